@@ -14,7 +14,7 @@ from agents.models import Endpoint
 from agents.providers.base import Provider, ToolSpec
 from agents.providers.openai_chat import OpenAIChat
 from agents.providers.scripted import Scripted
-from tenants import egress
+from tenants import caps, egress
 from tenants.access import find
 from tenants.models import Member, Repository
 from tenants.problems import Conflict, Invalid, Problem
@@ -76,6 +76,7 @@ def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Membe
             _describe(endpoint, changed=sorted(fields)),
             actor=actor,
         )
+        caps.MODELS.check(Endpoint.objects.count())
     return endpoint
 
 

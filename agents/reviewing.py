@@ -81,6 +81,7 @@ def _stage(change: Change, work_out: Callable[[Workspace], edits.Edit], rights: 
         edit = work_out(staging.open_workspace(mirror, change, rights))
         if edit.before == edit.after:
             return
+        staging.check_room(change, [edit])
         _log(journal, change.id, "staged", rights.member)
         staging.stage(change, edit, actor=rights.member, step=step_at(journal))
         if journal.session.last_run_id:

@@ -16,13 +16,12 @@ from agents.models import InboxItem, Run
 from agents.policy import approvals
 from agents.sessions import check_not_deleted
 from agents.titles import title_for
+from tenants import caps
 from tenants.models import Member
-from tenants.problems import Conflict, TooMany
+from tenants.problems import Conflict
 from tenants.queue import jobs
 
 RUN_JOB = "run"
-MOST_QUEUED = 1000
-MOST_STEERS = 200
 Kind, When = InboxItem.Kind, InboxItem.When
 
 
@@ -36,10 +35,7 @@ def start_in(journal: Journal, prompt: str, focus: Sequence[str] = (), steer: In
         raise Conflict("run_active", "This session is running. Steer it, or stop it first.")
     _need_model(journal)
     run = _begin(journal, prompt, focus, steer)
-    # Counted last, when the audit chain's lock makes the tenant's prompts take turns.
-    if Run.objects.filter(status=Run.Status.QUEUED).count() > MOST_QUEUED:
-        detail = f"This tenant has {MOST_QUEUED:,} runs in the queue. Wait for some to start, or stop some."
-        raise TooMany("queue_full", detail, retry_after=30)
+    caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
     return run
 
 
@@ -51,10 +47,8 @@ def steer(session_id: str, message: str, when: str, focus: Sequence[str], run_id
         item = InboxItem(session=journal.session, kind=Kind.STEER, when=when, text=message, paths=list(focus))
         if journal.run_id is None:
             return item.id, start_in(journal, message, focus, item).id
-        if InboxItem.objects.filter(session=journal.session, kind=Kind.STEER).count() >= MOST_STEERS:
-            detail = f"This session has {MOST_STEERS} steers waiting. Withdraw some, or wait for the agent."
-            raise TooMany("too_many_steers", detail, retry_after=10)
         item.save()
+        caps.STEERS.check(InboxItem.objects.filter(session=journal.session, kind=Kind.STEER).count())
         journal.add(inbox.steer_event(SteerQueued, item))
         inbox.record_steer(journal, item, "agent.steer_queued")
         if when == When.NOW:

@@ -11,6 +11,7 @@ from changes.git.mirror import check_branch_name
 from changes.models import Blob, Change, ChangedFile, Intent
 from changes.repositories import open_mirror
 from changes.staging import lock_open_change
+from tenants import caps
 from tenants.access import Rights, find, not_found
 from tenants.models import Member
 from tenants.problems import Conflict, Invalid
@@ -32,6 +33,8 @@ def create_session(
         session.change = _take_over(take_over, change) if take_over else change
         session.change.save()
         session.save()
+        # Before the record, or a long count would hold up the tenant's runs. A race can add a few more.
+        caps.SESSIONS.check(Session.objects.filter(member=member, deleted=False).count())
         detail = {
             "session_id": session.id,
             "repo_id": repository.id,

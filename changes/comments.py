@@ -12,6 +12,7 @@ from changes.drafts import paths_of
 from changes.models import Change, Review, StoredHunk
 from changes.secrets.quoting import Masker, masker_for
 from changes.staging import lock_open_change
+from tenants import caps
 from tenants.access import Rights
 from tenants.paths import PathPolicy, clean_path, refuse_path, spell
 from tenants.recording import record
@@ -60,6 +61,7 @@ def add_review(change: Change, message: str, comments: Iterable[Mapping[str, Any
     told = [{"path": each.path, "hunk": each.hunk, "line": each.line, "text": each.text} for each in placed]
     detail = {"change_id": change.id, "review_id": review.id, "message": message, "comments": told}
     record("change:review", detail, actor=rights.member)
+    caps.REVIEWS.check(Review.objects.filter(change=change).count())
     return review
 
 

@@ -12,6 +12,7 @@ from audit.redaction import clean_text
 from changes.git.address import parse_address
 from changes.git.mirror import Mirror
 from changes.git.origin import check_reach
+from tenants import caps
 from tenants.models import Member, PathRule, Repository
 from tenants.outages import is_outage
 from tenants.paths import SECRET_RULES
@@ -41,6 +42,7 @@ def connect_repository(url: str, fields: Mapping[str, Any], *, actor: Member | N
         denied = [rule.pattern for rule in SECRET_RULES]
         start_sync(repository)
         record("repo:create", {**_describe(repository), "denied": denied}, actor=actor)
+        caps.REPOSITORIES.check(Repository.objects.count())
     return repository
 
 

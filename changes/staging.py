@@ -1,8 +1,13 @@
 """Opens a change and its workspace, and stages edits in it. The origin is never touched."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
+
+from django.db.models import Sum
+from django.db.models.functions import Length
 
 from changes.drafts import files_of, load_draft, read_blob, save_draft
 from changes.edits import Edit
@@ -11,8 +16,9 @@ from changes.git.mirror import Mirror
 from changes.git.snapshot import Entry
 from changes.hunks import ABSENT, Draft, Version
 from changes.ledger import Side
-from changes.models import Change, ChangedFile, StoredHunk
+from changes.models import Blob, Change, ChangedFile, StoredHunk
 from changes.workspace import Staged, Workspace
+from tenants import caps
 from tenants.access import Rights
 from tenants.models import Member
 from tenants.paths import spell
@@ -21,6 +27,9 @@ from tenants.problems import Conflict
 from tenants.recording import record
 
 _files = Prepared(lambda change_id: ChangedFile.objects.filter(change=change_id).order_by("id"))
+_stored = Prepared(
+    lambda change_id: Blob.objects.filter(change=change_id).values_list("change").annotate(size=Sum(Length("data")))
+)
 
 
 def check_open(change: Change) -> Change:
@@ -68,6 +77,14 @@ def describe_edit(edit: Edit) -> dict[str, Any]:
         "old_blob": old.oid,
         "new_blob": new.oid,
     }
+
+
+def check_room(change: Change, edits: Sequence[Edit]) -> None:
+    """Before they are staged, under the same lock."""
+    paths = {edit.before.path for edit in edits}
+    caps.STAGED_FILES.check(files_of(change).exclude(staged_path__in=paths).count() + len(paths))
+    size = sum(size for _, size in _stored(change.id)) + sum(len(edit.after.data) for edit in edits)
+    caps.STAGED_MIB.check(math.ceil(size / 2**20))
 
 
 def stage(change: Change, edit: Edit, *, actor: Member, step: str, run_id: str | None = None) -> None:

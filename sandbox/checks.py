@@ -22,7 +22,9 @@ from sandbox.commands import MOST_SECONDS, run_command
 from sandbox.models import Check
 from sandbox.reports import cluster_fault, require_sandbox_here
 from sandbox.running import Asker
+from tenants import caps
 from tenants.access import Rights
+from tenants.models import Job
 from tenants.outages import database_up, is_outage, release_connection
 from tenants.paths import PathPolicy, Rule
 from tenants.problems import Conflict, Forbidden, Problem
@@ -93,6 +95,8 @@ def start_check(change: Change, command: str, only_accepted: bool, *, rights: Ri
         detail = {"arguments": check.arguments, "base_commit": change.base_commit or None}
         record("check:start", {**_facts(check), **detail}, actor=rights.member)
         jobs.add(CHECK_JOB, check.id)
+        caps.CHECKS.check(Check.objects.filter(change=change).count())
+        caps.RUNNING_CHECKS.check(Job.objects.filter(kind=CHECK_JOB).count())
     return check
 
 

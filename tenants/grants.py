@@ -6,13 +6,12 @@ from typing import Any
 from django.db import transaction
 from guardian.shortcuts import assign_perm
 
+from tenants import caps
 from tenants.access import active_members
 from tenants.models import Level, Member, MemberGrant, PathRule, Repository, Team, TeamGrant
 from tenants.paths import check_pattern
 from tenants.problems import Invalid, NotFound
 from tenants.recording import record
-
-MOST_RULES = 1000
 
 
 @dataclass(frozen=True)
@@ -83,10 +82,9 @@ def check_rule(rule: PathRule) -> PathRule:
 @transaction.atomic
 def save_path_rule(rule: PathRule, *, actor: Member | None) -> PathRule:
     check_rule(rule)
-    if PathRule.objects.filter(repository=rule.repository_id).exclude(pk=rule.pk).count() >= MOST_RULES:
-        raise Invalid("too_many_rules", f"A repository may have {MOST_RULES} path rules. Use wider patterns.")
     rule.save()
     record("path_rule:set", describe_rule(rule), actor=actor)
+    caps.PATH_RULES.check(PathRule.objects.filter(repository=rule.repository_id).count())
     return rule
 
 

@@ -4,6 +4,7 @@ import re
 
 from django.db import transaction
 
+from tenants import caps
 from tenants.access import active_members
 from tenants.models import Member, MemberGrant, Role, Team, Tenant, Token, User
 from tenants.problems import Conflict, Forbidden, Invalid
@@ -57,6 +58,7 @@ def add_member(username: str, role: str, kind: str, *, actor: Member | None) -> 
     user = _account(f"bot:{new_id()}" if bot else username)  # no person's name can hold a colon
     member = Member.objects.create(user=user, username=username, role=role, kind=kind, joined=bot or actor is None)
     record("member:add", {"member_id": member.id, "username": username, "role": role, "kind": kind}, actor=actor)
+    caps.MEMBERS.check(active_members().count())
     return member
 
 

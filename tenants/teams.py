@@ -6,6 +6,7 @@ from django.contrib.auth.models import Group
 from django.db import transaction
 from django.db.models import QuerySet
 
+from tenants import caps
 from tenants.access import active_members
 from tenants.models import Member, PathRule, Team
 from tenants.problems import Conflict
@@ -28,6 +29,7 @@ def save_team(team: Team, name: str, members: Sequence[Member], *, actor: Member
     team.group.user_set.set([member.user_id for member in members])
     detail = {"team_id": team.id, "name": name, "member_ids": [member.id for member in members]}
     record("team:create" if new else "team:update", detail, actor=actor)
+    caps.TEAMS.check(Team.objects.count())
     return team
 
 

@@ -9,6 +9,7 @@ from datetime import datetime, timedelta
 from django.db import OperationalError, transaction
 from django.utils import timezone
 
+from tenants import caps
 from tenants.access import may
 from tenants.models import Member, Role, Token
 from tenants.problems import Forbidden
@@ -47,6 +48,7 @@ def create_token(
     )
     limits = {"scopes": scopes, "expires_at": expires_at and expires_at.isoformat()}
     record("token:create", {"token_id": token.id, "name": name, "member_id": holder.id, **limits}, actor=actor)
+    caps.TOKENS.check(Token.objects.filter(member=holder).count())
     return token, value
 
 

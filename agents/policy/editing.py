@@ -9,12 +9,11 @@ from agents.policy import store
 from agents.policy.models import CallFilter, Effect, PolicySettings, ToolRule
 from agents.tools.base import Tool
 from agents.tools.catalog import TOOLS
+from tenants import caps
 from tenants.access import may, require
 from tenants.models import Member
 from tenants.problems import Forbidden, Invalid
 from tenants.recording import record
-
-MOST_RULES = 2000
 
 
 @transaction.atomic
@@ -88,10 +87,9 @@ def save_rule(rule: ToolRule, *, actor: Member) -> ToolRule:
     _check_rank(rule, actor)
     check_rule(rule)
     store.begin_write()
-    if ToolRule.objects.exclude(pk=rule.pk).count() >= MOST_RULES:
-        raise Invalid("too_many_rules", f"A tenant may have {MOST_RULES:,} tool rules. Use wider patterns.")
     rule.save()
     record("tool_rule:set", describe_rule(rule), actor=actor)
+    caps.TOOL_RULES.check(ToolRule.objects.count())
     return rule
 
 

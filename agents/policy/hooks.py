@@ -11,14 +11,12 @@ from agents.policy import store
 from agents.policy.consulting import Opinion, consult, event_about
 from agents.policy.editing import check_filter
 from agents.policy.models import Hook
-from tenants import egress
+from tenants import caps, egress
 from tenants.models import Member
 from tenants.problems import Invalid
 from tenants.recording import record
 from tenants.scoping import new_id
 from tenants.vault import replace_secret
-
-MOST_HOOKS = 20
 
 
 def describe_hook(hook: Hook) -> dict[str, Any]:
@@ -38,13 +36,12 @@ def save_hook(hook: Hook, *, actor: Member) -> str | None:
         egress.check_url(hook.url, "A hook's URL must look like https://host/path. Its calls are signed instead.")
     with transaction.atomic():
         store.begin_write()
-        if Hook.objects.exclude(pk=hook.pk).count() >= MOST_HOOKS:
-            raise Invalid("too_many_hooks", f"A tenant may have {MOST_HOOKS} hooks. Let one cover more tools.")
         secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}" if hook.url and not hook.secret else None
         if secret:
             hook.secret = replace_secret(None, secret)
         hook.save()
         record("hook:set", describe_hook(hook), actor=actor)
+        caps.HOOKS.check(Hook.objects.count())
     return secret
 
 

@@ -21,7 +21,7 @@ from agents.tools.showing import shown_arguments
 from audit.redaction import Redactor
 from changes.edits import Edit
 from changes.models import Change
-from changes.staging import lock_open_change, open_workspace, stage
+from changes.staging import check_room, lock_open_change, open_workspace, stage
 from sandbox.staging import edits_for
 from tenants.access import rights_of
 from tenants.models import Level, Member
@@ -84,6 +84,8 @@ class Toolbox:
                 workspace, log.history, cleared.rights, log.run_id, self.jobs, log.interrupted, redactor
             )
             outcome = Outcome(cleared.tool.run(surroundings))
+            if edit := outcome.output.edit:
+                check_room(cleared.change, [edit])
         except Problem as problem:
             outcome = Outcome.of(problem)
         if cleared.preface:
@@ -157,6 +159,10 @@ class Toolbox:
             force = in_force(member.tenant, rights.repository.id)
             refused = {spell(each.left.path) for each in output.written if not may_stage(force, member.role, each)}
             edits, report = edits_for(workspace, output.written, lambda path: path not in refused)
+            try:
+                check_room(change, edits)
+            except Problem as problem:
+                edits, report = [], f"Nothing was staged. {problem.detail}"
         read = (*output.read, *(spell(edit.after.path) for edit in edits))
         return replace(outcome, output=replace(output, text=f"{output.text}\n{report}", read=read), edits=tuple(edits))
 

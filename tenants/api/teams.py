@@ -3,7 +3,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenants.access import active_members, find
+from tenants import caps
+from tenants.access import active_members, find, not_found
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Team
 from tenants.teams import delete_team, members_of, save_team
@@ -22,7 +23,7 @@ class TeamSerializer(serializers.ModelSerializer[Team]):
 
 class TeamInputSerializer(Fields):
     name = serializers.CharField(max_length=100)
-    member_ids = serializers.ListField(child=serializers.CharField(), max_length=5000, default=list)
+    member_ids = serializers.ListField(child=serializers.CharField(), max_length=caps.MEMBERS.most, default=list)
 
 
 class TeamView(TenantView):
@@ -32,7 +33,9 @@ class TeamView(TenantView):
     def save(self, team: Team, *, partial: bool) -> Team:
         body = parse(TeamInputSerializer, self.request.data, partial=partial)
         if "member_ids" in body:
-            members = [find(active_members(), id, "member") for id in body["member_ids"]]
+            members = list(active_members().filter(pk__in=body["member_ids"]).order_by("created_at"))
+            if len(members) != len(set(body["member_ids"])):
+                raise not_found("member")
         else:
             members = list(members_of(team))
         return save_team(team, body.get("name", team.name), members, actor=self.member)

@@ -6,13 +6,11 @@ from typing import Any
 
 from django.db import transaction
 
+from tenants import caps
 from tenants.access import find
 from tenants.budgets.meters import Scope, alert_if_crossed, lock_books, meters_of, plain
 from tenants.models import Budget, Member, Meter, Tenant
-from tenants.problems import Conflict
 from tenants.recording import record
-
-MOST_BUDGETS = 10_000
 
 
 def set_budget(
@@ -27,13 +25,12 @@ def set_budget(
         lock_books()
         if twin := twins.first():
             return change_limit(twin.id, limit, actor=actor)
-        if Budget.objects.count() >= MOST_BUDGETS:
-            raise Conflict("too_many_budgets", f"A tenant may have {MOST_BUDGETS:,} budgets. Remove one first.")
         budget.limit = plain(limit)
         budget.save()
         Meter.objects.bulk_create(Meter(budget=budget, window=key, spent=plain(sum)) for key, sum in opening.items())
         Tenant.objects.filter(pk=budget.tenant_id).update(budgeted=True)
         record("budget:create", _describe(budget), actor=actor)
+        caps.BUDGETS.check(Budget.objects.count())
         _alert_if_near(budget)
     return budget
 

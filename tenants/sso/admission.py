@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from tenants import caps
 from tenants.access import active_members
 from tenants.members import check_rank
 from tenants.models import Identity, IdentityProvider, Member, MemberGrant, Team, User
@@ -60,6 +61,7 @@ def _add_member(person: Person, provider: IdentityProvider) -> Member:
     )
     detail = {"member_id": member.id, "username": member.username, "role": role, "kind": member.kind, "by": "provider"}
     record("member:add", detail, actor=member)
+    caps.MEMBERS.check(active_members().count())
     return member
 
 

@@ -2,13 +2,14 @@
 
 import socket
 import time
+from dataclasses import replace
 from types import SimpleNamespace
 
 import limits.storage.memory
 import limits.storage.redis
 import pytest
 
-from agents import runs
+from tenants import caps
 from tenants.rates import Counter
 from tests.policy.steps import add_rule, command
 from tests.support.api import Session, unique
@@ -56,7 +57,7 @@ def test_a_run_out_of_time_starts_no_further_command_of_its_reply(make_session, 
 def test_past_a_members_limit_runs_queue_until_the_queue_is_full_and_an_admin_stops_them_all(
     session, owner, model, monkeypatch, make_tenant
 ):
-    monkeypatch.setattr(runs, "MOST_QUEUED", 2)
+    monkeypatch.setattr(caps, "QUEUED_RUNS", replace(caps.QUEUED_RUNS, most=2))
     owner.patch("/api/limits", {"member_runs": 1})
     model.otherwise = say("Never.").held_by(gate := Gate())
     bot = owner.add_bot("developer", session.repo, "propose")

@@ -1,11 +1,10 @@
-"""Nesting, counts and endless bodies are refused, with the limit in the answer."""
+"""Deep JSON and endless bodies are refused, with the limit in the answer."""
 
 import httpx2
 import pytest
 
-from agents import runs
 from tenants.strict_json import DEEPEST, MOST_VALUES, read_json
-from tests.support.model import Gate, calls, say
+from tests.support.model import calls
 
 
 def nested(depth):
@@ -37,16 +36,3 @@ def test_a_body_that_goes_on_and_on_is_cut_off(owner):
         owner.send("POST", "/api/tokens", content=(chunk for chunk in megabytes))
     assert next(megabytes, None)
     owner.get("/api/me")
-
-
-def test_only_so_many_steers_wait(make_session, model, monkeypatch):
-    monkeypatch.setattr(runs, "MOST_STEERS", 2)
-    session, gate = make_session({"a": ""}), Gate()
-    model.script(say("Done.").held_by(gate))
-    run = session.start()
-    gate.wait_until_reached()
-    session.steer("One.")
-    session.steer("Two.")
-    assert session.steer("Three.", expect=429)["code"] == "too_many_steers"
-    gate.open()
-    session.wait(run)

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tenants.grants import MOST_RULES
+from tenants.caps import PATH_RULES
 from tenants.paths import SECRET_RULES, PathPolicy, Rule, check_pattern, clean_path
 from tenants.problems import Forbidden, Invalid
 from tests.support.origins import Origin
@@ -100,8 +100,8 @@ def test_the_default_rules_hide_secrets_and_leave_source():
 
 
 def test_the_most_rules_of_the_worst_patterns_still_give_an_answer():
-    rules = [deny(f"{number:04}{'*?' * 248}") for number in range(MOST_RULES)]
-    last = f"{MOST_RULES - 1:04}{'x' * 248}"
+    rules = [deny(f"{number:04}{'*?' * 248}") for number in range(PATH_RULES.most)]
+    last = f"{PATH_RULES.most - 1:04}{'x' * 248}"
     assert readable(rules, ["a.txt", last]) == ["a.txt"]
     assert readable([deny("**/" * 100 + "*a" * 50 + "b")], [path := "a/" * 1000 + "a" * 250]) == [path]
 

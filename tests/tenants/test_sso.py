@@ -3,6 +3,7 @@
 import json
 import select
 import socket
+from dataclasses import replace
 from datetime import timedelta
 
 import httpx2
@@ -15,6 +16,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from agents.live import following
+from tenants import caps
 from tenants.models import User
 from tests.support.api import PASSWORD, Client, Session, unique
 from tests.support.provider import DISCOVERY, come_back
@@ -66,6 +68,13 @@ def test_groups_give_the_role_and_the_teams_at_each_login(owner, provider):
     assert [record["detail"]["code"] for record in owner.audit(type="auth:login_failed")] == ["sso_no_role"] * 2
     by_provider = {record["type"] for record in owner.audit() if record["detail"].get("by") == "provider"}
     assert by_provider == {"member:add", "member:update", "team:join", "team:leave"}
+
+
+def test_a_provider_adds_nobody_to_a_full_tenant(owner, provider, monkeypatch):
+    monkeypatch.setattr(caps, "MEMBERS", replace(caps.MEMBERS, most=1))
+    provider.connect(owner, default_role="viewer")
+    provider.log_in(owner, "one more", expect="too_many_members")
+    assert len(owner.list("/api/members")) == 1
 
 
 def test_a_group_neither_makes_nor_unmakes_an_owner(owner, provider):

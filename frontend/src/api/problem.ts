@@ -28,7 +28,12 @@ export function parseProblem(status: number, body: unknown): Problem {
   }
   if (typeof fields.detail === "string") {
     const code = String(fields.code);
-    return new Problem(status, code, translateProblem(code, fields.detail), fields);
+    return new Problem(
+      status,
+      code,
+      translateProblem(code, fields.detail, Number(fields.limit)),
+      fields,
+    );
   }
   if (Array.isArray(fields.errors)) {
     const messages = fields.errors.map((error) => translateProblem(error.code, error.message));

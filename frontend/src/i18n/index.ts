@@ -36,8 +36,11 @@ export function rich(
 }
 
 /** A server's error, whose `detail` is English, in the reader's language where its code is known. */
-export function translateProblem(code: string, detail: string): string {
-  return translations?.problems[code]?.replace("{detail}", () => detail) ?? detail;
+export function translateProblem(code: string, detail: string, limit?: number): string {
+  const wording = translations?.problems[code] ?? "{detail}";
+  return wording
+    .replace("{limit}", limit?.toLocaleString(language) ?? "")
+    .replace("{detail}", () => detail);
 }
 
 /** Drafts survive the reload. */

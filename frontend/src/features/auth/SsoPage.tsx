@@ -14,6 +14,7 @@ const REFUSALS = new Map(
     sso_declined: t("The provider did not log you in."),
     sso_no_role: t("None of your groups gives a role in this tenant. Ask an admin."),
     sso_removed: t("You were removed from this tenant. Ask an admin for an invitation."),
+    too_many_members: t("This tenant has as many members as it may. Ask an admin."),
     sso_name_taken: t(
       "A member has your name already. If that is you, log in with your password or open your invitation, and link the two from there.",
     ),

@@ -1,0 +1,45 @@
+"""How many there may be of each thing that a caller can add.
+
+Count after writing both the row and its audit record. The chain's lock then makes a tenant's writers take turns, so
+racing requests cannot all slip in, and a refusal undoes the write.
+"""
+
+from dataclasses import dataclass
+
+from tenants.problems import TooMany
+
+
+@dataclass(frozen=True)
+class Cap:
+    code: str
+    most: int
+    refusal: str  # in which {} stands for `most`
+    retry_after: int = 60
+
+    def check(self, count: int) -> None:
+        """`count` includes what is being added."""
+        if count > self.most:
+            detail = self.refusal.format(f"{self.most:,}")
+            raise TooMany(self.code, detail, limit=self.most, retry_after=self.retry_after)
+
+
+MEMBERS = Cap("too_many_members", 10_000, "A tenant may have {} members, invited ones too. An admin can remove some.")
+TEAMS = Cap("too_many_teams", 1000, "A tenant may have {} teams. Remove one first.")
+TOKENS = Cap("too_many_tokens", 1000, "A member may have {} tokens, expired ones too. Revoke one first.")
+REPOSITORIES = Cap("too_many_repositories", 10_000, "A tenant may have {} repositories. Disconnect one first.")
+PATH_RULES = Cap("too_many_path_rules", 1000, "A repository may have {} path rules. Use wider patterns.")
+MODELS = Cap("too_many_models", 200, "A tenant may have {} models. Remove one first.")
+BUDGETS = Cap("too_many_budgets", 10_000, "A tenant may have {} budgets. Remove one first.")
+TOOL_RULES = Cap("too_many_tool_rules", 2000, "A tenant may have {} tool rules. Use wider patterns.")
+HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover more tools.")
+
+SESSIONS = Cap("too_many_sessions", 100_000, "A member may have {} sessions, archived ones too. Delete one first.")
+QUEUED_RUNS = Cap("queue_full", 1000, "This tenant has {} runs in the queue. Wait for some to start, or stop some.", 30)
+STEERS = Cap("too_many_steers", 200, "This session has {} steers waiting. Withdraw some, or wait for the agent.", 10)
+
+_MOVE_ON = "Each commit begins a new change, so have this one committed, or go on in a new session."
+STAGED_FILES = Cap("too_many_files", 10_000, f"A change may have {{}} files, rejected ones too. {_MOVE_ON}")
+STAGED_MIB = Cap("too_much_staged", 1024, f"A change may hold {{}} MiB, with its files' earlier versions. {_MOVE_ON}")
+REVIEWS = Cap("too_many_reviews", 1000, f"A change may have {{}} batches of comments. {_MOVE_ON}")
+CHECKS = Cap("too_many_checks", 10_000, f"A change may have {{}} checks. {_MOVE_ON}")
+RUNNING_CHECKS = Cap("too_many_running_checks", 100, "This tenant has {} checks running. Wait for one to end.", 10)
