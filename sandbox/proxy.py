@@ -7,19 +7,18 @@ socket on its loopback and hand that to the server, which then accepts on it fro
 import re
 import socket
 import threading
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from sandbox.isolation import PATH
 from sandbox.mounts import CERTIFICATES
+from sandbox.openings import read_request, read_tunnelled
 from tenants.problems import Conflict, Forbidden, Invalid, Problem, Unreachable
 
 PORT = 3128
 MOST_CONNECTIONS = 128
 MOST_NOTED = 50
-LONGEST_HEAD = 32 * 2**10
 DIAL_SECONDS = 15
 VARIABLES = {
     **dict.fromkeys(("HTTP_PROXY", "HTTPS_PROXY", "http_proxy", "https_proxy"), f"http://127.0.0.1:{PORT}"),
@@ -27,8 +26,6 @@ VARIABLES = {
 }
 _NAME = r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*"
 _ENTRY = re.compile(rf"(?P<name>(?:\*\.(?=[^.]+\.))?{_NAME})(?::(?P<port>[1-9][0-9]{{0,4}}))?")
-_REQUEST = re.compile(rb"([A-Z]+) ([!-~]+) HTTP/1\.[01]")
-_NOT_PASSED_ON = (b"host:", b"connection:", b"keep-alive:", b"proxy-")
 _HAND_OVER = f"""
 import os, signal, socket, sys
 with socket.socket(fileno=int(sys.argv[1])) as server, socket.create_server(("127.0.0.1", {PORT})) as listener:
@@ -128,61 +125,41 @@ class Proxy:
             self._room.release()
 
     def _relay(self, client: socket.socket) -> None:
-        host, port, first_bytes, is_tunnel = _read_request(client)
-        upstream = self._dial(host, port)
-        try:
-            if is_tunnel:
-                client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
-            upstream.sendall(first_bytes)
-            sending = threading.Thread(target=_pump, args=(client, upstream), name="proxy", daemon=True)
-            sending.start()
-            _pump(upstream, client)
-            _shut(client)
-            _shut(upstream)
-            sending.join()
-        finally:
-            self._drop(upstream)
-
-    def _dial(self, host: str, port: int) -> socket.socket:
-        """The list is asked before DNS is, since a look-up would itself carry data out."""
+        request = read_request(client)
+        host, port = request.destination()
         place = host if port in (80, 443) else f"{host}:{port}"
+        with self._noting_refusal(place), self._dial(host, port, place) as upstream:
+            if request.method == "CONNECT":
+                client.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
+                opening = read_tunnelled(client, request.rest, host, port)
+            else:
+                opening = request.addressed_to(host, port)
+            with self._lock:
+                if len(self.reached) < MOST_NOTED and not self._closed:
+                    self.reached.add(place)
+            upstream.sendall(opening)
+            _join(client, upstream)
+
+    @contextmanager
+    def _noting_refusal(self, place: str) -> Iterator[None]:
         try:
-            if not is_listed(host, port, self._entries):
-                raise Forbidden("host_not_listed", f"{place} is not among the setup's hosts.")
-            upstream = _connect(self._resolve(host), port, place)
+            yield
         except Problem as problem:
             with self._lock:
                 if len(self.refused) < MOST_NOTED and not self._closed:
                     self.refused[place] = problem.detail
             raise
-        with self._lock:
-            if len(self.reached) < MOST_NOTED and not self._closed:
-                self.reached.add(place)
-        return self._hold(upstream)
 
-
-def _read_request(client: socket.socket) -> tuple[str, int, bytes, bool]:
-    """Where to dial, what to send there first, and whether the client asked for a tunnel."""
-    received = b""
-    while b"\r\n\r\n" not in received and len(received) < LONGEST_HEAD:
-        if not (chunk := client.recv(4096)):
-            raise ConnectionResetError
-        received += chunk
-    head, whole, rest = received.partition(b"\r\n\r\n")
-    line, *headers = head.splitlines() or [b""]
-    if whole and (found := _REQUEST.fullmatch(line)):
-        method, is_tunnel = found[1], found[1] == b"CONNECT"
-        with suppress(ValueError):
-            url = urlsplit("http://" * is_tunnel + found[2].decode())
-            host, port = (url.hostname or "").removesuffix("."), url.port or 80
-            if url.scheme == "http" and 0 < len(host) <= 253:
-                if is_tunnel:
-                    return host, port, rest, True
-                path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-                start = f"{method.decode()} {path} HTTP/1.1\r\nHost: {url.netloc.rpartition('@')[2]}".encode()
-                kept = (header for header in headers if not header.lower().startswith(_NOT_PASSED_ON))
-                return host, port, b"\r\n".join((start, b"Connection: close", *kept, b"", rest)), False
-    raise Invalid("not_a_proxy_request", "This proxy takes CONNECT, and requests for a whole http:// URL.")
+    @contextmanager
+    def _dial(self, host: str, port: int, place: str) -> Iterator[socket.socket]:
+        """The list is asked before DNS is, since a look-up would itself carry data out."""
+        if not is_listed(host, port, self._entries):
+            raise Forbidden("host_not_listed", f"{place} is not among the setup's hosts.")
+        upstream = self._hold(_connect(self._resolve(host), port, place))
+        try:
+            yield upstream
+        finally:
+            self._drop(upstream)
 
 
 def _connect(addresses: Sequence[str], port: int, place: str) -> socket.socket:
@@ -192,6 +169,16 @@ def _connect(addresses: Sequence[str], port: int, place: str) -> socket.socket:
             upstream.settimeout(None)
             return upstream
     raise Unreachable("host_unreachable", f"{place} did not answer.")
+
+
+def _join(client: socket.socket, upstream: socket.socket) -> None:
+    """Until the host has said all that it will."""
+    sending = threading.Thread(target=_pump, args=(client, upstream), name="proxy", daemon=True)
+    sending.start()
+    _pump(upstream, client)
+    _shut(client)
+    _shut(upstream)
+    sending.join()
 
 
 def _pump(source: socket.socket, sink: socket.socket) -> None:

@@ -48,7 +48,7 @@ class SetupSerializer(Fields):
             try:
                 attrs[name] = list(dict.fromkeys(map(check, attrs[name])))
             except Invalid as problem:
-                raise serializers.ValidationError({name: problem.detail}) from None
+                raise serializers.ValidationError({name: problem.detail}, problem.code) from None
         return attrs
 
 
@@ -59,7 +59,7 @@ class BuildSerializer(Fields):
     exit_code = serializers.IntegerField(allow_null=True)
     lock_files = serializers.ListField(child=serializers.CharField())
     reached = serializers.ListField(child=serializers.CharField(), help_text="The hosts that it connected to.")
-    refused = serializers.ListField(child=serializers.CharField(), help_text="Those that the proxy did not dial.")
+    refused = serializers.ListField(child=serializers.CharField(), help_text="Those that the proxy refused.")
     output = serializers.CharField(help_text="So far, while it runs.")
     output_withheld = serializers.BooleanField(help_text="It was given a file that you may not read.")
     member_name = serializers.CharField(allow_null=True)

@@ -26,7 +26,8 @@ def set_limits(limits: Mapping[str, int | None], *, actor: Member) -> None:
     for name, ceiling in ceilings().items():
         if (limits.get(name) or 0) > ceiling:
             advice = f"The operator allows at most {ceiling:,}."
-            raise Invalid("above_ceiling", f"{name}: {advice}", errors={name: [advice]})
+            field = {"errors": {name: [advice]}, "error_codes": {name: ["above_ceiling"]}}
+            raise Invalid("above_ceiling", f"{name}: {advice}", limit=ceiling, **field)
     if limits:
         Tenant.objects.filter(pk=actor.tenant_id).update(**limits)
         record("limits:update", limits, actor=actor)

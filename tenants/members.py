@@ -3,10 +3,11 @@
 import re
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from tenants import caps
 from tenants.access import active_members
-from tenants.models import Member, MemberGrant, Role, Team, Tenant, Token, User
+from tenants.models import Identity, IdentityProvider, Member, MemberGrant, Role, Team, Tenant, Token, User
 from tenants.problems import Conflict, Forbidden, Invalid
 from tenants.recording import record
 from tenants.scoping import across_tenants, new_id, tenant_scope
@@ -66,7 +67,7 @@ def add_member(username: str, role: str, kind: str, *, actor: Member | None) -> 
 def change_role(member: Member, role: str, *, actor: Member) -> None:
     check_rank(actor, member.role, role)
     if role != Role.OWNER:
-        _keep_an_owner(member)
+        keep_an_owner(member)
     record("member:update", {"member_id": member.id, "role": role, "previous_role": member.role}, actor=actor)
     if role == Role.OWNER and member.role != Role.OWNER:  # an admin may hold the link, and would become an owner
         Member.objects.filter(pk=member.pk).update(invitation_hash="")
@@ -77,7 +78,7 @@ def change_role(member: Member, role: str, *, actor: Member) -> None:
 @transaction.atomic
 def remove_member(member: Member, *, actor: Member) -> None:
     check_rank(actor, member.role)
-    _keep_an_owner(member)
+    keep_an_owner(member)
     member.removed, member.invitation_hash = True, ""
     member.save(update_fields=["removed", "invitation_hash"])
     Token.objects.filter(member=member).delete()
@@ -91,7 +92,15 @@ def check_rank(actor: Member | None, *roles: str) -> None:
         raise Forbidden("owners_only", "Only an owner can add, change or remove an owner.")
 
 
-def _keep_an_owner(leaving: Member) -> None:
-    owners = active_members().select_for_update().filter(role=Role.OWNER, joined=True).order_by("id")
-    if list(owners) == [leaving]:
-        raise Conflict("last_owner", "A tenant needs an owner. Make another member an owner first.")
+def owners() -> QuerySet[Member]:
+    """Those who are people. A bot has no login, and its token may be lost."""
+    return active_members().filter(role=Role.OWNER, joined=True, kind=Member.Kind.PERSON)
+
+
+def keep_an_owner(leaving: Member) -> None:
+    """One who can log in, by password or through the tenant's provider."""
+    held = list(owners().select_for_update(of=["self"]).select_related("user").order_by("id"))
+    links = Identity.objects.filter(member__in=held, issuer__in=IdentityProvider.objects.values("issuer"))
+    linked = set(links.values_list("member", flat=True))
+    if [owner for owner in held if owner.user.takes_password or owner.id in linked] == [leaving]:
+        raise Conflict("last_owner", "A tenant needs an owner who can log in. Make another person an owner first.")

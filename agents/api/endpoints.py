@@ -1,6 +1,7 @@
 from decimal import Decimal
 from typing import Any
 
+from django.core.validators import RegexValidator
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -26,7 +27,7 @@ class PricesSerializer(Fields):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not {"input", "output"} <= set(attrs):  # a PATCH would let them be left out
-            raise serializers.ValidationError("Give both input and output.")
+            raise serializers.ValidationError("Give both input and output.", "invalid_prices")
         return {name: f"{price:f}" for name, price in attrs.items() if price is not None}
 
 
@@ -62,13 +63,12 @@ class ModelInputSerializer(Fields):
     )
     base_url = serializers.CharField(max_length=2000)
     model = serializers.CharField(max_length=200)
-    api_key = serializers.RegexField(
-        r"^[ -~]*\Z",
+    api_key = serializers.CharField(
         max_length=4000,
         required=False,
         allow_blank=True,
         help_text="Stored encrypted and never returned.",
-        error_messages={"invalid": "A key is one line of ASCII. Copy it again."},
+        validators=[RegexValidator(r"^[ -~]*\Z", "A key is one line of ASCII. Copy it again.", "invalid_key")],
     )
     context_window = serializers.IntegerField(min_value=1, max_value=10**9, required=False, allow_null=True)
     max_output_tokens = serializers.IntegerField(

@@ -17,7 +17,7 @@ from agents.policy.models import Approval, Approver, Effect, ToolRule
 from agents.tools.catalog import parse
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
-from tenants.access import may, require, rights_of, usable_repositories
+from tenants.access import may, require, rights_of
 from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Forbidden
@@ -28,12 +28,12 @@ Scope, Status = Approval.Scope, Approval.Status
 
 
 def waiting_for(member: Member) -> QuerySet[Approval]:
-    """Those that the member may answer."""
+    """Those that the member may answer. The query only spares `refusal_to_answer` the ones that are plain."""
     waiting = Approval.objects.filter(status=Status.WAITING, expires_at__gt=timezone.now())
     if may(member, "administer"):
         return waiting
-    own = waiting.filter(session__member=member, session__repository__in=usable_repositories(member))
-    return own.filter(approver=Approver.MEMBER) if may(member, "work") else own.none()
+    own = waiting.filter(session__member=member).select_related("session__repository").defer("arguments")
+    return waiting.filter(pk__in=[approval.pk for approval in own if not refusal_to_answer(member, approval)])
 
 
 def refusal_to_answer(member: Member, approval: Approval) -> Forbidden | None:

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from agents.engine.messages import ToolCall, unanswered
 from agents.engine.policy import Call, Verdict
+from agents.journal import Journal
 from agents.models import InboxItem
 from agents.policy import approvals
 from agents.policy.consulting import consult, event_about
@@ -152,8 +154,8 @@ class Gate:
             opinion = consult(
                 hook, f"{hook.id}_{log.run_id}_{log.iteration}_{self._calls_open()}{part}", event, log.interrupted
             )
-            with log.writing() as journal:
-                journal.record("hook:result", {**detail, **vars(opinion)}, actor=member, tool=call.name)
+            said = {**detail, **vars(opinion)}
+            log.hold(partial(Journal.record, type="hook:result", detail=said, actor=member, tool=call.name))
             if opinion.decision != "allow":
                 verb = "vetoed this call" if opinion.decision == "deny" else "failed, which denies this call"
                 cause = f"The hook {hook.name} {verb}. {opinion.reason}".strip()

@@ -1,6 +1,7 @@
 """The one road for a tool call: parse strictly, guard, audit, run, log."""
 
 import time
+from contextlib import ExitStack
 from dataclasses import replace
 
 from agents.engine.messages import ToolCall, ToolResult, unanswered
@@ -21,7 +22,7 @@ from agents.tools.showing import shown_arguments
 from audit.redaction import Redactor
 from changes.edits import Edit
 from changes.models import Change
-from changes.staging import check_room, lock_open_change, open_workspace, stage
+from changes.staging import check_room, open_workspace, stage
 from sandbox.staging import edits_for
 from tenants.access import rights_of
 from tenants.models import Level, Member
@@ -137,10 +138,12 @@ class Toolbox:
 
     def _report(self, call: ToolCall, outcome: Outcome) -> ToolResult:
         """What a command wrote is staged with its result, so exactly once."""
-        with self._log.writing() as journal:
+        with ExitStack() as stack:
             if outcome.output.written:
-                change = lock_open_change(journal.session.change_id)
+                journal, change = stack.enter_context(self._log.changing())
                 outcome = self._with_edits(outcome, change)
+            else:
+                journal = stack.enter_context(self._log.writing())
             detail = {"call_id": call.id, **outcome.facts()}
             journal.record("tool:result", detail, actor=self._log.member, tool=call.name)
             result = self._keep(journal, call, outcome)

@@ -33,7 +33,8 @@ class CommandsField(serializers.DictField):
         commands = super().to_internal_value(data)
         if len(commands) > MOST_COMMANDS or not all(map(_COMMAND_NAME.fullmatch, commands)):
             raise serializers.ValidationError(
-                f"There may be {MOST_COMMANDS} commands, each named by up to 50 letters, digits and . : - _ signs."
+                f"There may be {MOST_COMMANDS} commands, each named by up to 50 letters, digits and . : - _ signs.",
+                "invalid_commands",
             )
         return commands
 
@@ -45,7 +46,8 @@ class BranchPatternField(serializers.CharField):
             check_branch_name(pattern.replace("*", "x"))
         except Invalid:
             raise serializers.ValidationError(
-                f"{pattern!r} could match no branch. Give a name like main, or a pattern like release/*."
+                f"{pattern!r} could match no branch. Give a name like main, or a pattern like release/*.",
+                "invalid_protected_branch",
             ) from None
         return pattern
 

@@ -97,7 +97,8 @@ ROOT_URLCONF = "countersign.urls"
 ASGI_APPLICATION = "countersign.asgi.application"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("zh-hans", "Simplified Chinese")]  # of what Django and DRF say about a field
 APPEND_SLASH = False
 
 INSTALLED_APPS = [

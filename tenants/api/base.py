@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils import translation
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -32,7 +33,15 @@ def public_url(request: Request, path: str) -> str:
     return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
 
 
-class OpenView(APIView):
+class SpeakingView(APIView):
+    """Django and DRF word their refusals in the language of `Accept-Language`."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        with translation.override(translation.get_language_from_request(request)):
+            return super().dispatch(request, *args, **kwargs)
+
+
+class OpenView(SpeakingView):
     """For callers who are not logged in."""
 
     authentication_classes = ()
@@ -44,7 +53,7 @@ class OpenView(APIView):
         return self.request._request
 
 
-class TenantView(generics.GenericAPIView[Any]):
+class TenantView(SpeakingView, generics.GenericAPIView[Any]):
     """Runs its handler inside the caller's tenant, so no query can reach another tenant's rows."""
 
     needs: Permission

@@ -1,12 +1,13 @@
 """Errors as RFC 9457 problems, for any transport."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from http import HTTPStatus
 from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import ErrorDetail, ValidationError
 
 from tenants.metrics import DENIALS
 from tenants.models import Member
@@ -25,14 +26,15 @@ def problem_body(status: int, code: str, detail: str, **extra: Any) -> dict[str,
 def describe_error(error: Problem | ValidationError) -> dict[str, Any]:
     if isinstance(error, Problem):
         return problem_body(error.status, error.code, error.detail, **error.extra)
-    errors: dict[str, list[str]] = {}
+    errors, codes = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for field, message in islice(_flatten(error.detail, ""), 50):  # both may quote the input, however long
-        errors.setdefault(field[:100] or "body", []).append(message[:500])
+        errors[name := field[:100] or "body"].append(message[:500])
+        codes[name].append(message.code or "invalid")
     detail = " ".join(f"{field}: {' '.join(messages)}" for field, messages in errors.items())
-    return problem_body(400, "invalid_input", detail[:2000], errors=errors)
+    return problem_body(400, "invalid_input", detail[:2000], errors=dict(errors), error_codes=dict(codes))
 
 
-def _flatten(detail: Any, field: str) -> Iterator[tuple[str, str]]:
+def _flatten(detail: Any, field: str) -> Iterator[tuple[str, ErrorDetail]]:
     if isinstance(detail, dict):
         for name, inner in detail.items():
             yield from _flatten(inner, field if name == "non_field_errors" else f"{field}.{name}".lstrip("."))
@@ -40,7 +42,7 @@ def _flatten(detail: Any, field: str) -> Iterator[tuple[str, str]]:
         for inner in detail:
             yield from _flatten(inner, field)
     else:
-        yield field, str(detail)
+        yield field, detail
 
 
 def record_denial(member: Member, code: str, attempt: dict[str, Any]) -> None:

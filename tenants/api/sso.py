@@ -25,7 +25,9 @@ class GroupMappingSerializer(Fields):
 
     def validate(self, mapping: dict[str, Any]) -> dict[str, Any]:
         if not (mapping["role"] or mapping["team_id"]):
-            raise serializers.ValidationError(f"Give the group {mapping['group']} a role, a team or both.")
+            raise serializers.ValidationError(
+                f"Give the group {mapping['group']} a role, a team or both.", "invalid_mapping"
+            )
         return mapping
 
 
@@ -48,9 +50,11 @@ class SsoProviderSerializer(Fields):
         try:
             url = httpx2.URL(issuer)
         except httpx2.InvalidURL as error:
-            raise serializers.ValidationError(str(error)) from None
+            raise serializers.ValidationError(str(error), "invalid_issuer") from None
         if not url.host or url.userinfo or url.query or url.fragment:
-            raise serializers.ValidationError("Give a URL such as https://login.example.com, with no query or user.")
+            raise serializers.ValidationError(
+                "Give a URL such as https://login.example.com, with no query or user.", "invalid_issuer"
+            )
         return issuer.removesuffix("/.well-known/openid-configuration").rstrip("/")
 
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class NewTokenSerializer(Fields):
 
     def validate_expires_at(self, expires_at: datetime | None) -> datetime | None:
         if expires_at and not timedelta(0) < expires_at - timezone.now() <= timedelta(days=3653):
-            raise serializers.ValidationError("Give a time in the next ten years.")
+            raise serializers.ValidationError("Give a time in the next ten years.", "invalid_expiry")
         return expires_at
 
 

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from tenants import caps
 from tenants.access import active_members
-from tenants.members import check_rank
+from tenants.members import check_rank, keep_an_owner
 from tenants.models import Identity, IdentityProvider, Member, MemberGrant, Team, User
 from tenants.problems import Conflict, Forbidden, Invalid, NotFound
 from tenants.recording import record
@@ -103,6 +103,8 @@ def unlink(member: Member, *, actor: Member) -> None:
     check_rank(actor, member.role)
     if member == actor and (member.tenant.sso_required or not member.user.takes_password):
         raise Conflict("own_link", "Unlinking yourself would lock you out. Ask another admin.")
+    if not member.user.takes_password:
+        keep_an_owner(member)
     if Identity.objects.filter(member=member).delete()[0]:
         record("sso:unlink", {"member_id": member.id, "username": member.username}, actor=actor)
 

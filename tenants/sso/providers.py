@@ -3,12 +3,10 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
 
 from tenants import vault
-from tenants.access import active_members
 from tenants.accounts.memberships import find_account
-from tenants.members import add_member
+from tenants.members import add_member, owners
 from tenants.models import Identity, IdentityProvider, Member, Role, Secret, Tenant
 from tenants.problems import Conflict, Forbidden, Invalid, NotFound
 from tenants.recording import record
@@ -39,19 +37,14 @@ def no_provider() -> NotFound:
     return NotFound("no_provider", "No tenant of that name has single sign-on. Check the name, or use a password.")
 
 
-def _owners() -> QuerySet[Member]:
-    return active_members().filter(role=Role.OWNER, joined=True, kind=Member.Kind.PERSON)
-
-
 def an_owner_is_linked(provider: IdentityProvider) -> bool:
-    return Identity.objects.filter(issuer=provider.issuer, member__in=_owners()).exists()
+    return Identity.objects.filter(issuer=provider.issuer, member__in=owners()).exists()
 
 
 def _check_owners_keep_a_way_in(provider: IdentityProvider) -> None:
     if provider.tenant.sso_required:
         raise Conflict("sso_in_force", "Single sign-on is required, so this could lock everyone out. Lift that first.")
-    owners = list(_owners().select_related("user"))
-    if owners and not any(owner.user.takes_password for owner in owners):
+    if not any(owner.user.takes_password for owner in owners().select_related("user")):
         raise Conflict("owner_needs_password", "Every owner logs in through this provider. Invite one with a password.")
 
 

@@ -7,6 +7,7 @@ from agents.running import log
 from audit import chain
 from tenants.queue import jobs
 from tests.changes.steps import write
+from tests.sandbox.steps import SH, sh
 from tests.support.model import calls
 
 
@@ -39,6 +40,15 @@ def watch(monkeypatch):
 def test_an_edit_locks_its_change_first(make_session, model, watch):
     session, held = make_session({"a": ""}), watch(log, "lock_open_change")
     model.script(calls(write("b", "x")))
+    session.run()
+    assert held == [False]
+
+
+def test_a_command_that_stages_does_so_too_though_a_hooks_record_waits(make_session, owner, model, watch):
+    session, held = make_session({"a": ""}, SH), watch(log, "lock_open_change")
+    owner.patch(f"/api/repos/{session.repo}", {"staging_commands": ["sh"]})
+    owner.post("/api/hooks", {"name": "hook", "when": "after", "command": ["true"]})
+    model.script(sh("touch b"))
     session.run()
     assert held == [False]
 

@@ -166,6 +166,17 @@ def test_only_its_approvers_see_and_answer_it(owner, session, model):
         answer(client, approval, expect=403)
 
 
+def test_the_inbox_lists_exactly_what_its_member_may_answer(owner, session, model):
+    add_rule(owner, "ask")
+    developer = owner.add_bot("developer", session.repo, "propose")
+    model.script(calls(write("b", "x")))
+    developer.open_session(session.repo).start()
+    approval = waiting(developer)
+    owner.post(f"/api/repos/{session.repo}/grants", {"level": "read", "member_id": developer.id})
+    assert answer(developer, approval, expect=403)["code"] == "grant_missing"
+    assert (developer.list("/api/approvals"), waiting(owner)) == ([], approval)
+
+
 @pytest.mark.parametrize("way", ["stop", "steer", "hurried steer"])
 def test_a_stop_or_an_urgent_steer_withdraws_it(owner, session, model, way):
     add_rule(owner, "ask")

@@ -5,6 +5,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from standardwebhooks.webhooks import Webhook
 
+from agents.running import log
 from tests.changes.steps import read, write
 from tests.policy.steps import add_rule, answer, command, waiting
 from tests.support.model import calls
@@ -38,6 +39,25 @@ def receiver():
 
 def add_hook(owner, when="before", expect=201, **fields):
     return owner.post("/api/hooks", {"name": "guard", "when": when, **fields}, expect=expect)
+
+
+def test_a_hook_costs_one_transaction_and_is_on_the_record_before_it_is_asked(
+    owner, session, model, receiver, monkeypatch
+):
+    opened, writing, costs, recorded = [], log.writing, [], []
+    monkeypatch.setattr(log, "writing", lambda id: opened.append(id) or writing(id))
+    receiver.answer = lambda _: recorded.append(len(owner.audit(type="hook:call"))) or ALLOW
+    for hooks in (0, 2):
+        for _ in range(hooks):
+            add_hook(owner, url=receiver.url)
+        model.script(calls(write("b", "x")))
+        (fresh := owner.open_session(session.repo)).run()
+        costs.append(opened.count(fresh.id))
+    assert (costs[1] - costs[0], recorded) == (2, [1, 2])
+    types = [
+        record["type"] for record in owner.audit() if record["type"].startswith(("hook:call", "hook:res", "tool:"))
+    ]
+    assert types[1:] == ["hook:call", "hook:result", "hook:call", "hook:result", "tool:call"]
 
 
 def test_a_hook_gets_a_signed_call_and_may_veto_it(owner, session, model, receiver):

@@ -23,7 +23,7 @@ class _Packages(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.asked.append(self.path)
-        self.server.headers = self.headers
+        self.server.named.add(self.headers["Host"])
         self.send_response(302 if "redirect" in self.path else 200)
         self.send_header("Location", self.server.moved_to)
         self.end_headers()
@@ -32,12 +32,15 @@ class _Packages(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def make_registry():
-    """Gives a package registry, which has `host` and the paths that it was `asked` for."""
+    """Gives a package registry, which has `host`, the paths that it was `asked` for, and the hosts they `named`."""
     made = []
 
-    def make():
+    def make(tls=None):
         made.append(registry := ThreadingHTTPServer(("127.0.0.1", 0), _Packages))
         registry.host, registry.asked, registry.moved_to = f"127.0.0.1:{registry.server_port}", [], ""
+        registry.named = set()
+        if tls:
+            registry.socket = tls.wrap_socket(registry.socket, server_side=True)
         threading.Thread(target=registry.serve_forever, args=(0.01,), daemon=True).start()
         return registry
 

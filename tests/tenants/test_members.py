@@ -6,10 +6,11 @@ import pytest
 from django.utils import timezone
 
 from tenants.invitations import LIFETIME
-from tenants.members import create_tenant
+from tenants.members import add_member, create_tenant
 from tenants.models import Member, Role
 from tenants.problems import Conflict
 from tenants.scoping import tenant_scope
+from tenants.tokens import create_token
 from tests.support.api import PASSWORD, Client, unique
 
 NEW_PASSWORD = "a fresh long passphrase"
@@ -105,8 +106,9 @@ def test_a_team_that_a_rule_names_binds_its_members_and_cannot_be_deleted(owner,
     owner.add_bot("viewer", repo, "read").get(f"/api/repos/{repo}/file", path="a", expect=200)
 
 
-def test_the_last_owner_cannot_leave_until_another_has_joined(server, owner):
+def test_the_last_owner_cannot_leave_until_another_person_has_joined(server, owner):
     path, heir = f"/api/members/{owner.id}", invite(owner, role="owner")
+    assert owner.add_bot("owner").delete(path, expect=409)["code"] == "last_owner"
     assert owner.delete(path, expect=409)["code"] == "last_owner"
     assert owner.patch(path, {"role": "admin"}, expect=409)["code"] == "last_owner"
     accept(server, heir)
@@ -114,7 +116,10 @@ def test_the_last_owner_cannot_leave_until_another_has_joined(server, owner):
 
 
 def test_owners_who_step_down_at_once_leave_one(owner):
-    owners = {client.id: client for client in (owner, *(owner.add_bot("owner") for _ in range(3)))}
+    with tenant_scope(owner.tenant_id):
+        others = [add_member(unique("owner"), Role.OWNER, Member.Kind.PERSON, actor=None) for _ in range(3)]
+        clients = [Client(owner.url, create_token(other, "test", actor=None)[1]) for other in others]
+    owners = {client.id: client for client in (owner, *clients)}
     with ThreadPoolExecutor(len(owners)) as pool:
         answers = pool.map(lambda id: owners[id].send("PATCH", f"/api/members/{id}", {"role": "viewer"}), owners)
         assert sorted(answer.status_code for answer in answers) == [200, 200, 200, 409]

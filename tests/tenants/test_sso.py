@@ -77,6 +77,17 @@ def test_a_provider_adds_nobody_to_a_full_tenant(owner, provider, monkeypatch):
     assert len(owner.list("/api/members")) == 1
 
 
+def test_the_last_owner_is_one_who_can_log_in(owner, provider):
+    provider.connect(owner, default_role="viewer")
+    bot, (unlinked, last) = owner.add_bot("owner"), (provider.log_in(owner, subject).id for subject in "12")
+    owner.patch(f"/api/members/{unlinked}", {"role": "owner"})
+    owner.delete(f"/api/members/{unlinked}/sso")
+    assert bot.delete(f"/api/members/{owner.id}", expect=409)["code"] == "last_owner"
+    owner.patch(f"/api/members/{last}", {"role": "owner"})
+    bot.delete(f"/api/members/{owner.id}")
+    assert bot.delete(f"/api/members/{last}/sso", expect=409)["code"] == "last_owner"
+
+
 def test_a_group_neither_makes_nor_unmakes_an_owner(owner, provider):
     provider.connect(owner, mappings=[{"group": "all", "role": "owner"}], expect=400)
     provider.connect(owner, mappings=[{"group": "all", "role": "viewer"}])

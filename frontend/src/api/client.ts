@@ -1,4 +1,5 @@
 import createClient from "openapi-fetch";
+import { language } from "@/i18n";
 import { parseProblem, unreachable } from "./problem";
 import type { paths } from "./schema.generated";
 
@@ -6,9 +7,10 @@ function csrfToken(): string {
   return document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "";
 }
 
-/** `fetch` with the CSRF header. It rejects with a `Problem` when no answer comes. */
+/** `fetch` with the CSRF and language headers. It rejects with a `Problem` when no answer comes. */
 export async function send(request: Request): Promise<Response> {
   request.headers.set("X-CSRFToken", csrfToken());
+  request.headers.set("Accept-Language", language);
   try {
     return await fetch(request);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, vi } from "vitest";
 import { allPages } from "./paging";
 import { fieldErrors, parseProblem } from "./problem";
 
@@ -24,13 +24,33 @@ describe("parseProblem", () => {
 
 describe("fieldErrors", () => {
   it("names nested fields as the form does", () => {
-    const errors = { name: ["Taken.", "Too long."], prices: { input: ["Not a number."] } };
+    const errors = { name: ["Taken.", "Too long."], "prices.input": ["Not a number."] };
     expect([...fieldErrors(parseProblem(400, { code: "invalid", detail: "No.", errors }))]).toEqual(
       [
         ["name", "Taken. Too long."],
         ["prices.input", "Not a number."],
       ],
     );
+  });
+});
+
+describe("in Chinese", () => {
+  it("words a field's error by its code, keeps the server's otherwise, and names a limit", async () => {
+    vi.resetModules();
+    vi.stubGlobal("navigator", { language: "zh-CN" });
+    const chinese = await import("./problem");
+    vi.unstubAllGlobals();
+    const problem = chinese.parseProblem(400, {
+      code: "invalid_input",
+      detail: "English.",
+      errors: { name: ["必填。"], expires_at: ["English."] },
+      error_codes: { name: ["required"], expires_at: ["invalid_expiry"] },
+    });
+    const shown = [...chinese.fieldErrors(problem).values()];
+    expect(shown).toEqual(["必填。", "请填写未来十年内的时间。"]);
+    expect(problem.message).not.toContain("English");
+    const full = { code: "too_many_teams", detail: "English.", limit: 1000 };
+    expect(chinese.parseProblem(429, full).message).toContain("1,000 个团队");
   });
 });
 

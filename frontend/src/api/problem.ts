@@ -13,10 +13,18 @@ export class Problem extends Error {
 }
 
 interface ProblemExtra {
-  errors?: Record<string, unknown>;
+  errors?: Map<string, string>;
   paths?: string[];
   first_bad_seq?: number;
   tenant?: string;
+}
+
+interface ServerProblem {
+  code: string;
+  detail: string;
+  limit?: number;
+  errors?: Record<string, string[]>;
+  error_codes?: Record<string, string[]>;
 }
 
 /** Reads the API's problem+json, allauth's list of errors, or whatever a proxy answered. */
@@ -27,13 +35,17 @@ export function parseProblem(status: number, body: unknown): Problem {
     return new Problem(status, "not_authenticated", advice);
   }
   if (typeof fields.detail === "string") {
-    const code = String(fields.code);
-    return new Problem(
-      status,
-      code,
-      translateProblem(code, fields.detail, Number(fields.limit)),
-      fields,
-    );
+    const { code, detail, limit, errors, error_codes } = body as ServerProblem;
+    const worded = Object.entries(errors ?? {}).map(([name, messages]): [string, string] => [
+      name,
+      messages
+        .map((message, at) => translateProblem(error_codes?.[name]?.[at] ?? "", message, limit))
+        .join(" "),
+    ]);
+    const cause =
+      code === "invalid_input" && errors ? worded.map((each) => each.join(": ")).join(" ") : detail;
+    const extra = { ...fields, errors: new Map(worded) };
+    return new Problem(status, code, translateProblem(code, cause, limit), extra);
   }
   if (Array.isArray(fields.errors)) {
     const messages = fields.errors.map((error) => translateProblem(error.code, error.message));
@@ -70,14 +82,5 @@ export function hasStatus(error: unknown, status: number): error is Problem {
 
 /** What the server said about each field of a request. Nested fields read `prices.input`. */
 export function fieldErrors(error: unknown): Map<string, string> {
-  const found = new Map<string, string>();
-  const visit = (name: string, value: unknown) => {
-    if (typeof value === "string" || Array.isArray(value)) {
-      found.set(name, [value].flat().join(" "));
-    } else if (typeof value === "object" && value !== null) {
-      for (const [key, inner] of Object.entries(value)) visit(name ? `${name}.${key}` : key, inner);
-    }
-  };
-  if (error instanceof Problem) visit("", error.extra.errors);
-  return found;
+  return (error instanceof Problem && error.extra.errors) || new Map();
 }

@@ -19,6 +19,8 @@ class ProblemSerializer(Fields):
     paths = serializers.ListField(child=serializers.CharField(), required=False)
     hunks = serializers.ListField(child=serializers.CharField(), required=False)
     first_bad_seq = serializers.IntegerField(required=False)
+    error_codes = serializers.DictField(child=serializers.ListField(child=serializers.CharField()), required=False)
+    limit = serializers.IntegerField(required=False, help_text="The most that is allowed.")
 
     def get_fields(self) -> dict[str, Any]:
         messages = serializers.DictField(child=serializers.ListField(child=serializers.CharField()), required=False)
