@@ -3,15 +3,17 @@
 Each test gets a tenant of its own.
 """
 
+import gc
 import logging
 import warnings
 from contextlib import nullcontext
 
 import pytest
 from django.conf import settings
-from django.core.management import call_command
 from hypothesis import settings as property_settings
 
+from audit import rule_set
+from countersign import storage
 from countersign.roles import Process
 from countersign.web.server import listen
 from tenants.members import create_tenant
@@ -33,10 +35,12 @@ property_settings.load_profile("seeded")
 def server(django_db_blocker):
     """The server's URL. Its threads need committed rows, so tests are kept apart by tenant, not by rollback."""
     with settings.TEST_SERVICES or nullcontext(), django_db_blocker.unblock():
-        call_command("migrate", verbosity=0)
+        rule_set.load_meanwhile()
+        storage.migrate()
         listener = listen("127.0.0.1", 0)
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
         Process(listener, works=True, schedules=True).start()
+        gc.freeze()  # as a server does, so that no collection walks the loaded modules
         yield url
         logging.disable()  # the server's threads outlive its database and its broker
         warnings.simplefilter("ignore")

@@ -4,13 +4,17 @@ The suite runs on PostgreSQL and Redis, or with TEST_SIZE=embedded on SQLite.
 """
 
 import atexit
+import gc
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
 from tests.support.services import Services
 
+gc.set_threshold(50_000)
+sys.dont_write_bytecode = False  # or each process would compile the product and the tests anew
 TEST_ROOT = Path(tempfile.mkdtemp(prefix="countersign-test-")).resolve()
 atexit.register(shutil.rmtree, TEST_ROOT, ignore_errors=True)
 for name in [name for name in os.environ if name.startswith("COUNTERSIGN_")]:

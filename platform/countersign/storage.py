@@ -11,6 +11,9 @@ from django.core.management import call_command
 from django.db import DatabaseError, Error, OperationalError, connection
 from django.db.migrations import Migration
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
+
+from countersign import first_tables
 
 
 def ask(sql: str) -> Any:
@@ -83,8 +86,11 @@ def require_right_to_migrate() -> None:
 
 
 def migrate() -> None:
-    if pending_migrations():
+    if pending := pending_migrations():
         require_right_to_migrate()
         if settings.IS_CLUSTER:
             lift_time_limits()
-        call_command("migrate", verbosity=0)
+        if not MigrationRecorder(connection).has_table() and first_tables.can_stand_for(pending):
+            first_tables.create(pending)
+        else:
+            call_command("migrate", verbosity=0)

@@ -9,6 +9,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from countersign import first_tables
 from tenants.problems import Conflict
 
 Key = tuple[str, str]
@@ -56,4 +57,8 @@ def migrate_to(keys: Collection[Key] | None = None) -> None:
     if keys is not None:
         wanted = _migrations(keys, executor.loader)
         plan = [step for step in plan if (step[0].app_label, step[0].name) in wanted]
-    executor.migrate(leaves, plan)
+    migrations = [migration for migration, _ in plan]
+    if not executor.recorder.has_table() and first_tables.can_stand_for(migrations):
+        first_tables.create(migrations)
+    else:
+        executor.migrate(leaves, plan)

@@ -1,5 +1,6 @@
 """Gives a subcommand a loaded Django and a database that is up to date."""
 
+import atexit
 import fcntl
 import gc
 import os
@@ -21,6 +22,7 @@ def fail(message: str) -> NoReturn:
 
 def load_django(*, may_create: bool = True) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # or Python would walk every loaded module on its way out
     import django
 
     from countersign import environment
