@@ -38,7 +38,7 @@ check-python: .venv/installed
 	$(REFERENCE) | diff -u docs/reference.md - || (echo "The reference has drifted. Run: make schema"; exit 1)
 
 bench: .venv/installed workbench
-	@deploy/system-packages test
+	@deploy/system-packages bench
 	$(BIN)/python -m tests.benchmarks.turns
 	$(BIN)/python -m tests.benchmarks.guard
 	$(BIN)/python -m tests.benchmarks.sessions

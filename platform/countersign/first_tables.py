@@ -37,3 +37,4 @@ def create(migrations: Sequence[Migration]) -> None:
         recorder.ensure_schema()
         recorder.migration_qs.bulk_create(recorder.Migration(app=app, name=name) for app, name in names)
         emit_post_migrate_signal(verbosity=0, interactive=False, db=connection.alias, apps=state.apps)
+        connection.check_constraints()  # PostgreSQL alters no table that has deferred checks pending

@@ -8,7 +8,7 @@ from functools import partialmethod
 import httpx2
 
 from tests.support.model import KEY
-from tests.support.waiting import wait_for
+from tests.support.waiting import wait_for_job
 
 PASSWORD = "correct horse battery staple"
 _transport = httpx2.HTTPTransport()
@@ -87,8 +87,8 @@ class Client:
         """Returns the repository's id, once its first sync has ended."""
         url = origin if isinstance(origin, str) else str(origin.path)
         id = self.post("/api/repos", {"name": unique("repo"), "url": url, **fields})["id"]
-        wait_for(lambda: self.get(f"/api/repos/{id}")["status"] != "syncing", "the sync")
-        assert (repo := self.get(f"/api/repos/{id}"))["status"] == expect, repo
+        repo = wait_for_job(lambda: (repo := self.get(f"/api/repos/{id}"))["status"] != "syncing" and repo, "the sync")
+        assert repo["status"] == expect, repo
         return id
 
     def add_rule(self, repo, pattern, effect="deny", access="read", **fields):
@@ -113,7 +113,7 @@ class Session:
             run = self.client.get(f"/api/agent/runs/{run_id}")
             return run["ended_at"] and run
 
-        return wait_for(ended, "the run to end", 60)
+        return wait_for_job(ended, "the run to end")
 
     def run(self, prompt="Go.", expect="succeeded"):
         run = self.wait(self.start(prompt))
@@ -166,7 +166,7 @@ class Change:
     def check(self, command, **fields):
         """Runs it to its end."""
         id = self.client.post(f"{self.path}/checks", {"command": command, **fields}, expect=202)["id"]
-        return wait_for(lambda: (check := self.client.get(f"{self.path}/checks/{id}"))["ended_at"] and check)
+        return wait_for_job(lambda: (check := self.client.get(f"{self.path}/checks/{id}"))["ended_at"] and check)
 
     def commit(self, message="Apply the change", expect=200, **fields):
         body = {"message": message, "version": self.get()["version"], **fields}

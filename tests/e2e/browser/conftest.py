@@ -9,6 +9,9 @@ from playwright.sync_api import expect, sync_playwright
 from tests.e2e.browser.screens import SessionScreen, logged_in
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# With no GPU, imitating one costs more than drawing plainly.
+FRUGAL = ["--disable-gpu", "--disable-software-rasterizer"]
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the first is much the lightest
 PATIENCE_MS = 45_000
 
 expect.set_options(timeout=PATIENCE_MS)
@@ -20,8 +23,8 @@ def browser():
     assert (settings.WORKBENCH_DIR / "index.html").exists(), "Build the workbench first: make workbench"
     with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
         patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")  # Django takes that loop for an async caller
-        program = shutil.which("chromium") or shutil.which("chromium-browser")
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+        yield playwright.chromium.launch(executable_path=program, args=QUIET + FRUGAL)
 
 
 @pytest.fixture
@@ -30,7 +33,7 @@ def new_page(browser, server):
     pages, faults = [], []
 
     def make():
-        context = browser.new_context(base_url=server, viewport={"width": 1440, "height": 900})
+        context = browser.new_context(base_url=server, viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
         context.set_default_timeout(PATIENCE_MS)
         pages.append(page := context.new_page())
         page.on("pageerror", lambda error: faults.append(error.message))
