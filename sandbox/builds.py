@@ -41,9 +41,8 @@ def under_way(
         record("setup:start", {**_names(build), **detail}, actor=asker.member, run_id=asker.run_id)
 
     def show(output: str) -> None:
-        # The last line may end in the first half of a secret, which would not be recognised.
         if database_up.is_set():
-            row.update(output=redactor.text(clean_text(output[: output.rfind("\n") + 1])))
+            row.update(output=redactor.text(clean_text(output)))
             release_connection()
 
     try:

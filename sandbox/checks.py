@@ -109,9 +109,8 @@ def run_check(lease: Lease) -> None:
     redactor = tenant_redactor()
 
     def show(output: str) -> None:
-        # The last line may end in the first half of a secret, which would not be recognised.
         if database_up.is_set():
-            row.filter(Exists(lease.row)).update(output=redactor.text(clean_text(output[: output.rfind("\n") + 1])))
+            row.filter(Exists(lease.row)).update(output=redactor.text(clean_text(output)))
             release_connection()
 
     if lease.exhausted:

@@ -16,14 +16,14 @@ from changes.hunks import Version
 from changes.layout import folders_of
 from changes.workspace import Workspace
 from sandbox.mounts import View
-from sandbox.scratch import open_up
+from sandbox.scratch import holds, open_up
 from sandbox.staging import Written
 from tenants.paths import is_git_folder, spell
 from tenants.problems import Invalid, TooLarge
 
 MOST_FILES = 500
 MOST_BYTES = 64 * 2**20
-LONGEST_PATH = 2000
+LONGEST_PATH, DEEPEST_PATH = 2000, 200
 NEVER_NEW = "__pycache__/\nnode_modules/\n.venv/\n"  # even where no .gitignore says so
 
 
@@ -39,7 +39,7 @@ def collect(workspace: Workspace, view: View, scratch: Path) -> tuple[Written, .
         if os.path.lexists(given / path)  # one that is too large was never there
     ]
     new = present.keys() - files.keys()
-    ignored = {path for path in new for built in environment if os.path.lexists(built / path)}
+    ignored = {path for path in new for built in environment if holds(built, path)}
     ignored |= _ignored(new - ignored, present, given, scratch)
     written, size = [Written(files[path], Version(path)) for path in gone], 0
     for path in sorted(present.keys() - ignored):
@@ -65,8 +65,10 @@ def _survey(layer: Path, *, overlay: bool) -> tuple[dict[str, os.stat_result], s
             path, facts = prefix + entry.name, entry.stat(follow_symlinks=False)
             if is_git_folder(entry.name):
                 continue
-            if len(to_raw(path)) > LONGEST_PATH:
-                raise Invalid("invalid_path", f"It wrote a path of more than {LONGEST_PATH} bytes.")
+            if len(to_raw(path)) > LONGEST_PATH or path.count("/") > DEEPEST_PATH:
+                raise Invalid(
+                    "invalid_path", f"It wrote a path of over {LONGEST_PATH} bytes or {DEEPEST_PATH} folders."
+                )
             if stat.S_ISDIR(facts.st_mode):
                 waiting.append(f"{path}/")
                 with suppress(OSError):
@@ -103,9 +105,9 @@ def _ignored(new: Collection[str], present: Mapping[str, os.stat_result], given:
     (rules / ".git/info/exclude").write_text(NEVER_NEW)
     for folder in {"", *(f"{folder}/" for path in new for folder in folders_of(path))}:
         name = f"{folder}.gitignore"
-        source = (scratch / "workspace" if name in present else given).resolve() / name
+        source = (layer := scratch / "workspace" if name in present else given) / name
         with suppress(OSError):
-            if source.resolve() == source and source.is_file() and source.stat().st_size <= 2**20:
+            if holds(layer, name) and stat.S_ISREG((facts := source.lstat()).st_mode) and facts.st_size <= 2**20:
                 (rules / folder).mkdir(parents=True, exist_ok=True)
                 (rules / name).write_bytes(source.read_bytes())
     (names := scratch / "names").write_bytes(b"".join(b"./%b\0" % to_raw(path) for path in new))

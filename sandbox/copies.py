@@ -4,6 +4,7 @@ No command can change a copy, since each gets a layer of its own on top. What a 
 process, so one that a crash left half-written is never used again.
 """
 
+import errno
 import os
 import stat
 import threading
@@ -16,6 +17,7 @@ from changes.git.snapshot import EXECUTABLE, LINK, SUBMODULE, Entry, to_name
 from changes.layout import folders_of
 from changes.workspace import Workspace
 from sandbox.scratch import scratch_folder
+from tenants.paths import spell
 from tenants.problems import Invalid, TooLarge
 
 BLOCK = 4096
@@ -114,14 +116,19 @@ def write_files(workspace: Workspace, files: Mapping[str, Entry], root: Path, ca
             except FileExistsError:
                 if not stat.S_ISDIR((root / name).lstat().st_mode):
                     raise
-        for count, (path, entry) in enumerate(files.items(), 1):
+        for count, (name, entry) in enumerate(files.items(), 1):
             if not count % 500 and cancelled():
                 raise Cancelled
             with suppress(TooLarge):
-                _write(f"{root}/{path}", entry.mode, data := workspace.load(path, entry).data)
+                _write(f"{root}/{name}", entry.mode, data := workspace.load(name, entry).data)
                 size += _on_disk(len(data))
     except FileExistsError:
         raise Invalid("path_clash", "Two of the files have one name, so they cannot be laid out on disk.") from None
+    except OSError as error:
+        if error.errno in (errno.ENAMETOOLONG, errno.EINVAL):
+            detail = f"{spell(name)[:200]} cannot be laid out on disk ({error.strerror}). Move it, or delete it."
+            raise Invalid("invalid_path", detail) from None
+        raise
     return size
 
 
@@ -133,6 +140,8 @@ def _write(target: str, mode: int, data: bytes) -> None:
     if mode == SUBMODULE:
         Path(target).mkdir()
     elif mode == LINK:
+        if not data or b"\0" in data:
+            raise OSError(errno.EINVAL, "It is a link to no possible path")
         Path(target).symlink_to(to_name(data))
     else:
         flags, rights = os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o755 if mode == EXECUTABLE else 0o644

@@ -28,7 +28,7 @@ from sandbox.copies import Cancelled, write_files
 from sandbox.models import Build, Setup
 from sandbox.mounts import HOME, WORKSPACE
 from sandbox.running import Asker, limits_for, note_kill, view_for
-from sandbox.scratch import open_up, remove, scratch_folder
+from sandbox.scratch import holds, open_up, remove, scratch_folder
 from tenants import egress
 from tenants.outages import release_connection
 from tenants.paths import PathPolicy, Rule
@@ -167,10 +167,9 @@ def _publish(folder: Path, recipe: Recipe) -> None:
     open_up(folder)
     remove(folder / "tmp")
     for path in recipe.inputs:  # or a lock file that the agent deletes would still show through
-        given = folder.resolve() / "workspace" / path
-        with suppress(OSError, RuntimeError):
-            if given.parent.resolve() == given.parent:
-                given.unlink()
+        if holds(folder / "workspace", path):
+            with suppress(IsADirectoryError):
+                (folder / "workspace" / path).unlink()
     (folder / SIZE).write_text(str(disk_used(folder)))
     subprocess.run(["/bin/sync", "--file-system", folder], check=True)
     folder.rename(recipe.folder)

@@ -18,8 +18,10 @@ from typing import IO, Literal
 from sandbox import cgroups, mounts
 from sandbox.limits import Limit, Limits, Watch
 from sandbox.mounts import View
+from tenants.problems import TooLarge
 
 KEPT_OUTPUT = 12_000  # bytes from each end
+LONGEST_COMMAND = 2**20  # the kernel usually takes twice as much
 TELL_SECONDS = 0.25
 LOOK_SECONDS = 0.1
 PATH = "/usr/local/bin:/usr/bin:/bin"
@@ -59,7 +61,8 @@ class _Output:
     def tell(self, now: float) -> None:
         if self._listener and self._told < self.size and now >= self._quiet_until:
             self._told, self._quiet_until = self.size, now + TELL_SECONDS
-            self._listener(self.text())
+            text = self.text()
+            self._listener(text[: text.rfind("\n") + 1])  # the first half of a secret would not be recognised
 
     def add(self, chunk: bytes) -> None:
         room = KEPT_OUTPUT - len(self._head)
@@ -87,8 +90,10 @@ def run(
 ) -> Outcome:
     """Ends with the command's main process. On return all of its tree is dead, and what it wrote is in `folder`.
 
-    `on_output` is given all of the output so far, whenever there is more.
+    `on_output` is given the whole lines of the output so far, whenever there is more.
     """
+    if sum(len(os.fsencode(word)) for word in command) > LONGEST_COMMAND:
+        raise TooLarge("command_too_long", f"A command's arguments may have {LONGEST_COMMAND >> 20} MiB. Give fewer.")
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise FileNotFoundError("bwrap")

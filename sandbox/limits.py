@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -87,7 +88,10 @@ class Watch:
         self._limits, self._folders, self._group = limits, folders, group
         self._tree: list[psutil.Process] = []
         self._free_at_start = self._free()
-        self._given = sum(size for folder in folders for size in _sizes(folder))
+        self._given = 0
+        with suppress(_Concealed):  # where each later walk ends too
+            for size in chain(*map(_sizes, folders)):
+                self._given += size
         self._measuring = self._measure_disk()
 
     def passed(self, pid: int) -> Limit | None:

@@ -10,6 +10,8 @@ from tempfile import mkdtemp
 
 from django.conf import settings
 
+from changes.layout import folders_of
+
 
 def scratch_root() -> Path:
     (root := settings.DATA_DIR / "workspaces").mkdir(exist_ok=True)
@@ -24,6 +26,12 @@ def _locked(folder: Path, how: int) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+def holds(folder: Path, path: str) -> bool:
+    """Whether something is at that path with no link on the way. A command's link can lead to the server's files."""
+    above = (folder / name for name in folders_of(path))
+    return os.path.lexists(folder / path) and not any(map(os.path.islink, above))
 
 
 def open_up(folder: Path) -> None:

@@ -7,7 +7,7 @@ from django.db import transaction
 from guardian.shortcuts import assign_perm
 
 from tenants import caps
-from tenants.access import active_members
+from tenants.access import active_members, find
 from tenants.models import Level, Member, MemberGrant, PathRule, Repository, Team, TeamGrant
 from tenants.paths import check_pattern
 from tenants.problems import Invalid, NotFound
@@ -36,11 +36,14 @@ def list_grants(repository: Repository) -> list[Grant]:
 def set_grant(repository: Repository, holder: Member | Team, level: Level, *, actor: Member | None) -> Grant:
     """Replaces whatever level the holder had."""
     row: Any
+    # Under the holder's lock, so that a second grant replaces this one, and a removal finds it.
     if isinstance(holder, Member):
+        find(active_members().select_for_update(no_key=True), holder.id, "member")
         repository.member_grants.filter(user=holder.user).delete()
         row = assign_perm(f"{level}_repository", holder.user, repository)
         grant = Grant(row.id, level, member_id=holder.id)
     else:
+        find(Team.objects.select_for_update(no_key=True), holder.id, "team")
         repository.team_grants.filter(group=holder.group).delete()
         row = assign_perm(f"{level}_repository", holder.group, repository)
         grant = Grant(row.id, level, team_id=holder.id)
@@ -90,5 +93,6 @@ def save_path_rule(rule: PathRule, *, actor: Member | None) -> PathRule:
 
 @transaction.atomic
 def delete_path_rule(rule: PathRule, *, actor: Member) -> None:
-    record("path_rule:delete", describe_rule(rule), actor=actor)
+    detail = describe_rule(rule)
     rule.delete()
+    record("path_rule:delete", detail, actor=actor)

@@ -58,7 +58,7 @@ def find_invited(value: str) -> Member:
         invited = Member.objects.filter(invitation_hash=hash_token(value), invited_at__gt=timezone.now() - LIFETIME)
         member = invited.select_related("user", "tenant").first()
     if member is None:
-        raise _expired()
+        raise invitation_expired()
     return member
 
 
@@ -76,12 +76,12 @@ def accept_invitation(member: Member, *, new_password: str | None) -> None:
         user.set_password(new_password)  # slow, so before the lock
     with tenant_scope(member.tenant_id), transaction.atomic():
         # Asked again under the account's lock: another tenant's link may name the same account.
-        stored = User.objects.select_for_update().get(pk=user.pk)
+        stored = User.objects.select_for_update(no_key=True).get(pk=user.pk)
         unused = Member.objects.filter(pk=member.pk, invitation_hash=member.invitation_hash)
         if new_password is not None and has_account(stored):
             raise Conflict("account_taken", f"The account {user.username} has just been opened. Reload the page.")
         if not unused.update(joined=True, invitation_hash="", invited_email=""):
-            raise _expired()
+            raise invitation_expired()
         if new_password is not None:
             user.email = member.invited_email
             user.save(update_fields=["password", "email"])
@@ -89,5 +89,5 @@ def accept_invitation(member: Member, *, new_password: str | None) -> None:
         record("member:join", {"username": member.username}, actor=member)
 
 
-def _expired() -> NotFound:
+def invitation_expired() -> NotFound:
     return NotFound("invitation_expired", "This invitation was used or has expired. Ask for a new link.")

@@ -68,11 +68,11 @@ def change_role(member: Member, role: str, *, actor: Member) -> None:
     check_rank(actor, member.role, role)
     if role != Role.OWNER:
         keep_an_owner(member)
-    record("member:update", {"member_id": member.id, "role": role, "previous_role": member.role}, actor=actor)
     if role == Role.OWNER and member.role != Role.OWNER:  # an admin may hold the link, and would become an owner
         Member.objects.filter(pk=member.pk).update(invitation_hash="")
-    member.role = role
+    previous, member.role = member.role, role
     member.save(update_fields=["role"])
+    record("member:update", {"member_id": member.id, "role": role, "previous_role": previous}, actor=actor)
 
 
 @transaction.atomic
@@ -99,7 +99,7 @@ def owners() -> QuerySet[Member]:
 
 def keep_an_owner(leaving: Member) -> None:
     """One who can log in, by password or through the tenant's provider."""
-    held = list(owners().select_for_update(of=["self"]).select_related("user").order_by("id"))
+    held = list(owners().select_for_update(of=["self"], no_key=True).select_related("user").order_by("id"))
     links = Identity.objects.filter(member__in=held, issuer__in=IdentityProvider.objects.values("issuer"))
     linked = set(links.values_list("member", flat=True))
     if [owner for owner in held if owner.user.takes_password or owner.id in linked] == [leaving]:

@@ -16,6 +16,7 @@ import httpx2
 from tenants import egress
 
 LARGEST_ANSWER = 2**20
+_PIECE = 2**14
 _NOT_ANSWERING = (httpcore2.ConnectError, httpcore2.ConnectTimeout)
 
 
@@ -26,7 +27,7 @@ def _trust() -> ssl.SSLContext:
 
 
 class _Exchange(httpcore2.NetworkStream):
-    """One request's connection. A timeout on each read would let a server drip for ever."""
+    """One request's connection. A timeout on each read or write would let a server drip for ever."""
 
     def __init__(self, stream: httpcore2.NetworkStream, deadline: float) -> None:
         self._stream, self._deadline, self._received = stream, deadline, 0
@@ -39,7 +40,8 @@ class _Exchange(httpcore2.NetworkStream):
         return data
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, _left(self._deadline))
+        for start in range(0, len(buffer), _PIECE):
+            self._stream.write(buffer[start : start + _PIECE], _left(self._deadline))
 
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None

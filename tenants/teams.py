@@ -37,5 +37,5 @@ def save_team(team: Team, name: str, members: Sequence[Member], *, actor: Member
 def delete_team(team: Team, *, actor: Member) -> None:
     if PathRule.objects.filter(team=team).exists():
         raise Conflict("team_in_use", "Path rules name this team, and deleting it would lift them. Delete them first.")
-    record("team:delete", {"team_id": team.id, "name": team.name}, actor=actor)
     team.group.delete()
+    record("team:delete", {"team_id": team.id, "name": team.name}, actor=actor)

@@ -72,5 +72,5 @@ def revoke_token(token: Token, *, actor: Member) -> None:
         if token.member.role == Role.OWNER and actor.role != Role.OWNER:
             raise Forbidden("owners_only", "Only an owner can revoke an owner's token.")
     detail = {"token_id": token.id, "name": token.name, "member_id": token.member_id}
-    record("token:revoke", detail, actor=actor)
     token.delete()
+    record("token:revoke", detail, actor=actor)

@@ -85,7 +85,7 @@ class SandboxTool(Tool):
 
         def work(job: BackgroundJob) -> JobResult:
             def show(output: str) -> None:
-                job.output = output[: output.rfind("\n") + 1]  # half a secret would not be recognised
+                job.output = output
 
             mirror = Mirror(around.rights.repository)  # one is not to be shared between threads
             workspace = Workspace(mirror, seen.commit, seen.policy, seen.staged)

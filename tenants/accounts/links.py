@@ -57,7 +57,7 @@ def find_link(value: str, purpose: AccountLink.Purpose) -> AccountLink:
 
 def spend_link(link: AccountLink) -> None:
     """In the transaction of what it does. It voids the account's other links."""
-    stored = User.objects.select_for_update().get(pk=link.user_id)
+    stored = User.objects.select_for_update(no_key=True).get(pk=link.user_id)
     if link.login_hash != stored.get_session_auth_hash() or not AccountLink.objects.filter(pk=link.pk).exists():
         raise link_expired()
     AccountLink.objects.filter(user=stored).delete()

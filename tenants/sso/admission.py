@@ -4,9 +4,10 @@ from django.db import transaction
 
 from tenants import caps
 from tenants.access import active_members
+from tenants.invitations import invitation_expired
 from tenants.members import check_rank, keep_an_owner
 from tenants.models import Identity, IdentityProvider, Member, MemberGrant, Team, User
-from tenants.problems import Conflict, Forbidden, Invalid, NotFound
+from tenants.problems import Conflict, Forbidden, Invalid
 from tenants.recording import record
 from tenants.scoping import new_id
 from tenants.sso.claims import Person, role_for
@@ -26,7 +27,7 @@ def admit(person: Person, revision: str, *, linking: Member | None = None, invit
         identity = _link(linking, known, person, provider)
     else:
         identity = known or _link(_add_member(person, provider), None, person, provider)
-    member = active_members().select_for_update().filter(pk=identity.member_id).first()
+    member = active_members().select_for_update(no_key=True).filter(pk=identity.member_id).first()
     if member is None:
         raise Forbidden("sso_removed", "You were removed from this tenant. Ask an admin for an invitation.")
     _follow_role(member, _role(person, provider, member.role))
@@ -66,9 +67,9 @@ def _add_member(person: Person, provider: IdentityProvider) -> Member:
 
 
 def _take_invitation(invitation_hash: str) -> Member:
-    member = active_members().select_for_update().filter(invitation_hash=invitation_hash).first()
+    member = active_members().select_for_update(no_key=True).filter(invitation_hash=invitation_hash).first()
     if member is None:
-        raise NotFound("invitation_expired", "This invitation was used or has expired. Ask for a new link.")
+        raise invitation_expired()
     if not member.joined:  # the account of that username may be a stranger's, and nothing here proves otherwise
         named, member.user = member.user, _new_account()
         groups = list(Team.objects.filter(group__user=named).values_list("group", flat=True))

@@ -2,15 +2,18 @@
 
 import shutil
 from dataclasses import asdict
+from types import SimpleNamespace
 
 import pytest
 from django.utils import timezone
 
+from changes.git.snapshot import LINK, Entry
 from sandbox import isolation, reports, running
 from sandbox.abilities import Abilities
 from sandbox.commands import run_command
-from sandbox.copies import BLOCK, idle_copies
+from sandbox.copies import BLOCK, idle_copies, write_files
 from sandbox.models import Report
+from tenants.problems import Invalid, TooLarge
 from tests.sandbox.steps import SH, sh
 from tests.support.api import unique
 from tests.support.model import call, calls
@@ -106,3 +109,22 @@ def test_a_link_in_one_copy_is_not_written_through_in_the_next(make_session, mod
 def test_a_command_with_no_workspace_gets_its_input_and_no_files(server):
     result = run_command(None, ["sh", "-c", "ls -A; cat"], 30, lambda: False, stdin=b"given")
     assert (result.exit_code, result.output) == (0, "given")
+
+
+def test_a_path_that_no_disk_can_hold_is_named_to_the_model_who_can_mend_it(make_session, model):
+    session, long = make_session({"a": ""}, SH), "/".join(["d" * 254] * 16)
+    model.script(call("write_file", path=long, content=""), sh("true"), call("delete_file", path=long), sh("true"))
+    session.run()
+    assert ("cannot be laid out" in model.tool_results[1], model.tool_results[3]) == (True, "Exit code 0.")
+
+
+@pytest.mark.parametrize("target", ["", "a\0b"])
+def test_a_link_that_no_disk_can_hold_is_named(tmp_path, target):
+    workspace = SimpleNamespace(load=lambda *_: SimpleNamespace(data=target.encode()))
+    with pytest.raises(Invalid, match="odd cannot be laid out"):
+        write_files(workspace, {"odd": Entry(LINK, "")}, tmp_path, lambda: False)
+
+
+def test_a_command_line_that_the_kernel_would_refuse_is_refused_with_the_limit(server):
+    with pytest.raises(TooLarge, match="1 MiB"):
+        run_command(None, ["true", *["🙂" * 4000] * 200], 30, lambda: False)

@@ -110,3 +110,9 @@ def test_long_output_keeps_its_start_and_its_end(shell):
     assert (output[:6], output[-4:]) == ("start\n", "end\n")
     assert "19,976,010 bytes of output left out" in output
     assert len(output) < 2 * isolation.KEPT_OUTPUT + 100
+
+
+def test_output_so_far_ends_with_a_whole_line(shell):
+    seen = []
+    outcome = shell("printf 'whole\\nhalf'; sleep 20", on_output=seen.append, cancelled=lambda: bool(seen))
+    assert (seen, outcome.output) == (["whole\n"], "whole\nhalf")

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from sandbox import cgroups
-from sandbox.limits import Limits
+from sandbox.limits import DEEPEST, Limits
 from sandbox.mounts import View
 
 MIB = 2**20
@@ -79,6 +79,11 @@ def test_the_files_that_it_was_given_do_not_count(shell, tmp_path):
     (layer / "given").write_bytes(bytes(5 * MIB))
     outcome = shell("head -c 3M given > made", Limits(30, 2**30, disk=4 * MIB), view=View([layer]))
     assert outcome.exit_code == 0
+
+
+def test_it_may_be_given_folders_too_deep_to_measure(shell, tmp_path):
+    (tmp_path / "layer" / ("d/" * (DEEPEST + 2))).mkdir(parents=True)
+    assert shell("true", view=View([tmp_path / "layer"])).exit_code == 0
 
 
 def test_output_kills_only_past_its_limit(shell):

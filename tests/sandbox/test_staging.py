@@ -71,6 +71,24 @@ def test_nothing_is_staged_of_a_command_that_is_killed_or_changes_too_much(sessi
     assert session.change.hunks() == []
 
 
+def test_an_odd_gitignore_does_not_end_the_run(session, model):
+    deep = "d/" * 990
+    model.script(
+        sh("mkdir e; ln -s .gitignore e/.gitignore; touch e/new"), sh(f"mkdir -p {deep}; touch {deep}.gitignore")
+    )
+    session.run()
+    assert "Staged for review: e/new" in model.tool_results[0]
+    assert "Nothing was staged" in model.tool_results[1]
+
+
+def test_what_is_staged_tells_nothing_of_the_files_behind_a_setups_link(session, model, owner, tmp_path):
+    (tmp_path / "there").touch()
+    owner.put(f"/api/repos/{session.repo}/setup", {"command": ["ln", "-s", str(tmp_path), "out"]})
+    model.script(sh("rm out; mkdir out; touch out/there out/absent"))
+    session.run()
+    assert sorted(file["path"] for file in session.change.get()["files"]) == ["out/absent", "out/there"]
+
+
 def test_the_mark_goes_with_its_command(session, owner):
     path = f"/api/repos/{session.repo}"
     assert owner.patch(path, {"staging_commands": ["other"]}, expect=400)["code"] == "unknown_command"

@@ -5,10 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.utils import timezone
 
+from tenants.grants import set_grant
 from tenants.invitations import LIFETIME
 from tenants.members import add_member, create_tenant
-from tenants.models import Member, Role
-from tenants.problems import Conflict
+from tenants.models import Level, Member, Repository, Role
+from tenants.problems import Conflict, NotFound
 from tenants.scoping import tenant_scope
 from tenants.tokens import create_token
 from tests.support.api import PASSWORD, Client, unique
@@ -125,3 +126,13 @@ def test_owners_who_step_down_at_once_leave_one(owner):
         assert sorted(answer.status_code for answer in answers) == [200, 200, 200, 409]
     with tenant_scope(owner.tenant_id):
         assert Member.objects.filter(role=Role.OWNER).count() == 1
+
+
+def test_a_grant_that_its_members_removal_overtakes_is_not_made(owner, make_origin):
+    repo, id = owner.connect(make_origin({"a": ""})), invite(owner)["id"]
+    with tenant_scope(owner.tenant_id):
+        looked_up = Member.objects.get(pk=id)
+        owner.delete(f"/api/members/{id}")
+        with pytest.raises(NotFound):
+            set_grant(Repository.objects.get(), looked_up, Level.READ, actor=None)
+    assert owner.list(f"/api/repos/{repo}/grants") == []

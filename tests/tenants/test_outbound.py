@@ -4,6 +4,7 @@ import gzip
 import select
 import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
@@ -91,3 +92,21 @@ def test_an_answer_is_bounded_in_size_and_time(site, answer, seconds, fault):
     site.answer = answer
     with pytest.raises(fault):
         outbound.client().get(site.url, timeout=seconds)
+
+
+def test_the_timeout_also_covers_a_body_that_is_read_slowly():
+    body, taken = bytes(64 * 2**20), []
+
+    def sip(listener):
+        with listener.accept()[0] as line:
+            while chunk := line.recv(2**18):
+                taken.append(len(chunk))
+                gave_up.wait(0.01)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadPoolExecutor() as pool, outbound.client() as client:
+        gave_up = threading.Event()
+        pool.submit(sip, listener)
+        with pytest.raises(httpx2.TimeoutException):
+            client.post(f"http://127.0.0.1:{listener.getsockname()[1]}", content=body, timeout=0.5)
+        gave_up.set()
+    assert sum(taken) < len(body)

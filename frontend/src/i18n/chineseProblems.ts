@@ -149,7 +149,6 @@ export default {
   too_many_checks: "每个变更最多可运行 {limit} 次检查。请提交此变更，或在新会话中继续。",
   too_many_files: "每个变更最多可有 {limit} 个文件（含已拒绝的）。请提交此变更，或在新会话中继续。",
   too_many_hooks: "每个租户最多可有 {limit} 个钩子，请让一个钩子覆盖更多工具。",
-  too_many_login_attempts: "登录失败次数过多，请稍后再试。",
   too_many_members: "每个租户最多可有 {limit} 位成员（含已邀请的），管理员可以移除一些。",
   too_many_models: "每个租户最多可有 {limit} 个模型，请先移除一个。",
   too_many_path_rules: "每个仓库最多可有 {limit} 条路径规则，请改用范围更大的模式。",
