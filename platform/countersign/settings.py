@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import dj_database_url
+import rest_framework
 
 from countersign import environment
 
@@ -99,6 +100,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "Simplified Chinese")]  # of what Django and DRF say about a field
+LOCALE_PATHS = [Path(rest_framework.__file__).with_name("locale")]
 APPEND_SLASH = False
 
 INSTALLED_APPS = [

@@ -95,9 +95,9 @@ def test_inline_styles_need_a_nonce_that_is_new_in_each_response(server, path):
 
 def test_a_fields_error_is_in_the_callers_language_and_has_a_code(owner):
     def refusal(language):
-        body, headers = {"expires_at": "2001-01-01T00:00:00Z"}, {"Accept-Language": language}
+        body, headers = {"name": "x" * 101, "expires_at": "2001-01-01T00:00:00Z"}, {"Accept-Language": language}
         return owner.send("POST", "/api/tokens", body, headers=headers).json()
 
-    assert "必填" in refusal("zh-CN")["errors"]["name"][0]
-    assert refusal("de")["errors"]["name"] == ["This field is required."]
-    assert refusal("zh-CN")["error_codes"] == {"name": ["required"], "expires_at": ["invalid_expiry"]}
+    assert "100 个字符" in refusal("zh-CN")["errors"]["name"][0]
+    assert refusal("de")["errors"]["name"] == ["Ensure this field has no more than 100 characters."]
+    assert refusal("zh-CN")["error_codes"] == {"name": ["max_length"], "expires_at": ["invalid_expiry"]}

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.api import PASSWORD, Client, unique
+from tests.tenants.steps import add_owner
 
 SESSION = "/_allauth/browser/v1/auth/session"
 LOGIN = "/_allauth/browser/v1/auth/login"
@@ -93,5 +94,5 @@ def test_a_token_neither_sees_nor_reaches_its_holders_other_tenants(owner, make_
 
 
 def test_a_removed_person_loses_the_tenant_at_once(owner, browser):
-    owner.add_bot("owner").delete(f"/api/members/{owner.id}")
+    add_owner(owner).delete(f"/api/members/{owner.id}")
     assert browser.get("/api/me", expect=403)["code"] == "no_membership"

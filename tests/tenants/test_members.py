@@ -7,12 +7,12 @@ from django.utils import timezone
 
 from tenants.grants import set_grant
 from tenants.invitations import LIFETIME
-from tenants.members import add_member, create_tenant
+from tenants.members import create_tenant
 from tenants.models import Level, Member, Repository, Role
 from tenants.problems import Conflict, NotFound
 from tenants.scoping import tenant_scope
-from tenants.tokens import create_token
 from tests.support.api import PASSWORD, Client, unique
+from tests.tenants.steps import add_owner
 
 NEW_PASSWORD = "a fresh long passphrase"
 
@@ -117,10 +117,7 @@ def test_the_last_owner_cannot_leave_until_another_person_has_joined(server, own
 
 
 def test_owners_who_step_down_at_once_leave_one(owner):
-    with tenant_scope(owner.tenant_id):
-        others = [add_member(unique("owner"), Role.OWNER, Member.Kind.PERSON, actor=None) for _ in range(3)]
-        clients = [Client(owner.url, create_token(other, "test", actor=None)[1]) for other in others]
-    owners = {client.id: client for client in (owner, *clients)}
+    owners = {client.id: client for client in (owner, *(add_owner(owner) for _ in range(3)))}
     with ThreadPoolExecutor(len(owners)) as pool:
         answers = pool.map(lambda id: owners[id].send("PATCH", f"/api/members/{id}", {"role": "viewer"}), owners)
         assert sorted(answer.status_code for answer in answers) == [200, 200, 200, 409]

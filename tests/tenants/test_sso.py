@@ -20,6 +20,7 @@ from tenants import caps
 from tenants.models import User
 from tests.support.api import PASSWORD, Client, Session, unique
 from tests.support.provider import DISCOVERY, come_back
+from tests.tenants.steps import add_owner
 
 SESSION = "/_allauth/browser/v1/auth/session"
 
@@ -128,7 +129,7 @@ def test_a_linked_persons_login_stays_in_the_providers_tenant(owner, make_tenant
     browser.post("/api/account/second-factor", {"password": PASSWORD}, expect=403)
     browser.post(f"/api/members/{owner.id}/password-reset", expect=409)
 
-    owner.add_bot("owner").delete(f"/api/members/{me['member']['id']}")
+    add_owner(owner).delete(f"/api/members/{me['member']['id']}")
     browser.get("/api/me", expect=401)
 
 
