@@ -1,5 +1,6 @@
 BIN := .venv/bin
 MARKS := not lengthy
+TEST_PROCESSES := 3
 SOAK_MINUTES := 20
 FUZZ_EXAMPLES := 25
 FUZZ_SEED := 1
@@ -8,30 +9,42 @@ CHECK := COUNTERSIGN_DATA_DIR=$(CURDIR)/.venv/check-data
 SCHEMA := $(CHECK) $(BIN)/python manage.py spectacular --format openapi-json --fail-on-warn
 REFERENCE := $(CHECK) $(BIN)/python deploy/write_reference.py
 FRONTEND := $(shell find frontend -type f -not -path '*/node_modules/*' -not -path 'frontend/dist/*' -not -name '*.generated.*')
+API_TYPES := frontend/src/api/schema.generated.ts
+# Make writes the API's types once, which the scripts would each do first.
+NPM_RUN := npm --prefix frontend --ignore-scripts run
 
-.PHONY: run test test-all check check-python check-frontend bench chaos fuzz workbench schema format lock
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-all check test-packages check-types check-python check-frontend bench chaos fuzz workbench schema format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
 	$(BIN)/countersign up --sample $(ARGS)
 
-test: .venv/installed
+# More jobs than cores, since installing waits for the network, and many tests wait for a lease or a process.
+test:
+	$(MAKE) --jobs=4 --output-sync test-packages check
+	$(BIN)/pytest -n $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder -m "$(MARKS)" $(ARGS)
+
+test-packages:
 	@deploy/system-packages test
-	$(MAKE) --jobs=2 --output-sync check
-	$(BIN)/pytest -n 2 --dist worksteal -m "$(MARKS)" $(ARGS)
 
 test-all: MARKS :=
 test-all: test
 
-check: check-python check-frontend
+check: workbench check-types check-python check-frontend
 
-check-frontend: workbench
-	cd frontend && npm run lint && npm run typecheck && npm test
+check-frontend: $(API_TYPES)
+	$(NPM_RUN) lint
+	$(NPM_RUN) typecheck
+	$(NPM_RUN) test
+
+check-types: .venv/installed
+	$(CHECK) $(BIN)/mypy
 
 check-python: .venv/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(CHECK) $(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(CHECK) $(BIN)/python manage.py makemigrations --check --dry-run
 	$(SCHEMA) | diff -u frontend/openapi.json - || (echo "The schema has drifted. Run: make schema"; exit 1)
@@ -48,12 +61,10 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.scale
 	$(BIN)/python -m tests.benchmarks.scale --soak $(SOAK_MINUTES)
 
-chaos: .venv/installed
-	@deploy/system-packages test
+chaos: .venv/installed test-packages
 	$(BIN)/python -m tests.chaos $(ARGS)
 
-fuzz: .venv/installed
-	@deploy/system-packages test
+fuzz: .venv/installed test-packages
 	FUZZ_EXAMPLES=$(FUZZ_EXAMPLES) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -rP --show-capture=stdout tests/fuzzing
 
 workbench: frontend/dist/index.html
@@ -85,5 +96,8 @@ frontend/node_modules/.package-lock.json: frontend/package-lock.json
 	@command -v npm >/dev/null || deploy/system-packages npm
 	cd frontend && npm ci --no-audit --no-fund
 
-frontend/dist/index.html: frontend/node_modules/.package-lock.json $(FRONTEND)
-	cd frontend && npm run build
+$(API_TYPES): frontend/node_modules/.package-lock.json frontend/openapi.json
+	$(NPM_RUN) api-types
+
+frontend/dist/index.html: $(API_TYPES) $(FRONTEND)
+	$(NPM_RUN) build
