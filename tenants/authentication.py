@@ -23,6 +23,9 @@ from tenants.tokens import has_expired, hash_token, note_use
 
 _member = Prepared(lambda id: active_members().select_related("user", "tenant").filter(pk=id))
 _token = Prepared(lambda hash: Token.objects.filter(hash=hash))
+_held = Prepared(
+    lambda hash: Token.objects.select_related("member__user", "member__tenant").filter(hash=hash), across=True
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def bearer_hash(header: str) -> str:
 
 def token_holder(token_hash: str) -> Member | None:
     with across_tenants():
-        token = Token.objects.select_related("member__user", "member__tenant").filter(hash=token_hash).first()
+        token = _held.first(token_hash)
         if token is None or token.member.removed:
             return None
         if has_expired(token):

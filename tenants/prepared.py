@@ -12,7 +12,7 @@ from typing import Any, Generic, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connection, models
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 
-from tenants.scoping import TenantRow, current_tenant, keep_in_scope, tenant_scope
+from tenants.scoping import TenantRow, across_tenants, current_tenant, keep_in_scope, tenant_scope
 
 _Row = TypeVar("_Row")
 _ROWS_AT_ONCE = 16
@@ -23,15 +23,16 @@ class Prepared(Generic[_Row]):
     """Decorates a function of ids and numbers that returns a queryset of objects or of `values_list` rows.
 
     The function is called once, with marks in place of its arguments, so it must not branch on them.
+    With `across`, it finds any tenant's rows.
     """
 
-    def __init__(self, build: Callable[..., "models.QuerySet[Any, _Row]"]) -> None:
-        self._build = build
+    def __init__(self, build: Callable[..., "models.QuerySet[Any, _Row]"], *, across: bool = False) -> None:
+        self._build, self._across = build, across
 
     def __call__(self, *arguments: str | int) -> list[_Row]:
         sql, slots, load = self._compiled
         values = (current_tenant(), *arguments)
-        assert values[0], "a prepared query belongs to one tenant"
+        assert self._across or values[0], "a prepared query belongs to one tenant"
         with connection.cursor() as cursor:
             cursor.execute(sql, [fixed if place is None else values[place] for place, fixed in slots])
             return list(load(cursor.fetchall()))
@@ -42,7 +43,7 @@ class Prepared(Generic[_Row]):
     @cached_property
     def _compiled(self) -> tuple[str, list[tuple[int | None, Any]], Callable[[Any], Iterator[_Row]]]:
         tenant, *marks = (str(_FIRST_MARK - n) for n in range(1 + len(signature(self._build).parameters)))
-        with tenant_scope(tenant):
+        with across_tenants() if self._across else tenant_scope(tenant):
             query = self._build(*marks).query
         compiler: Any = query.get_compiler(DEFAULT_DB_ALIAS)
         sql, parameters = compiler.as_sql()

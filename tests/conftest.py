@@ -30,6 +30,22 @@ from tests.support.provider import Provider, running_provider
 property_settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=300)
 property_settings.load_profile("seeded")
 
+LONGEST = (
+    "chaos/",
+    "fuzzing/",
+    "tenants/test_permissions",
+    "e2e/",
+    "platform/",
+    "deploy/",
+    "tenants/test_odd",
+    "changes/",
+)
+
+
+def pytest_collection_modifyitems(items):
+    """Files are dealt to the test processes in this order, so that none is left with a long one at the end."""
+    items.sort(key=lambda item: [not item.nodeid.startswith(f"tests/{start}") for start in LONGEST])
+
 
 @pytest.fixture(scope="session")
 def server(django_db_blocker):

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 
@@ -11,7 +12,7 @@ from django.utils import timezone
 
 from agents.models import Session
 from agents.policy.models import Approval
-from audit.models import Record
+from audit.models import Head, Record
 from tenants.scoping import tenant_scope
 from tests.support.api import Client, unique
 from tests.support.waiting import wait_for
@@ -72,13 +73,14 @@ class World:
 
     def outcomes(self, attempt):
         """For each standing, the status that `attempt(client)` gives and the denials that it puts on the record."""
-        found = {}
+        statuses, before = {}, Head.objects.get(pk=self.owner.tenant_id).seq
         for standing, person in self.people.items():
-            denials = Record.objects.filter(tenant_id=self.owner.tenant_id, type="access:deny", actor=person.id)
-            self.caller, before = person, denials.count()
-            found[standing] = (attempt(person.client), denials.count() - before)
+            self.caller = person
+            statuses[standing] = attempt(person.client)
         self.caller = self.other
-        return found
+        since = Record.objects.filter(tenant_id=self.owner.tenant_id, seq__gt=before, type="access:deny")
+        denials = Counter(since.values_list("actor", flat=True))
+        return {standing: (statuses[standing], denials[person.id]) for standing, person in self.people.items()}
 
     def _stored(self, person):
         with tenant_scope(self.owner.tenant_id):
