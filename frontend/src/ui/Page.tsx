@@ -35,7 +35,7 @@ export function Section({ title, description, action, children }: HeadedProps) {
   return (
     <section aria-label={title} className="mt-2 flex flex-col gap-3">
       <header className="flex flex-wrap items-end gap-x-6 gap-y-2">
-        <div className="min-w-0 flex-1 basis-56">
+        <div className="min-w-0 flex-1 basis-64">
           <h2 className="text-md font-semibold">{title}</h2>
           {description && <p className="text-muted">{description}</p>}
         </div>
@@ -69,7 +69,7 @@ export function Row({ icon: Icon, title, badges, detail, actions, children }: Ro
       <div className="flex flex-wrap items-center gap-x-3 gap-y-2">
         <Icon aria-hidden className="size-4 shrink-0 text-faint" />
         <div className="min-w-0 flex-1 basis-40">
-          <div className="flex items-center gap-2">
+          <div className="flex items-center gap-x-2 gap-y-0.5 max-sm:flex-wrap">
             <span className="truncate font-medium">{title}</span>
             {badges}
           </div>

@@ -36,6 +36,10 @@ export function dateTime(time: Date): string {
   return moment.format(time);
 }
 
+export function dateAndMinute(time: Date): string {
+  return time.toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+}
+
 export function joinList(entries: string[]): string {
   return list.format(entries);
 }

@@ -45,6 +45,10 @@ export function SetUpDialog({ onClose }: Closable) {
         actions={<DialogActions submit={t("Turn on")} busy={confirm.isPending} />}
       >
         <img src={begin.data.qr_code} alt={t("QR code")} className="mx-auto size-48 rounded-md" />
+        {/* A phone cannot scan its own screen. */}
+        <a href={begin.data.uri} className="link self-center sm:hidden">
+          {t("Open it in an app on this device")}
+        </a>
         <CodeBlock label={t("Or type this key")}>{begin.data.secret}</CodeBlock>
         <TextField
           name="code"

@@ -27,7 +27,7 @@ export function ApprovalFrame({ tool, reason, expiresAt, about, children }: Fram
   return (
     <section
       aria-label={t("Approval")}
-      className="my-2 flex flex-col gap-3 rounded-lg border border-warn-wash/45 bg-surface p-3 shadow-card"
+      className="@container my-2 flex flex-col gap-3 rounded-lg border border-warn-wash/45 bg-surface p-3 shadow-card"
     >
       <header className="flex gap-2">
         <ShieldQuestionMark aria-hidden className="mt-0.5 size-4 shrink-0 text-warn" />
@@ -36,9 +36,9 @@ export function ApprovalFrame({ tool, reason, expiresAt, about, children }: Fram
             {t("Needs approval: {action}", { action: describeCall(tool, {}).label })}
           </p>
           {reason && <p className="text-muted">{reason}</p>}
-          <p className="text-sm text-faint">
+          <p className="flex flex-wrap gap-x-3 text-sm text-faint">
             {about}
-            {deadline(expiresAt)}
+            <span>{deadline(expiresAt)}</span>
           </p>
         </div>
       </header>
@@ -118,7 +118,7 @@ function Answering({ approval }: { approval: Approval }) {
         onChange={({ target }) => setComment(target.value)}
       />
       <ErrorNotice error={answer.error} />
-      <div className="flex flex-wrap items-center gap-2">
+      <div className="grid grid-cols-2 items-center gap-2 @md:flex @md:flex-wrap">
         <Button
           variant="primary"
           icon={Check}
@@ -138,8 +138,8 @@ function Answering({ approval }: { approval: Approval }) {
           <option value="session">{t("For this session")}</option>
           {admin && <option value="rule">{t("Always, as a rule")}</option>}
         </Select>
-        <span className="ml-auto flex gap-2">
-          <Button variant="ghost" icon={Pencil} disabled={!!sent} onClick={toggleEditing}>
+        <span className="ml-auto contents gap-2 @md:flex">
+          <Button icon={Pencil} disabled={!!sent} onClick={toggleEditing}>
             {editing ? t("Undo the edit") : t("Edit")}
           </Button>
           <Button

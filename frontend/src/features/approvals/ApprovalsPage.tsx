@@ -39,15 +39,12 @@ export function ApprovalsPage() {
 function Waiting({ approval, first }: { approval: Schemas["ApprovalSummary"]; first: boolean }) {
   const [opened, setOpened] = useState(false);
   const about = (
-    <>
-      <Link to={`/sessions/${approval.session_id}`} className="link underline">
-        {t("{member}'s session on {repo}", {
-          member: approval.member_name,
-          repo: approval.repo_name,
-        })}
-      </Link>
-      {" · "}
-    </>
+    <Link to={`/sessions/${approval.session_id}`} className="link underline">
+      {t("{member}'s session on {repo}", {
+        member: approval.member_name,
+        repo: approval.repo_name,
+      })}
+    </Link>
   );
   return (
     <ApprovalFrame {...approval} expiresAt={approval.expires_at} about={about}>

@@ -1,9 +1,8 @@
-import { language, t } from "@/i18n";
-
-const WHEN = new Intl.DateTimeFormat(language, { dateStyle: "medium", timeStyle: "short" });
+import { t } from "@/i18n";
+import { dateAndMinute } from "@/ui/format";
 
 export function deadline(time: string): string {
-  return t("Denied unless answered by {time}", { time: WHEN.format(new Date(time)) });
+  return t("Denied unless answered by {time}", { time: dateAndMinute(new Date(time)) });
 }
 
 /** Takes an event's data or a record's detail. */

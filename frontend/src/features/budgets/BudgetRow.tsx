@@ -6,7 +6,7 @@ import { membersQuery } from "@/features/people/api";
 import { reposQuery } from "@/features/repos/api";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
-import { dateTime, dollars, joinList } from "@/ui/format";
+import { dateAndMinute, dollars, joinList } from "@/ui/format";
 import { Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { type Budget, useRemoveBudget } from "./api";
@@ -59,7 +59,7 @@ function standing({ spent, reserved, renews_at, ...budget }: Budget): string {
   return [
     t("{spent} of {limit} spent", { spent: dollars(Number(spent)), limit }),
     Number(reserved) > 0 && t("{reserved} reserved", { reserved: dollars(Number(reserved)) }),
-    renews_at && t("renews {time}", { time: dateTime(new Date(renews_at)) }),
+    renews_at && t("renews {time}", { time: dateAndMinute(new Date(renews_at)) }),
   ]
     .filter(Boolean)
     .join(" · ");

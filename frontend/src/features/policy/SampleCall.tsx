@@ -27,7 +27,8 @@ export function SampleCall({ policy, draft, replaces }: Props) {
   const args = parseArguments(text);
   const question = { tool: name, args, draft, replaces, repo_id: draft.repo_id };
   const settled = useSettled(JSON.stringify({ ...question, role: draft.role ?? undefined }));
-  const query = useQuery({ ...verdictQuery(JSON.parse(settled)), enabled: !!args });
+  const asked = JSON.parse(settled);
+  const query = useQuery({ ...verdictQuery(asked), enabled: !!args && !lacksPattern(asked.draft) });
   const fault = args ? query.error?.message : t("The arguments must be a JSON object.");
 
   return (
@@ -54,7 +55,9 @@ export function SampleCall({ policy, draft, replaces }: Props) {
         value={text}
         onChange={({ target }) => setTyped({ ...typed, [name]: target.value })}
       />
-      {fault ? (
+      {lacksPattern(draft) ? (
+        <p className="text-sm text-faint">{t("Give each pattern, and the verdict shows here.")}</p>
+      ) : fault ? (
         <Notice tone="warn">{fault}</Notice>
       ) : (
         query.data && (
@@ -69,6 +72,11 @@ export function SampleCall({ policy, draft, replaces }: Props) {
       )}
     </section>
   );
+}
+
+/** A new condition starts so, and that is no mistake yet. */
+function lacksPattern({ conditions = [] }: RuleInput): boolean {
+  return conditions.some(({ match, value }) => match === "glob" && value === "");
 }
 
 function explain(deciding: string[], matching: string[]): string {

@@ -38,7 +38,10 @@ export function Mappings({ saved }: { saved: Mapping[] }) {
       <Loaded query={teams}>
         {(all) =>
           rows.map((row) => (
-            <div key={row.key} className="flex w-full flex-wrap items-center gap-2">
+            <div
+              key={row.key}
+              className="flex w-full flex-wrap items-center gap-2 max-sm:rounded-lg max-sm:border max-sm:bg-sunken max-sm:p-2"
+            >
               <Input
                 name="group"
                 aria-label={t("Group at the provider")}

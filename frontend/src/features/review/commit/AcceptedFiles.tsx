@@ -22,7 +22,7 @@ export function AcceptedFiles({ change }: { change: Change }) {
       >
         {files.map((file) => (
           <li key={file.id} className="flex flex-wrap items-center gap-x-3 px-3 py-1.5 text-sm">
-            <code className="flex-1 basis-24 truncate">
+            <code className="flex-1 basis-48 wrap-anywhere">
               <Visible>{file.path}</Visible>
             </code>
             <Flags file={file} />

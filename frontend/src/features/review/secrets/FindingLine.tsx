@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { KeyRound } from "lucide-react";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
@@ -16,13 +17,18 @@ export function FindingLine({ finding, withPath }: { finding: Finding; withPath?
         <KeyRound aria-hidden />
         {open ? t("New secret") : waiver ? t("Waived secret") : t("Existing secret")}
       </Badge>
-      <span className="min-w-0 flex-1 basis-32 text-muted wrap-anywhere">
+      <span
+        className={clsx(
+          "min-w-0 flex-1 basis-32 text-muted wrap-anywhere",
+          withPath && "max-sm:order-first max-sm:basis-full max-sm:py-1",
+        )}
+      >
         {withPath ? <Visible>{`${path}:${line}`}</Visible> : t("Line {first}", { first: line })}
         {" · "}
         <code>{finding.rule}</code>
       </span>
       {open && waive && (
-        <Button size="sm" onClick={() => waive(finding)}>
+        <Button size="sm" className="ml-auto" onClick={() => waive(finding)}>
           {t("Waive…")}
         </Button>
       )}
