@@ -3,6 +3,8 @@
 import asyncio
 import threading
 
+import uvloop
+
 _lock = threading.Lock()
 _loops: list[asyncio.AbstractEventLoop] = []
 
@@ -10,6 +12,6 @@ _loops: list[asyncio.AbstractEventLoop] = []
 def background_loop() -> asyncio.AbstractEventLoop:
     with _lock:
         if not _loops:
-            _loops.append(asyncio.new_event_loop())
+            _loops.append(uvloop.new_event_loop())
             threading.Thread(target=_loops[0].run_forever, name="background", daemon=True).start()
         return _loops[0]

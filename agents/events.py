@@ -1,8 +1,9 @@
 """Events, version 1. Each class lists all that a client gets of its type."""
 
 import json
+from datetime import datetime
 from decimal import Decimal
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, NamedTuple
 
 from django.db.models import QuerySet
 from pydantic import BaseModel, ConfigDict
@@ -214,17 +215,29 @@ STORED_TYPES: tuple[type[EventData], ...] = (
 )
 
 
-def for_client(event: Event) -> dict[str, Any]:
+class Shown(NamedTuple):
+    """The columns of an event that a client gets. A delta's `seq` is 0."""
+
+    seq: int
+    type: str
+    time: datetime
+    session_id: str
+    run_id: str
+    iteration: int
+    data: str
+
+
+def for_client(event: Shown) -> dict[str, Any]:
     return {**_envelope(event), "data": json.loads(event.data)}
 
 
 def as_json(events: QuerySet[Event]) -> str:
     """A list of the same. Stored data goes in unparsed, since a long session has megabytes of it."""
-    rows = events.values_list("seq", "type", "time", "session_id", "run_id", "iteration", "data", named=True)
+    rows = map(Shown._make, events.values_list(*Shown._fields))
     return "[" + ", ".join(f'{json.dumps(_envelope(row))[:-1]}, "data": {row.data}}}' for row in rows) + "]"
 
 
-def _envelope(event: Any) -> dict[str, Any]:
+def _envelope(event: Shown) -> dict[str, Any]:
     numbered = {"seq": event.seq} if event.seq else {}
     return {
         "v": 1,

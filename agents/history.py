@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field, TypeAdapter
@@ -41,7 +41,7 @@ class Private:
     jobs: tuple[str, ...] | None = None  # the background jobs that the model now takes to be running
 
     def encode(self) -> str:
-        return json.dumps(asdict(self))
+        return json.dumps(self, default=vars)
 
 
 _PRIVATE = TypeAdapter(Private)

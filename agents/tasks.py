@@ -23,7 +23,6 @@ from agents.runs import RUN_JOB, end_run
 from agents.tools.toolbox import Toolbox
 from changes.intents import SETTLE_JOB, settle
 from changes.models import Intent
-from changes.staging import open_workspace
 from tenants.limits import limit_of
 from tenants.log_context import add_log_ids
 from tenants.models import Level
@@ -108,10 +107,10 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
 
 
 def _brief(log: RunLog) -> None:
-    rights, change = log.look()
-    repository, workspace = rights.repository, open_workspace(log.mirror, change, rights.require(Level.PROPOSE))
+    sight = log.look()
+    repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
     planning = log.session.mode == Session.Mode.PLAN
-    prompt, files = write_prompt(workspace, repository, change.branch, planning=planning)
+    prompt, files = write_prompt(sight.workspace(log.mirror), repository, change.branch, planning=planning)
     with log.writing() as journal:
         journal.add(Context(files=list(files)), Private(Text("system", journal.redactor.for_model(prompt)), files))
         journal.record("agent.context", {"files_read": files, "base_commit": change.base_commit}, actor=log.member)

@@ -18,12 +18,12 @@ OPERATOR = "operator"
 # Appending is on every step's path, and the ORM would take longer to write these than the database to run them.
 _COLUMNS = [field.column for field in Record._meta.concrete_fields if not field.primary_key]
 _TAKE_TURN = (
-    "INSERT INTO audit_head (tenant_id, seq, hash) VALUES (%s, %s, %s) "
+    "INSERT INTO audit_head (tenant_id, seq, hash, last_outside_runs) VALUES (%s, %s, %s, 0) "
     "ON CONFLICT (tenant_id) DO UPDATE SET seq = audit_head.seq + excluded.seq RETURNING seq, hash"
 )
 _INSERT = f"INSERT INTO audit_record ({', '.join(_COLUMNS)}) VALUES "
 _ROW = f"({', '.join(['%s'] * len(_COLUMNS))})"
-_ADVANCE = "UPDATE audit_head SET hash = %s WHERE tenant_id = %s"
+_ADVANCE = "UPDATE audit_head SET hash = %s, last_outside_runs = COALESCE(%s, last_outside_runs) WHERE tenant_id = %s"
 
 
 class BrokenChain(Exception):
@@ -84,7 +84,8 @@ def link(records: Sequence[Record]) -> None:
             record.hash = last_hash = record.leaf().hash()
         values = [getattr(record, column) for record in records for column in _COLUMNS]
         cursor.execute(_INSERT + ", ".join([_ROW] * count), values)
-        cursor.execute(_ADVANCE, [last_hash, tenant_id])
+        outside_runs = max((record.seq for record in records if record.run_id is None), default=None)
+        cursor.execute(_ADVANCE, [last_hash, outside_runs, tenant_id])
 
 
 def _head(tenant_id: str) -> Head:

@@ -1,6 +1,7 @@
 """The bytes that are hashed. Stored records depend on them, so a change needs a new `v`."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -9,6 +10,8 @@ import rfc8785
 
 VERSION = 1
 NO_PREVIOUS = "0" * 64
+# With ASCII keys, and values that are text, null or whole numbers, this is RFC 8785 and several times quicker.
+_flat = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode
 
 
 def canonical(value: Any) -> bytes:
@@ -37,7 +40,7 @@ class Leaf:
     prev_hash: str
 
     def encode(self) -> bytes:
-        return canonical({"v": VERSION, **vars(self)})
+        return _flat({"v": VERSION, **vars(self)}).encode()
 
     def hash(self) -> str:
         """The RFC 6962 leaf hash."""

@@ -10,6 +10,7 @@ class Head(models.Model):
     tenant_id = models.CharField(primary_key=True, max_length=64)
     seq = models.BigIntegerField(default=0)
     hash = models.CharField(max_length=64, default=NO_PREVIOUS)
+    last_outside_runs = models.BigIntegerField(default=0)  # the last record that no run wrote
 
 
 class Record(models.Model):

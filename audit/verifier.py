@@ -46,7 +46,7 @@ def check_entry(entry: Entry, previous_hash: str) -> Fault | None:
     seq = entry.leaf.seq
     try:
         hash, digest = entry.leaf.hash(), digest_detail(entry.salt, entry.detail)
-    except (AttributeError, ValueError):  # SQLite lets any column hold bytes
+    except (AttributeError, TypeError, ValueError):  # SQLite lets any column hold bytes
         return Fault(seq, "was changed: it holds a value that no record can")
     if hash != entry.hash:
         return Fault(seq, "was changed or moved: it does not match its hash")

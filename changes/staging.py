@@ -53,9 +53,18 @@ def open_commit(mirror: Mirror, commit: str, rights: Rights, staged: Staged | No
     return Workspace(mirror, commit, policy, staged)
 
 
+def changed_files(change: Change, side: Side) -> list[ChangedFile]:
+    """An unchanged file's base may be older than the change's commit, and must not hide what is there now."""
+    return [file for file in _files(change.id) if file.side("base") != file.side(side)]
+
+
 def open_workspace(mirror: Mirror, change: Change, rights: Rights, side: Side = "staged") -> Workspace:
-    # An unchanged file's base may be older than the change's commit, and must not hide what is there now.
-    files = [file for file in _files(change.id) if file.side("base") != file.side(side)]
+    return workspace_with(changed_files(change, side), mirror, change, rights, side)
+
+
+def workspace_with(
+    files: list[ChangedFile], mirror: Mirror, change: Change, rights: Rights, side: Side = "staged"
+) -> Workspace:
     overlay: dict[str, Entry | None] = {}
     for name in ("base", side):
         for path, entry in (file.side(name) for file in files):

@@ -3,7 +3,6 @@
 A refusal is the rule's own Problem, `private_address` or `unknown_host`. Any other fault is an `httpx2.RequestError`.
 """
 
-import asyncio
 import ssl
 import time
 from functools import cache
@@ -21,7 +20,7 @@ _NOT_ANSWERING = (httpcore2.ConnectError, httpcore2.ConnectTimeout)
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def trust() -> ssl.SSLContext:
     """The system's authorities, or those that the operator names in SSL_CERT_FILE."""
     return httpx2.create_ssl_context()
 
@@ -73,31 +72,11 @@ class _Dialler(httpcore2.SyncBackend):
         return _Exchange(super().connect_tcp(last, port, _left(deadline)), deadline)
 
 
-class _AsyncDialler(httpcore2.AutoBackend):
-    async def connect_tcp(
-        self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any
-    ) -> httpcore2.AsyncNetworkStream:
-        *others, last = await asyncio.to_thread(egress.resolve, host)
-        for address in others:
-            try:
-                return await super().connect_tcp(address, port, timeout and timeout / (len(others) + 1))
-            except _NOT_ANSWERING:
-                continue
-        return await super().connect_tcp(last, port, timeout)
-
-
-# httpx2 has no argument for the dialler, so each transport is given its pool.
+# httpx2 has no argument for the dialler, so the transport is given its pool.
 class _Transport(httpx2.HTTPTransport):
     def __init__(self) -> None:
         self._pool = httpcore2.ConnectionPool(
-            ssl_context=_trust(), max_connections=None, max_keepalive_connections=0, network_backend=_Dialler()
-        )
-
-
-class _AsyncTransport(httpx2.AsyncHTTPTransport):
-    def __init__(self) -> None:
-        self._pool = httpcore2.AsyncConnectionPool(
-            ssl_context=_trust(), max_connections=None, keepalive_expiry=5, network_backend=_AsyncDialler()
+            ssl_context=trust(), max_connections=None, max_keepalive_connections=0, network_backend=_Dialler()
         )
 
 
@@ -124,12 +103,8 @@ def client() -> httpx2.Client:
 
 
 @cache
-def streaming_client() -> httpx2.AsyncClient:
-    """For long answers, whose reader sets the limits. All tenants share its open connections."""
-    return httpx2.AsyncClient(
-        transport=_AsyncTransport(),
-        cookies=_no_cookies(),
-        timeout=httpx2.Timeout(None, connect=10),
-        headers={"User-Agent": "Countersign"},
-        trust_env=False,
-    )
+def streaming_transport() -> httpx2.AsyncBaseTransport:
+    """All tenants share its open connections."""
+    from tenants.streaming import Transport  # noqa: PLC0415 - aiohttp is slow to load, and few commands need it
+
+    return Transport()

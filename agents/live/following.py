@@ -14,14 +14,17 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
 from agents.access import access_session, is_guest
-from agents.events import for_client
+from agents.events import Shown, for_client
 from agents.live import bus
-from agents.models import Event
+from agents.models import Event, Session
 from tenants.authentication import Credential
+from tenants.models import Member
 from tenants.outages import database_up
 from tenants.prepared import Prepared
 from tenants.problems import Forbidden, TooMany
+from tenants.remembering import Remembered, rights_version
 from tenants.scoping import tenant_scope
+from tenants.tokens import has_expired
 
 HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 3
@@ -42,22 +45,41 @@ class Subscription:
     until_run_ends: str | None = None
 
 
+_version = Prepared(lambda id: Session.objects.filter(pk=id).values_list(rights_version()))
+
+
 @Prepared
-def _between(session_id: str, after: int, last: int) -> QuerySet[Event]:
-    return Event.objects.filter(session=session_id, seq__gt=after, seq__lte=last).defer("private").order_by("seq")
+def _between(session_id: str, after: int, last: int) -> QuerySet[Event, tuple[Any, ...]]:
+    events = Event.objects.filter(session=session_id, seq__gt=after, seq__lte=last)
+    return events.order_by("seq").values_list(*Shown._fields, rights_version())
 
 
-def _read(subscription: Subscription, after: int, up_to: int | None) -> tuple[list[dict[str, Any]], bool]:
-    """Also says whether the reader is a guest. Raises a Problem once their token, login or grant is gone."""
-    with tenant_scope(subscription.tenant_id):
-        member = subscription.credential.member()
+class Reader:
+    def __init__(self, subscription: Subscription) -> None:
+        self.subscription, self.guest = subscription, True
+        self._cleared = Remembered(self._clear)
+
+    def read(self, after: int, up_to: int | None) -> list[dict[str, Any]]:
+        """Rights are checked last, and so cover all that was read. Raises once the token, login or grant is gone."""
+        session_id, last = self.subscription.session_id, after + BATCH  # seq has no gaps
+        with tenant_scope(self.subscription.tenant_id):
+            rows = _between(session_id, after, last if up_to is None else min(last, up_to))
+            *_, version = rows[0] if rows else _version.first(session_id) or [None]
+            token = self._cleared.under(version).token
+            # What a guest may see also depends on what the session has read.
+            if self.guest or (token and has_expired(token)):
+                self._clear()
+        return [for_client(Shown(*row[:-1])) for row in rows]
+
+    def _clear(self) -> Member:
+        credential = self.subscription.credential
+        member = credential.member()
         try:
-            session = access_session(member, subscription.session_id)
+            self.guest = is_guest(member, access_session(member, self.subscription.session_id))
         except Forbidden:
-            subscription.credential.member()  # if they were removed just now, that is the cause
+            credential.member()  # if they were removed just now, that is the cause
             raise
-        last = min(after + BATCH, session.last_seq, session.last_seq if up_to is None else up_to)  # seq has no gaps
-        return [for_client(event) for event in _between(session.id, after, last)], is_guest(member, session)
+        return member
 
 
 streams: Counter[str] = Counter()  # open in this process, by tenant
@@ -100,7 +122,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
         hints.append(hint)
         arrived.set()
 
-    cursor, reply_ended_at, guest = subscription.after, 0, True
+    reader, cursor, reply_ended_at = Reader(subscription), subscription.after, 0
     next_poll, next_heartbeat = 0.0, time.monotonic() + HEARTBEAT_SECONDS
     with watching(subscription.tenant_id, subscription.session_id, take):
         while True:
@@ -108,7 +130,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
             # A hint reads no further than itself, which keeps later deltas ahead of their message.
             more = hint is None or hint["seq"] > cursor or time.monotonic() >= next_poll
             while more:
-                events, guest = await patiently(partial(_read, subscription, cursor, hint["seq"] if hint else None))
+                events = await patiently(partial(reader.read, cursor, hint["seq"] if hint else None))
                 more, next_poll = len(events) == BATCH, time.monotonic() + POLL_SECONDS
                 for event in events:
                     yield event
@@ -117,7 +139,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
                     if event["type"] == "session_end" and event["run_id"] == subscription.until_run_ends:
                         return
             # A guest gets a reply only once it is whole, and has been searched for names hidden from them.
-            if hint and hint["type"] == "delta" and not guest and hint["seq"] >= reply_ended_at:
+            if hint and hint["type"] == "delta" and not reader.guest and hint["seq"] >= reply_ended_at:
                 yield hint["event"]
             if time.monotonic() >= next_heartbeat:
                 next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
@@ -125,6 +147,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
             if not hints:
                 arrived.clear()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(arrived.wait(), min(POLL_SECONDS, next_heartbeat - time.monotonic()))
+                    async with asyncio.timeout(min(POLL_SECONDS, next_heartbeat - time.monotonic())):
+                        await arrived.wait()
                 if hints and hints[0]["type"] == "stored":
                     await asyncio.sleep(next_poll - POLL_SECONDS + READ_SECONDS - time.monotonic())

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
+from contextlib import aclosing, asynccontextmanager, suppress
 from email.utils import parsedate_to_datetime
 from time import time
 from typing import Any
@@ -23,11 +23,10 @@ _LONGEST_ERROR = 65536
 
 
 @asynccontextmanager
-async def post_for_stream(url: str, headers: Mapping[str, str], body: bytes) -> AsyncIterator[httpx2.Response]:
-    host = httpx2.URL(url).raw_host.decode()
-    request = outbound.streaming_client().stream("POST", url, headers=headers, content=body)
+async def post_for_stream(url: httpx2.URL, headers: Mapping[str, str], body: bytes) -> AsyncIterator[httpx2.Response]:
+    request = httpx2.Request("POST", url, headers=headers, content=body)
     try:
-        async with request as response:
+        async with aclosing(await outbound.streaming_transport().handle_async_request(request)) as response:
             if response.status_code != 200:
                 refusal = classify(response.status_code, await _error_text(response), response.headers)
                 refusal.billed = response.status_code in _GATEWAY_TIMEOUTS
@@ -39,7 +38,7 @@ async def post_for_stream(url: str, headers: Mapping[str, str], body: bytes) -> 
     except httpx2.RequestError as error:
         raise ModelError(
             "model_unreachable",
-            f"The model at {host} could not be reached ({str(error) or type(error).__name__}). "
+            f"The model at {url.raw_host.decode()} could not be reached ({str(error) or type(error).__name__}). "
             "Check the base URL, and that the server is running.",
             retry=True,
             billed=not isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout),

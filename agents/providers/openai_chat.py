@@ -53,7 +53,7 @@ class OpenAIChat:
     def __init__(
         self, base_url: str, model: str, api_key: str, tools: Sequence[ToolSpec], cap_field: str = "max_tokens"
     ) -> None:
-        self._url = str(httpx2.URL(base_url).copy_with(path=_completions_path(base_url)))
+        self._url = httpx2.URL(base_url).copy_with(path=_completions_path(base_url))
         self._headers = {"Content-Type": "application/json", "Accept": "text/event-stream"}
         if api_key:
             self._headers["Authorization"] = f"Bearer {api_key}"

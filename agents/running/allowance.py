@@ -53,7 +53,7 @@ class Allowance:
     def reserve(self, endpoint: Endpoint, input_tokens: int) -> Cover | None:
         """`input_tokens` is an upper bound. None if a person interrupted the wait for others' reservations."""
         log, wait = self._log, FIRST_WAIT
-        rights, _ = log.look(again=False)
+        rights = log.recall().rights
         while True:
             try:
                 return self._cover(rights.member.tenant, endpoint, input_tokens)
@@ -63,7 +63,7 @@ class Allowance:
                 release_connection()
             if not log.wait(draining.is_set, wait * random.uniform(0.5, 1)):
                 return None
-            (rights, _), wait = log.look(), min(2 * wait, LONGEST_WAIT)
+            rights, wait = log.look().rights, min(2 * wait, LONGEST_WAIT)
 
     def settle(self, cover: Cover, usage: Usage) -> Decimal | None:
         """Returns what was charged, if a budget was."""

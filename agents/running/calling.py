@@ -12,11 +12,11 @@ from django.utils import timezone
 
 from agents.background import background_loop
 from agents.engine.messages import Reply, Usage
-from agents.events import LONGEST_TEXT, Delta, Retry, Said, TurnEnd, clip, for_client, format_cost
+from agents.events import LONGEST_TEXT, Delta, Retry, Said, Shown, TurnEnd, clip, for_client, format_cost
 from agents.history import Private
 from agents.journal import Journal
 from agents.live import bus
-from agents.models import Endpoint, Event, ModelCall
+from agents.models import Endpoint, ModelCall
 from agents.providers.base import ModelError, Provider
 from agents.running.allowance import Allowance, Cover
 from agents.running.log import RunLog
@@ -64,7 +64,7 @@ class Caller:
     def _recall_count(self) -> None:
         """Or a long session would have to afford a token for each of its bytes, about four times what it costs."""
         log, self._recalled = self._log, True
-        tenant, messages = log.look(again=False)[0].member.tenant, log.history.messages
+        tenant, messages = log.recall().rights.member.tenant, log.history.messages
         if not (tenant.budgeted or tenant.run_tokens):
             return
         answers = [place for place, message in enumerate(messages) if message.role == "assistant"]
@@ -99,7 +99,7 @@ class Caller:
 
     def _begin(self, attempt: int) -> None:
         log = self._log
-        rights, _ = log.look(again=False)
+        rights = log.recall().rights
         if not rights.reaches(Level.PROPOSE):
             raise Forbidden("access_revoked", "You may no longer run agents on this repository. Ask an admin.")
         if not log.history.is_within(rights.policy, log.mirror):
@@ -120,14 +120,7 @@ class Caller:
         def on_text(text: str) -> None:
             self._heard += len(text)
             data = json.dumps({"text": self._redactor.known(text)[:LONGEST_TEXT]})
-            event = Event(
-                session_id=log.session.id,
-                type=Delta.type,
-                time=timezone.now(),
-                run_id=log.run_id,
-                iteration=iteration,
-                data=data,
-            )
+            event = Shown(0, Delta.type, timezone.now(), log.session.id, log.run_id, iteration, data)
             bus.stream_delta(log.session.id, after, for_client(event))
 
         started, self._heard = time.monotonic(), 0

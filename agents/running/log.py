@@ -15,22 +15,22 @@ from agents.events import Note
 from agents.history import History, Private
 from agents.journal import Journal, writing
 from agents.models import InboxItem, Session
+from agents.running.looking import Lookout, Sight
 from agents.running.resuming import has_call_in_flight, last_step, open_turn
+from agents.running.turns import in_turn
 from agents.runs import end_run
 from changes.git.mirror import Mirror
 from changes.models import Change
 from changes.staging import lock_open_change
-from tenants.access import Rights, rights_of
 from tenants.outages import database_up, release_connection
 from tenants.paths import PathPolicy
-from tenants.prepared import Prepared
 from tenants.problems import NotFound
 from tenants.queue.leases import Lease, LeaseLost, Postponed
 from tenants.queue.working import draining
 
 Write = Callable[[Journal], None]
 Kind, When = InboxItem.Kind, InboxItem.When
-_standing = Prepared(lambda id: Session.objects.select_related("member__tenant", "repository", "change").filter(pk=id))
+MOMENT_SECONDS = 0.1
 
 
 class RunLog:
@@ -49,7 +49,8 @@ class RunLog:
         self.call_in_flight = bool(unanswered(self.history.messages)) and has_call_in_flight(session)
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
-        self._seen: tuple[Rights, Change] | None = None  # by the last look, if nothing was written since
+        self._lookout = Lookout(session.id, self.member)
+        self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
         self._woken, self._urgent, self._steered = True, False, False
 
@@ -58,8 +59,10 @@ class RunLog:
         """`first` comes before the held writes, which take the audit chain's lock."""
         database_up.wait()
         try:
-            with writing(self.session.id) as journal:
+            with in_turn(), writing(self.session.id) as journal:
                 self._lease.check()
+                if sight := self._recent():
+                    journal.redactor = sight.redactor
                 if first:
                     first(journal)
                 with journal.recording_together():
@@ -114,24 +117,27 @@ class RunLog:
                 self.flush()
         self._held, self.history = [], History.load(self.session.id)
 
-    def look(self, *, again: bool = True) -> tuple[Rights, Change]:
-        """The member's rights and the open change, read afresh. Each step begins here, so a drain ends here.
+    def look(self) -> Sight:
+        """How things stand now. Each step begins here, so a drain ends here."""
+        self._seen = None
+        return self.recall()
 
-        Without `again`, a look since the last write will do.
-        """
+    def recall(self) -> Sight:
+        """The same, but a look of a moment ago will do if nothing was written since."""
         if draining.is_set():
             self.flush()
             raise Postponed
-        if self._seen and not again:
-            return self._seen
-        database_up.wait()
-        session = _standing.first(self.session.id)
-        if session is None:
-            raise LeaseLost
-        session.member.user = self.member.user
-        rights = rights_of(session.member, session.repository)
-        self._policy, self._seen = rights.policy, (rights, session.change)
-        return self._seen
+        return self._sight()
+
+    def _sight(self) -> Sight:
+        if (sight := self._recent()) is None:
+            database_up.wait()
+            sight = self._seen = self._lookout.look()
+            self._policy = sight.rights.policy
+        return sight
+
+    def _recent(self) -> Sight | None:
+        return self._seen if self._seen and time.monotonic() - self._seen.taken_at < MOMENT_SECONDS else None
 
     def wake(self) -> None:
         """From any thread: the inbox may hold something urgent."""
@@ -163,8 +169,8 @@ class RunLog:
         return True
 
     def take_inbox(self) -> Literal["stop", "steered", "nothing"]:
+        due = self._due() if self._urgent or self._sight().inbox_filled else []
         self._urgent = False
-        due = self._due()
         if any(item.kind == Kind.STOP for item in due):
             return "stop"
         if due:

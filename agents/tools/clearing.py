@@ -15,13 +15,12 @@ from agents.policy.judging import describe, judge
 from agents.policy.models import Approval, Hook
 from agents.policy.store import InForce, in_force
 from agents.running.log import RunLog
+from agents.running.looking import Sight
 from agents.tools.base import Output, Tool
 from agents.tools.catalog import parse
 from agents.tools.editing import DeleteFile, WriteFile
 from changes.git.snapshot import EXECUTABLE
 from changes.hunks import ABSENT
-from changes.models import Change
-from changes.staging import open_workspace
 from sandbox.commands import sandbox_fault
 from sandbox.staging import Written
 from tenants.access import Rights
@@ -36,11 +35,14 @@ SKIPPED = "Skipped: the run was interrupted before this call started."
 class Cleared:
     call: ToolCall
     tool: Tool
-    rights: Rights
-    change: Change
+    sight: Sight
     force: InForce
     verdict: Verdict
     preface: str = ""  # for the model, ahead of the result
+
+    @property
+    def rights(self) -> Rights:
+        return self.sight.rights
 
     def hooks(self, when: str, tool: Tool | None = None) -> list[Hook]:
         """Those that cover this call, or would cover one of `tool`."""
@@ -116,13 +118,11 @@ class Gate:
 
     def _judge(self, call: ToolCall) -> Cleared:
         log = self._log
-        rights, change = log.look()
+        rights = (sight := log.look()).rights
         tool, force = parse(call), in_force(rights.member.tenant, rights.repository.id)
         fault = sandbox_fault() if tool.capability == "execute" else None
-        verdict = judge(
-            tool, rights, log.session.mode, force.policy, lambda: open_workspace(log.mirror, change, rights), fault
-        )
-        return Cleared(call, tool, rights, change, force, verdict)
+        verdict = judge(tool, rights, log.session.mode, force.policy, lambda: sight.workspace(log.mirror), fault)
+        return Cleared(call, tool, sight, force, verdict)
 
     def _find_or_ask(self, cleared: Cleared) -> None:
         log, call, seconds = self._log, cleared.call, cleared.force.approval_seconds
@@ -138,8 +138,7 @@ class Gate:
             approvals.ask(journal, call, self._calls_open(), cleared.verdict, seconds)
 
     def _describe(self, cleared: Cleared, tool: Tool) -> Call:
-        workspace = open_workspace(self._log.mirror, cleared.change, cleared.rights)
-        return describe(tool, cleared.rights.member.role, workspace)
+        return describe(tool, cleared.rights.member.role, cleared.sight.workspace(self._log.mirror))
 
     def _consult(
         self, hooks: Iterable[Hook], cleared: Cleared, about: Call, result: dict[str, Any] | None = None, part: str = ""

@@ -19,16 +19,14 @@ from agents.tools.clearing import SKIPPED, Cleared, Gate, may_stage
 from agents.tools.jobs import Jobs
 from agents.tools.outcomes import Outcome, answer
 from agents.tools.showing import shown_arguments
-from audit.redaction import Redactor
 from changes.edits import Edit
 from changes.models import Change
-from changes.staging import check_room, open_workspace, stage
+from changes.staging import changed_files, check_room, open_workspace, stage
 from sandbox.staging import edits_for
 from tenants.access import rights_of
 from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Invalid, Problem
-from tenants.vault import tenant_redactor
 
 _CUT_OFF = "Interrupted: the server stopped while this ran, so its result is unknown. Run it again if needed."
 
@@ -44,7 +42,7 @@ class Toolbox:
 
     def offered(self) -> list[ToolSpec]:
         """All but those that the matrix denies to the member's role."""
-        rights, _ = self._log.look()
+        rights = self._log.recall().rights
         row = in_force(rights.member.tenant, rights.repository.id).matrix.get(rights.member.role, {})
         return [spec for spec in tool_specs() if row.get(spec.name) != "deny"]
 
@@ -77,32 +75,32 @@ class Toolbox:
         """A command is never run again unasked."""
         return self._report(call, replace(Outcome.of(Invalid("interrupted", _CUT_OFF)), milliseconds=None))
 
-    def _run(self, cleared: Cleared, redactor: Redactor) -> Outcome:
-        log, started = self._log, time.monotonic()
+    def _run(self, cleared: Cleared) -> Outcome:
+        log, redactor, started = self._log, cleared.sight.redactor, time.monotonic()
         try:
-            workspace = open_workspace(log.mirror, cleared.change, cleared.rights)
+            workspace = cleared.sight.workspace(log.mirror)
             surroundings = Surroundings(
                 workspace, log.history, cleared.rights, log.run_id, self.jobs, log.interrupted, redactor
             )
             outcome = Outcome(cleared.tool.run(surroundings))
             if edit := outcome.output.edit:
-                check_room(cleared.change, [edit])
+                check_room(cleared.sight.change, [edit])
         except Problem as problem:
             outcome = Outcome.of(problem)
         if cleared.preface:
             outcome = replace(outcome, output=replace(outcome.output, text=cleared.preface + outcome.output.text))
         return replace(outcome, milliseconds=round((time.monotonic() - started) * 1000))
 
-    def _run_past_hooks(self, cleared: Cleared, redactor: Redactor) -> Outcome:
-        outcome = self._run(cleared, redactor)
+    def _run_past_hooks(self, cleared: Cleared) -> Outcome:
+        outcome = self._run(cleared)
         return outcome.vetoed(self._gate.veto(cleared, outcome.output))
 
     def _read(self, cleared: Cleared) -> ToolResult:
         """It is recorded with its result, before the model's next request and before anyone sees it."""
         if not cleared.tool.quick:
             self._log.flush()
-        outcome = self._run_past_hooks(cleared, redactor := tenant_redactor())
-        event, result, told = answer(cleared.call, outcome, redactor)
+        outcome = self._run_past_hooks(cleared)
+        event, result, told = answer(cleared.call, outcome, cleared.sight.redactor)
 
         def write(journal: Journal) -> None:
             self._announce(journal, cleared.call, outcome)
@@ -116,12 +114,13 @@ class Toolbox:
 
         No lock is held while a hook thinks. So it is shown a trial, and what is staged must be the same.
         """
-        self._log.mirror.snapshot(cleared.change.base_commit)  # any fetch happens before the lock
-        trial = self._run_past_hooks(cleared, tenant_redactor()) if cleared.hooks("after") else None
+        self._log.mirror.snapshot(cleared.sight.change.base_commit)  # any fetch happens before the lock
+        trial = self._run_past_hooks(cleared) if cleared.hooks("after") else None
         if trial and trial.problem:
             return self._conclude(cleared.call, trial)
         with self._log.changing() as (journal, change):
-            outcome = self._run(replace(cleared, change=change), journal.redactor)
+            locked = replace(cleared.sight, change=change, files=changed_files(change, "staged"))
+            outcome = self._run(replace(cleared, sight=locked))
             if trial and trial.output != outcome.output:
                 outcome = Outcome.of(Conflict("file_changed", _OVERTAKEN))
             self._announce(journal, cleared.call, outcome)
@@ -134,7 +133,7 @@ class Toolbox:
         with self._log.writing() as journal:
             self._announce(journal, cleared.call, None)
         self._log.call_in_flight = True
-        return self._report(cleared.call, self._run_past_hooks(cleared, journal.redactor))
+        return self._report(cleared.call, self._run_past_hooks(cleared))
 
     def _report(self, call: ToolCall, outcome: Outcome) -> ToolResult:
         """What a command wrote is staged with its result, so exactly once."""

@@ -4,6 +4,9 @@ import hashlib
 import json
 import re
 
+from hypothesis import given
+from hypothesis import strategies as st
+
 from audit.leaf import Leaf, canonical, digest_detail
 from audit.models import Record
 
@@ -23,6 +26,12 @@ def test_the_leaf_format_is_frozen():
     assert leaf.encode() == GOLDEN
     assert leaf.hash() == hashlib.sha256(b"\0" + GOLDEN).hexdigest()
     assert digest_detail("salt", '{"a":"é"}') == hashlib.sha256(b'salt{"a":"\xc3\xa9"}').hexdigest()
+
+
+@given(st.integers(1, 2**53 - 1), st.text(), st.none() | st.text())
+def test_a_leaf_is_what_an_rfc_8785_library_makes_of_it(seq, type, tool):
+    leaf = Leaf("t1", seq, "", type, "m1", None, tool, "", "")
+    assert leaf.encode() == canonical({"v": 1, **vars(leaf)})
 
 
 def test_numbers_and_the_order_of_keys_follow_rfc_8785():

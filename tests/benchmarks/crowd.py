@@ -45,11 +45,12 @@ class Crowd:
 
     def __init__(self, port):
         self.port, self.delays, self.endings, self.going, self.most_going = port, [], [], 0, 0
+        self.steps = []
 
     async def run(self, session, after=0):
         await asyncio.sleep(after)
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        body, seq, begun = json.dumps({"prompt": "Read every file."}), 0, False
+        body, seq, begun, stepped = json.dumps({"prompt": "Read every file."}), 0, False, None
         headers = f"Host: bench\r\nAuthorization: Bearer {session.client.token}\r\nAccept: text/event-stream"
         writer.write(f"POST {session.path}/run HTTP/1.0\r\n{headers}\r\nContent-Type: application/json\r\n".encode())
         writer.write(f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
@@ -60,6 +61,10 @@ class Crowd:
                 self.delays.append(
                     (self.going, (time.time() - datetime.fromisoformat(event["time"]).timestamp()) * 1000)
                 )
+                if event["type"] == "turn_end":
+                    before, stepped = stepped, time.monotonic()
+                    if before:
+                        self.steps.append((self.going, (stepped - before - REPLY_SECONDS) * 1000))
                 if event["type"] == "context":
                     begun, self.going = True, self.going + 1
                     self.most_going = max(self.most_going, self.going)

@@ -1,6 +1,6 @@
 """`make bench`: a cluster under many runs at once. With `--soak MINUTES`, its memory over that long instead.
 
-One web server, one worker and a scheduler run as shipped, on PostgreSQL with fsync and on Redis.
+One web server, a worker for each of two cores and a scheduler run as shipped, on PostgreSQL with fsync and on Redis.
 """
 
 import argparse
@@ -30,7 +30,7 @@ def say(label, value):
 class Bench:
     def __init__(self, cluster, model, folder):
         self.cluster, self.model = cluster, model
-        self.web, self.worker, _ = cluster.start("web", "worker", "scheduler")
+        self.web, _, *self.workers = cluster.start("web", "scheduler", "worker", "worker")
         origin, self.members = Origin(folder / "repos/bench", FILES), []
         for _ in range(TENANTS):
             owner = self.web.create_tenant()
@@ -44,7 +44,7 @@ class Bench:
         return client.open_session(repo)
 
     def megabytes(self):
-        return [psutil.Process(node.process.pid).memory_info().rss / 1e6 for node in (self.web, self.worker)]
+        return [psutil.Process(node.process.pid).memory_info().rss / 1e6 for node in (self.web, *self.workers)]
 
     def connections(self):
         query = (
@@ -66,10 +66,11 @@ class Bench:
 
 async def measure(bench):
     _, warm, _ = await bench.load(TENANTS, 2)
-    crowd, _, _ = await bench.load(100, 15, spread=6.3)
-    delays = [delay for going, delay in crowd.delays if going == 100]
-    say("Event to its watcher, 100 runs, median", f"{statistics.median(delays):6.1f} ms  ({len(delays):,} events)")
-    say("The same, 95th percentile", f"{statistics.quantiles(delays, n=20)[-1]:6.1f} ms")
+    crowd, _, _ = await bench.load(100, 35, spread=10.1)
+    for label, samples in (("Event to its watcher", crowd.delays), ("A whole step, less the model", crowd.steps)):
+        times = [each for going, each in samples if going == 100]
+        say(f"{label}, 100 runs, median", f"{statistics.median(times):6.1f} ms  (of {len(times):,})")
+        say("The same, 95th percentile", f"{statistics.quantiles(times, n=20)[-1]:6.1f} ms")
 
     started = time.monotonic()
     crowd, peak, connections = await bench.load(500, 10)
@@ -85,9 +86,10 @@ async def measure(bench):
     crowd = Crowd(bench.web.port)
     running = asyncio.create_task(crowd.run(session))
     await asyncio.sleep(3)
-    bench.worker.kill()
+    for worker in bench.workers:
+        worker.kill()
     started = time.monotonic()
-    bench.worker.begin(empty=True)
+    bench.workers[0].begin(empty=True)
     while "resumed" not in crowd.endings:
         await asyncio.sleep(0.05)
     say("From kill -9 of its worker to a run going on", f"{time.monotonic() - started:6.1f} s")
@@ -106,8 +108,8 @@ async def soak(bench, minutes):
     everyone = asyncio.gather(*map(keep_going, range(50)))
     for tenth in range(1, 11):
         await asyncio.sleep(minutes * 6)
-        web, worker = bench.megabytes()
-        say(f"After {minutes * tenth / 10:g} minutes", f"web {web:6.1f} MB, worker {worker:6.1f} MB")
+        web, *workers = (f"{each:.1f}" for each in bench.megabytes())
+        say(f"After {minutes * tenth / 10:g} minutes", f"web {web} MB, workers {' and '.join(workers)} MB")
     await everyone
     say("Runs", dict(Counter(crowd.endings)))
 

@@ -1,5 +1,6 @@
 """The client for tenants' URLs. The forbidden address is a listener that the test itself starts."""
 
+import asyncio
 import gzip
 import select
 import socket
@@ -11,6 +12,7 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 
+from agents.background import background_loop
 from tenants import egress, outbound
 from tenants.problems import Invalid
 
@@ -60,6 +62,42 @@ def test_the_address_that_was_checked_is_the_one_dialled(site, monkeypatch):
         assert outbound.client().get(f"http://{host}/").status_code == 204
         assert not select.select([inside], [], [], 0)[0]
     assert site.seen[0]["Host"] == host
+
+
+def stream(url):
+    async def fetch():
+        response = await outbound.streaming_transport().handle_async_request(httpx2.Request("GET", url))
+        return await response.aread()
+
+    return asyncio.run_coroutine_threadsafe(fetch(), background_loop()).result()
+
+
+def test_a_stream_too_dials_only_the_address_that_was_checked(site, forbidden, monkeypatch):
+    with pytest.raises(Invalid, match="private address"):
+        stream(forbidden.url)
+    answers = [(0, 0, 0, "", (address, 0)) for address in ("127.0.0.2", "127.0.0.1")]
+    monkeypatch.setattr(egress, "socket", SimpleNamespace(getaddrinfo=lambda *_, **__: answers, SOCK_STREAM=0))
+    monkeypatch.setenv("http_proxy", forbidden.url)
+    site.answer = [b"HTTP/1.0 200 OK\r\nSet-Cookie: a=b\r\nContent-Encoding: gzip\r\n\r\n", gzip.compress(b"x")]
+    with socket.create_server(("127.0.0.2", site.server_port)) as inside:
+        assert [stream(f"http://model.invalid:{site.server_port}/") for _ in range(2)] == [b"x", b"x"]
+        assert not select.select([inside], [], [], 0)[0]
+    assert ([headers["Cookie"] for headers in site.seen], forbidden.was_called()) == ([None, None], False)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        b"",
+        b"not HTTP\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nshort",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\nnot a size\r\n",
+    ],
+)
+def test_a_stream_that_breaks_is_a_request_error(site, answer):
+    site.answer = [answer]
+    with pytest.raises(httpx2.ReadError):
+        stream(site.url)
 
 
 def test_it_keeps_no_cookie_and_takes_no_proxy_from_the_environment(site, forbidden, monkeypatch):

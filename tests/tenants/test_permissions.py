@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import nullcontext
 
 import pytest
 from django.urls import get_resolver
@@ -13,6 +14,7 @@ from tests.support.api import Client, unique
 from tests.tenants.permission_table import OPEN, SOCKET_TABLE, TABLE
 from tests.tenants.permissions.administration import RULE
 from tests.tenants.permissions.standings import ADMINS, EVERYONE, READERS
+from tests.tenants.versions import under_a_new_version_if_changed
 from tests.tenants.world import World, in_process, shape
 
 
@@ -41,7 +43,13 @@ def test_the_table_has_every_method_of_every_route():
 
 @pytest.mark.parametrize("row", TABLE, ids=lambda row: row.call)
 def test_a_route_admits_exactly_those_in_its_row(world, stranger, row):
-    found = world.outcomes(lambda client: client.send(*world.request(row)).status_code)
+    def send(client):
+        request = world.request(row)
+        watched = request[0] != "GET" and client is world.people["owner", None].client
+        with under_a_new_version_if_changed(world.owner.tenant_id) if watched else nullcontext():
+            return client.send(*request).status_code
+
+    found = world.outcomes(send)
     assert found == {standing: (row.status, 0) if standing in row.allowed else (403, 1) for standing in EVERYONE}
 
     request = world.request(row)

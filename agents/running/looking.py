@@ -1,0 +1,71 @@
+"""What a run needs to know at each step. While little changes, that takes one statement."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from agents.models import InboxItem, Session
+from audit.redaction import Redactor
+from changes.git.mirror import Mirror
+from changes.models import Change, ChangedFile
+from changes.staging import changed_files, workspace_with
+from changes.workspace import Workspace
+from tenants.access import Rights, rights_of
+from tenants.models import Member
+from tenants.prepared import Prepared
+from tenants.queue.leases import LeaseLost
+from tenants.remembering import Remembered, rights_version
+from tenants.vault import tenant_redactor
+
+_standing = Prepared(lambda id: Session.objects.select_related("member__tenant", "repository").filter(pk=id))
+_change = Prepared(lambda id: Session.objects.select_related("change").filter(pk=id))
+
+
+@Prepared
+def _versions(session_id: str) -> QuerySet[Session, tuple[Any, ...]]:
+    inbox = Exists(InboxItem.objects.filter(session=OuterRef("pk")))
+    change = ("change", "change__status", "change__revision")
+    return Session.objects.filter(pk=session_id).values_list(*change, rights_version(), inbox)
+
+
+@dataclass(frozen=True)
+class Sight:
+    rights: Rights
+    redactor: Redactor
+    change: Change  # the open one
+    files: list[ChangedFile]
+    inbox_filled: bool
+    taken_at: float = field(default_factory=time.monotonic)
+
+    def workspace(self, mirror: Mirror) -> Workspace:
+        return workspace_with(self.files, mirror, self.change, self.rights)
+
+
+class Lookout:
+    """Raises LeaseLost once the repository has been disconnected."""
+
+    def __init__(self, session_id: str, member: Member) -> None:
+        self._session_id, self._member = session_id, member
+        self._rights, self._change = Remembered(self._read_rights), Remembered(self._read_change)
+
+    def look(self) -> Sight:
+        if (versions := _versions.first(self._session_id)) is None:
+            raise LeaseLost
+        *change, rights, inbox_filled = versions
+        return Sight(*self._rights.under(rights), *self._change.under(tuple(change)), bool(inbox_filled))
+
+    def _read_rights(self) -> tuple[Rights, Redactor]:
+        session = self._session(_standing)
+        session.member.user = self._member.user
+        return rights_of(session.member, session.repository), tenant_redactor()
+
+    def _read_change(self) -> tuple[Change, list[ChangedFile]]:
+        change = self._session(_change).change
+        return change, changed_files(change, "staged")
+
+    def _session(self, query: Prepared[Session]) -> Session:
+        if (session := query.first(self._session_id)) is None:
+            raise LeaseLost
+        return session
