@@ -1,3 +1,4 @@
+PYTHON := python3
 BIN := .venv/bin
 MARKS := not lengthy
 TEST_PROCESSES := 3
@@ -15,7 +16,7 @@ NPM_RUN := npm --prefix frontend --ignore-scripts run
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all check test-packages check-types check-python check-frontend bench chaos fuzz workbench schema format lock
+.PHONY: run test test-all check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz workbench schema format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
@@ -23,11 +24,15 @@ run: .venv/installed workbench
 
 # More jobs than cores, since installing waits for the network, and many tests wait for a lease or a process.
 test:
-	$(MAKE) --jobs=4 --output-sync test-packages check
+	$(MAKE) --jobs=4 --output-sync test-packages check secret-rules
 	$(BIN)/pytest -n $(TEST_PROCESSES) --dist loadfile --no-loadscope-reorder -m "$(MARKS)" $(ARGS)
 
 test-packages:
 	@deploy/system-packages test
+
+# Compiled once on a machine, and not by each of the first tests' processes.
+secret-rules: .venv/installed
+	$(BIN)/python -c "from audit import rule_set; rule_set.load()"
 
 test-all: MARKS :=
 test-all: test
@@ -82,9 +87,9 @@ lock:
 	$(BIN)/uv pip compile pyproject.toml --group dev --universal --python-version 3.11 --no-header --no-annotate -q -o requirements.lock
 
 $(BIN)/uv:
-	@python3 -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Countersign needs Python 3.11 or later.")'
-	@python3 -c 'import ensurepip' 2>/dev/null || deploy/system-packages venv
-	python3 -m venv .venv
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Countersign needs Python 3.11 or later.")'
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || deploy/system-packages venv
+	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint requirements.lock uv
 
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv

@@ -144,9 +144,9 @@ def install(tmp_path):
         installation.kill()
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def embedded(tmp_path_factory):
-    """One `countersign up` on SQLite, for tests that leave it running."""
+    """One `countersign up` on SQLite, for tests that leave it running. Idle for long, it costs more than a start."""
     installation = Installation(tmp_path_factory.mktemp("embedded"), LOCAL_REPO_ROOTS=settings.LOCAL_REPO_ROOTS[0])
     yield installation.up()
     installation.kill()

@@ -20,7 +20,7 @@ def press(page, keys):
 
 
 def settled(change, decisions):
-    wait_for(lambda: "".join(hunk["decision"][0] for hunk in change.hunks()) == decisions, decisions)
+    wait_for(lambda: "".join(hunk["decision"][0] for hunk in change.hunks()) == decisions, decisions, pause=0.3)
 
 
 @pytest.fixture
