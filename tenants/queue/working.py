@@ -14,6 +14,7 @@ from tenants.outages import disk_is_full, is_outage, release_connection
 from tenants.queue import leases
 from tenants.queue.bell import WORK_TASK, ring
 from tenants.queue.claiming import claim, claimable
+from tenants.queue.jobs import waiting
 from tenants.queue.leases import Lease, LeaseLost, Postponed
 from tenants.scoping import across_tenants, tenant_scope
 
@@ -99,7 +100,8 @@ def ring_for_waiting() -> None:
     """Makes good any ring that was lost, or that went to a worker with no room."""
     if (room := min(_room(), MOST_RINGS)) > 0:
         with across_tenants():
-            ring(claimable().filter(kind__in=_handlers)[:room].count())
+            if waiting().exists():  # far cheaper to ask, and an idle worker asks each second
+                ring(claimable().filter(kind__in=_handlers)[:room].count())
 
 
 def drain(seconds: float) -> None:

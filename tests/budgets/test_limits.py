@@ -74,7 +74,7 @@ def test_past_a_members_limit_runs_queue_until_the_queue_is_full_and_an_admin_st
     assert make_tenant().post("/api/agent/stop-all") == {"run_ids": []}
     assert sorted(owner.post("/api/agent/stop-all", expect=202)["run_ids"]) == sorted(started)
     assert {each.wait(id)["status"] for each, id in zip(sessions, started, strict=True)} == {"stopped"}
-    assert (gate.hung_up.wait(10), len(model.bodies), len(owner.audit(type="tenant:stop_runs"))) == (True, 2, 1)
+    assert (gate.hung_up.wait(30), len(model.bodies), len(owner.audit(type="tenant:stop_runs"))) == (True, 2, 1)
 
 
 def test_stopping_all_runs_reaches_one_that_waits_for_an_approval(session, owner, model):

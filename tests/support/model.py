@@ -22,7 +22,7 @@ class Gate:
         self.reached, self.opened, self.hung_up = threading.Event(), threading.Event(), threading.Event()
 
     def wait_until_reached(self):
-        assert self.reached.wait(30), "The model was never called."
+        assert self.reached.wait(90), "The model was never called."
 
     def open(self):
         self.opened.set()

@@ -2,6 +2,7 @@
 
 import json
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -11,6 +12,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from agents.live import following
+from tenants import tokens
 from tenants.authentication import token_holder
 from tenants.models import Token
 from tenants.scoping import tenant_scope
@@ -97,7 +99,7 @@ def test_requests_and_open_streams_end_at_the_expiry(make_session, owner, monkey
     monkeypatch.setattr(following, "POLL_SECONDS", 0.05)
     session, client = make_session({"a": ""}), mint(owner, expires_at=in_days(1))
     with socket_of(client, session) as socket, Session(client, session.id).stream() as events:
-        alter(owner, client, expires_at=timezone.now())
+        monkeypatch.setattr(tokens, "timezone", SimpleNamespace(now=lambda: timezone.now() + timedelta(days=1)))
         with pytest.raises(ConnectionClosed) as closed:
             socket.recv(30)
         assert (closed.value.rcvd.code, list(events)) == (4401, [])
