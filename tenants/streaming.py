@@ -4,6 +4,7 @@ It has httpx2's interface and faults. aiohttp does the work, with half the proce
 """
 
 import asyncio
+import atexit
 import socket
 from collections.abc import AsyncIterator
 from functools import cached_property
@@ -51,17 +52,20 @@ class _Body(httpx2.AsyncByteStream):
 
 
 class Transport(httpx2.AsyncBaseTransport):
-    """For one event loop. It follows no redirect, keeps no cookie and takes no proxy from the environment."""
+    """For one event loop that never ends. It follows no redirect, keeps no cookie and takes no proxy from the environment."""
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
-        return aiohttp.ClientSession(
+        session = aiohttp.ClientSession(
             connector=_Connector(ssl=outbound.trust(), limit=0, keepalive_timeout=IDLE_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
             timeout=aiohttp.ClientTimeout(sock_connect=CONNECT_SECONDS),
             headers={"User-Agent": "Countersign", "Accept-Encoding": "identity"},
             auto_decompress=False,  # httpx2 does, if a server compresses unasked
         )
+        loop = asyncio.get_running_loop()
+        atexit.register(lambda: asyncio.run_coroutine_threadsafe(session.close(), loop).result(1))
+        return session
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         headers, body = request.headers.multi_items(), await request.aread()
