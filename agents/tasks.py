@@ -27,6 +27,7 @@ from tenants.limits import limit_of
 from tenants.log_context import add_log_ids
 from tenants.models import Level
 from tenants.outages import is_outage
+from tenants.prepared import Prepared
 from tenants.problems import Conflict, Problem
 from tenants.queue.leases import MOST_LOSSES, Lease, LeaseLost, Postponed
 from tenants.queue.working import handles
@@ -41,6 +42,9 @@ _DEADLY = loop.Ending(
     f"Its worker died under this run at least {MOST_LOSSES} times, so it is not tried again. It may be using too much "
     "memory; the operator's logs will tell. Your work is kept.",
 )
+_RELATED = ("member__user", "member__tenant", "repository", "endpoint__secret")
+_with_related = Prepared(lambda id: Session.objects.select_related(*_RELATED).filter(pk=id))
+_run = Prepared(lambda id: Run.objects.filter(pk=id))
 
 
 @handles(RUN_JOB)
@@ -75,7 +79,7 @@ def work(lease: Lease) -> None:
 
 def _take_up(lease: Lease) -> Session | None:
     """None if there is nothing to do: the repository was disconnected, or the run is given up."""
-    if (run := Run.objects.filter(pk=lease.job.subject_id).first()) is None:
+    if (run := _run.first(lease.job.subject_id)) is None:
         return None
     with writing(run.session_id) as journal:
         lease.check()
@@ -90,7 +94,10 @@ def _take_up(lease: Lease) -> Session | None:
             cause = "outage" if lease.setbacks else "worker_lost" if lease.job.losses else "handover"
             journal.add(Resumed.model_validate({"cause": cause}))
             journal.record("agent.resume", {"cause": cause}, actor=journal.session.member)
-        return journal.session
+        session, related = journal.session, _with_related(run.session_id)[0]
+        session.member, session.repository, session.endpoint = related.member, related.repository, related.endpoint
+        session.tenant = related.member.tenant
+        return session
 
 
 def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:

@@ -42,9 +42,13 @@ class SteeringSerializer(Fields):
     run_id = serializers.CharField()
 
 
-def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
+def _start(member: Member, session_id: str, body: Any) -> Run:
     session, fields = speak_in(member, session_id), parse(PromptSerializer, body)
-    return RunSerializer(runs.start_run(session.id, fields["prompt"], fields["focus"] or [])).data
+    return runs.start_run(session.id, fields["prompt"], fields["focus"] or [])
+
+
+def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
+    return RunSerializer(_start(member, session_id, body)).data
 
 
 def steer(member: Member, session_id: str, body: Any) -> dict[str, Any]:
@@ -67,14 +71,11 @@ class StartRun(TenantView):
     @extend_schema(request=PromptSerializer, responses={202: RunSerializer})
     def post(self, request: Request, id: str) -> HttpResponse:
         """Starts a run. With `Accept: text/event-stream`, answers 200 with its events until it ends."""
-        started = run(self.member, id, request.data)
         if not wants_stream(request):
-            return Response(started, 202)
-        after, credential = (
-            Run.objects.get(pk=started["id"]).first_seq - 1,
-            credential_of(request, self.member),
-        )
-        return hand_over(request, Subscription(self.member.tenant_id, id, credential, after, started["id"]))
+            return Response(run(self.member, id, request.data), 202)
+        started, credential = _start(self.member, id, request.data), credential_of(request, self.member)
+        after = started.first_seq - 1
+        return hand_over(request, Subscription(self.member.tenant_id, id, credential, after, started.id))
 
 
 class Steer(TenantView):

@@ -153,7 +153,7 @@ class RunLog:
             raise LeaseLost
         if self._woken and not self._urgent and database_up.is_set():
             self._woken = False
-            self._urgent = InboxItem.objects.filter(session=self.session, when=When.NOW).exists()
+            self._urgent = any(item.when == When.NOW for item in inbox.waiting(self.session.id))
             release_connection()
         return self._urgent
 
