@@ -82,13 +82,13 @@ def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Membe
 
 @transaction.atomic
 def delete_endpoint(endpoint: Endpoint, *, actor: Member) -> None:
-    record("model:delete", _describe(endpoint), actor=actor)
     replace_secret(endpoint.secret, "")
     Endpoint.objects.filter(pk=endpoint.pk).delete()
     heir = Endpoint.objects.exclude(api=Endpoint.Api.SCRIPTED).order_by("created_at").first()
     if endpoint.is_default and heir:
         heir.is_default = True
         heir.save(update_fields=["is_default"])
+    record("model:delete", _describe(endpoint), actor=actor)
 
 
 def _describe(endpoint: Endpoint, **more: Any) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from agents.journal import Journal, writing
 from agents.models import InboxItem, Run
 from agents.review import messages
 from agents.review.reasons import step_at
+from agents.sessions import check_not_deleted
 from changes import commits, edits, finishing, review, staging, updating
 from changes.comments import add_review, shown_of
 from changes.conflicts import Keep
@@ -22,6 +23,7 @@ from changes.ledger import version_of
 from changes.models import Change, Intent
 from changes.workspace import Workspace
 from sandbox.checks import passed_checks
+from tenants import caps
 from tenants.access import Rights, policy_of
 from tenants.models import Member
 from tenants.paths import PathPolicy, spell
@@ -53,6 +55,10 @@ def _tell(journal: Journal, text: str, paths: Collection[str] = (), *, asks: boo
     InboxItem.objects.create(session=journal.session, kind=InboxItem.Kind.REVIEW, text=text, paths=names, asks=asks)
 
 
+def _check_unread(journal: Journal) -> None:
+    caps.UNREAD_NOTES.check(InboxItem.objects.filter(session=journal.session, kind=InboxItem.Kind.REVIEW).count())
+
+
 def stage_file(
     change: Change, path: str, content: str, executable: bool | None, expected_blob: str | None, *, rights: Rights
 ) -> None:
@@ -77,6 +83,7 @@ def _stage(change: Change, work_out: Callable[[Workspace], edits.Edit], rights: 
     mirror = Mirror(rights.repository)
     mirror.snapshot(change.base_commit)  # any fetch happens before the lock
     with _writing(change) as journal:
+        check_not_deleted(journal.session)
         change = staging.lock_open_change(change.id)
         edit = work_out(staging.open_workspace(mirror, change, rights))
         if edit.before == edit.after:
@@ -87,6 +94,7 @@ def _stage(change: Change, work_out: Callable[[Workspace], edits.Edit], rights: 
         if journal.session.last_run_id:
             name = spell(edit.after.path)
             _tell(journal, f"{rights.member.username} edited {name} by hand. Read it again before you edit it.", [name])
+            _check_unread(journal)
 
 
 def decide(change: Change, ids: Collection[str], decision: Decision, comment: str, *, rights: Rights) -> None:
@@ -109,6 +117,7 @@ def decide(change: Change, ids: Collection[str], decision: Decision, comment: st
                 [path for each in news for path in each.paths],
                 asks=bool(words) or decision == "rejected",
             )
+            _check_unread(journal)
 
 
 def send_review(

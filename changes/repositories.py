@@ -7,6 +7,7 @@ from typing import Any
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import serialization
 from django.db import transaction
+from django.db.models import ForeignObjectRel
 
 from audit.redaction import clean_text
 from changes.git.address import parse_address
@@ -21,7 +22,7 @@ from tenants.queue import jobs
 from tenants.queue.leases import Lease
 from tenants.queue.working import handles
 from tenants.recording import record
-from tenants.vault import replace_secret
+from tenants.vault import forget_unused_secrets, replace_secret
 
 logger = logging.getLogger(__name__)
 SYNC_JOB = "sync"
@@ -59,10 +60,20 @@ def update_repository(repository: Repository, fields: Mapping[str, Any], *, acto
 @transaction.atomic
 def disconnect_repository(repository: Repository, *, actor: Member) -> None:
     """Its sessions and changes go with it. The origin and the audit record stay."""
-    record("repo:delete", _describe(repository), actor=actor)
+    detail = _describe(repository)
     transaction.on_commit(Mirror(repository).discard)
-    replace_secret(repository.secret, "")
+    _lock_dependants(repository)
     repository.delete()
+    forget_unused_secrets()
+    record("repo:delete", detail, actor=actor)
+
+
+def _lock_dependants(repository: Repository) -> None:
+    """Or a session could add an event after its others were deleted. Higher floors' locks always come first."""
+    for relation in reversed(Repository._meta.get_fields(include_hidden=True)):
+        if isinstance(relation, ForeignObjectRel):
+            rows = relation.field.model._default_manager.filter(**{relation.field.name: repository})
+            list(rows.select_for_update().values_list("pk"))
 
 
 def _describe(repository: Repository) -> dict[str, Any]:

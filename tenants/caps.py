@@ -36,6 +36,7 @@ HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover mor
 SESSIONS = Cap("too_many_sessions", 100_000, "A member may have {} sessions, archived ones too. Delete one first.")
 QUEUED_RUNS = Cap("queue_full", 1000, "This tenant has {} runs in the queue. Wait for some to start, or stop some.", 30)
 STEERS = Cap("too_many_steers", 200, "This session has {} steers waiting. Withdraw some, or wait for the agent.", 10)
+UNREAD_NOTES = Cap("too_many_notes", 20_000, "{} rejections and edits wait for the agent to read them. Prompt it.")
 
 _MOVE_ON = "Each commit begins a new change, so have this one committed, or go on in a new session."
 STAGED_FILES = Cap("too_many_files", 10_000, f"A change may have {{}} files, rejected ones too. {_MOVE_ON}")

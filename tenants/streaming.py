@@ -52,7 +52,7 @@ class _Body(httpx2.AsyncByteStream):
 
 
 class Transport(httpx2.AsyncBaseTransport):
-    """For one event loop that never ends. It follows no redirect, keeps no cookie and takes no proxy from the environment."""
+    """For one event loop, which never ends. It follows no redirect, keeps no cookie and uses no proxy."""
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:

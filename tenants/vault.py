@@ -7,6 +7,7 @@ from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from django.conf import settings
+from django.db.models import Exists, ForeignObjectRel, OuterRef
 
 from audit.redaction import Redactor
 from tenants.models import SealingKey, Secret
@@ -79,6 +80,16 @@ def replace_secret(old: Secret | None, value: str) -> Secret | None:
     if old:
         Secret.objects.filter(pk=old.pk).delete()
     return Secret.objects.create(sealed=seal(value)) if value else None
+
+
+def forget_unused_secrets() -> None:
+    """After a deletion that may have taken their holders with it."""
+    unused = Secret.objects.all()
+    for relation in Secret._meta.get_fields(include_hidden=True):
+        if isinstance(relation, ForeignObjectRel):
+            holders = relation.field.model._default_manager.filter(**{relation.field.name: OuterRef("pk")})
+            unused = unused.exclude(Exists(holders))
+    unused.delete()
 
 
 def reveal(secret: Secret | None) -> str:

@@ -48,9 +48,10 @@ def save_hook(hook: Hook, *, actor: Member) -> str | None:
 @transaction.atomic
 def delete_hook(hook: Hook, *, actor: Member) -> None:
     store.begin_write()
-    record("hook:delete", describe_hook(hook), actor=actor)
+    detail = describe_hook(hook)
     hook.delete()
     replace_secret(hook.secret, "")
+    record("hook:delete", detail, actor=actor)
 
 
 def try_hook(hook: Hook, *, actor: Member) -> Opinion:

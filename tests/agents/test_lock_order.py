@@ -1,14 +1,25 @@
 """The audit chain is locked last, or PostgreSQL would end one of two writers as a deadlock."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
+from django.conf import settings
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
+from agents.endpoints import delete_endpoint
+from agents.events import Note
+from agents.journal import writing
+from agents.models import Endpoint
+from agents.policy.hooks import delete_hook
+from agents.policy.models import Hook
 from agents.running import log
 from audit import chain
+from changes.repositories import disconnect_repository
+from countersign.storage import ask
 from tenants.grants import delete_path_rule
 from tenants.members import change_role
-from tenants.models import Member, PathRule, Team, Token
+from tenants.models import Member, PathRule, Repository, Secret, Team, Token
 from tenants.queue import jobs
 from tenants.scoping import tenant_scope
 from tenants.teams import delete_team
@@ -16,6 +27,7 @@ from tenants.tokens import revoke_token
 from tests.changes.steps import write
 from tests.sandbox.steps import SH, sh
 from tests.support.model import calls
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
@@ -60,20 +72,39 @@ def test_a_command_that_stages_does_so_too_though_a_hooks_record_waits(make_sess
     assert held == [False]
 
 
-def test_an_admins_change_locks_its_row_first(owner, make_origin):
+def test_an_admins_change_locks_its_row_first(owner, make_origin, model):
     repo, bot = owner.connect(make_origin({"a": ""})), owner.add_bot("viewer").id
     owner.post("/api/teams", {"name": "team"})
+    owner.post("/api/hooks", {"name": "hook", "when": "after", "command": ["true"]})
+    owner.add_model(model)
     with tenant_scope(owner.tenant_id):
         for act, *arguments in (
             (change_role, Member.objects.get(pk=bot), "auditor"),
             (delete_team, Team.objects.get()),
             (revoke_token, Token.objects.get(member=bot)),
             (delete_path_rule, PathRule.objects.filter(repository=repo).first()),
+            (delete_hook, Hook.objects.get()),
+            (delete_endpoint, Endpoint.objects.get()),
+            (disconnect_repository, Repository.objects.get()),
         ):
             with CaptureQueriesContext(connection) as queries:
                 act(*arguments, actor=Member.objects.get(role="owner"))
             writes = [query["sql"] for query in queries if query["sql"].startswith(("UPDATE", "DELETE"))]
             assert "audit_head" in writes[-1], act
+
+
+@pytest.mark.skipif(not settings.IS_CLUSTER, reason="SQLite has one lock for everything")
+def test_disconnecting_waits_for_a_write_under_way_and_leaves_no_secret(make_session, owner):
+    session = make_session({"a": ""})
+    owner.post("/api/hooks", {"name": "hook", "when": "after", "url": "http://127.0.0.1/", "repo_id": session.repo})
+    with ThreadPoolExecutor(1) as pool, tenant_scope(owner.tenant_id):
+        with writing(session.id) as journal:
+            journal.add(Note(kind="nudge", text="Still here."))
+            deleting = pool.submit(owner.delete, f"/api/repos/{session.repo}", expect=204)
+            wait_for(lambda: ask("SELECT count(*) FROM pg_locks WHERE NOT granted"), "the deletion to wait")
+            journal.record("agent.stop", {}, actor=journal.session.member)
+        deleting.result()
+        assert list(Secret.objects.all()) == [Endpoint.objects.get().secret]
 
 
 def test_a_stop_locks_the_queued_job_first(make_session, settings, watch):

@@ -96,6 +96,7 @@ def test_deleting_erases_the_conversation_but_not_the_record_the_bill_or_a_commi
     owner.delete(session.path, expect=204)
     for route in ("", "/events", "/export"):
         owner.get(session.path + route, expect=404)
+    owner.put(f"{draft.path}/files", {"path": "c.txt", "content": "too late\n"}, expect=404)
     assert found(owner) == found(owner, scope="all") == []
     with tenant_scope(owner.tenant_id):
         assert not Event.objects.exists()

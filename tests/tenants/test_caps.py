@@ -61,6 +61,18 @@ def test_racing_requests_cannot_all_slip_in(owner, lower):
     assert len(owner.audit(type="team:create")) == 3
 
 
+def test_only_so_many_notes_wait_for_the_agent(make_session, lower):
+    code, session = lower("UNREAD_NOTES", 1), make_session({"a": ""})
+    session.run()
+    change = session.change
+    change.stage("a", "one\n")
+    assert change.client.put(f"{change.path}/files", {"path": "b", "content": ""}, expect=429)["code"] == code
+    rejection = {"hunks": [hunk["id"] for hunk in change.hunks()], "decision": "rejected"}
+    assert change.client.post(f"{change.path}/decisions", rejection, expect=429)["code"] == code
+    session.run()
+    change.decide(change.hunks(), "rejected")
+
+
 def test_only_so_many_steers_wait(make_session, model, lower):
     code, session, gate = lower("STEERS", 2), make_session({"a": ""}), Gate()
     model.script(say("Done.").held_by(gate))

@@ -156,6 +156,7 @@ export default {
   too_many_reviews: "每个变更最多可有 {limit} 批评论。请提交此变更，或在新会话中继续。",
   too_many_running_checks: "此租户已有 {limit} 项检查正在运行，请等待其中一项结束。",
   too_many_sessions: "每位成员最多可有 {limit} 个会话（含已归档的），请先删除一个。",
+  too_many_notes: "等待智能体读取的拒绝和编辑过多。请先向它发送提示。",
   too_many_steers: "此会话中等待的引导消息过多。请撤回一些，或等待智能体处理。",
   too_many_streams: "打开的实时连接过多，请关闭一些，或改用轮询。",
   too_many_teams: "每个租户最多可有 {limit} 个团队，请先移除一个。",
