@@ -4,7 +4,6 @@ import json
 import os
 import select
 import shutil
-import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ from tempfile import TemporaryFile
 from types import MappingProxyType
 from typing import IO, Literal
 
-from sandbox import cgroups, mounts
+from sandbox import cgroups, mounts, pidfds
 from sandbox.limits import Limit, Limits, Watch
 from sandbox.mounts import View
 from tenants.problems import TooLarge
@@ -150,12 +149,12 @@ def _tree(
     with process:
         try:
             with suppress(ValueError, ProcessLookupError):  # it could not start, or is over already
-                first = os.pidfd_open(json.loads(said)["child-pid"])
+                first = pidfds.open_process(json.loads(said)["child-pid"])
             yield process
         finally:
             if first is not None:
                 with suppress(ProcessLookupError):
-                    signal.pidfd_send_signal(first, signal.SIGKILL)
+                    pidfds.kill(first)
                 _is_readable(first, None)
                 os.close(first)
             process.kill()

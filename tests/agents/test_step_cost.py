@@ -26,9 +26,9 @@ def statements(monkeypatch):
     """Counts them by the run that made them."""
     counts, execute = Counter(), CursorWrapper._execute
 
-    def counted(cursor, *arguments):
-        counts[log_ids().get("run_id")] += 1
-        return execute(cursor, *arguments)
+    def counted(cursor, sql, *arguments):
+        counts[log_ids().get("run_id")] += not sql.startswith("BEGIN")  # only SQLite's comes this way
+        return execute(cursor, sql, *arguments)
 
     monkeypatch.setattr(CursorWrapper, "_execute", counted)
     return counts
@@ -43,7 +43,8 @@ def reader(make_session, owner):
 
 
 def test_a_reading_step_takes_nine_statements(make_session, model, statements, monkeypatch):
-    monkeypatch.setattr(log, "MOMENT_SECONDS", 60)
+    monkeypatch.setattr(log, "MOMENT_SECONDS", 600)
+    monkeypatch.setattr(remembering, "LONGEST_SECONDS", 600)
     session, first, last = make_session(FILES), Gate(), Gate()
     one, two, *more, final = (call("read_file", path=path) for path in FILES)
     model.script(one, two.held_by(first), *more, final.held_by(last))
@@ -52,7 +53,7 @@ def test_a_reading_step_takes_nine_statements(make_session, model, statements, m
     before = statements[run]
     first.open()
     last.wait_until_reached()
-    assert (statements[run] - before) // 4 == 9
+    assert statements[run] - before == 4 * 9
     last.open()
     session.wait(run)
 

@@ -128,3 +128,11 @@ def test_a_link_that_no_disk_can_hold_is_named(tmp_path, target):
 def test_a_command_line_that_the_kernel_would_refuse_is_refused_with_the_limit(server):
     with pytest.raises(TooLarge, match="1 MiB"):
         run_command(None, ["true", *["🙂" * 4000] * 200], 30, lambda: False)
+
+
+def test_a_command_runs_on_a_python_that_was_built_without_process_descriptors(make_session, model, monkeypatch):
+    monkeypatch.delattr("os.pidfd_open", raising=False)
+    monkeypatch.delattr("signal.pidfd_send_signal", raising=False)
+    model.script(call("run_command", name="hello"))
+    make_session({"a": ""}, {"hello": ["echo", "hello"]}).run()
+    assert model.tool_results == ["Exit code 0.\nhello"]
