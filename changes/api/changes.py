@@ -145,7 +145,7 @@ def _describe_file(file: ChangedFile, rows: list[StoredHunk]) -> dict[str, Any]:
         "status": "added" if file.base_mode == ABSENT else "deleted" if file.staged_mode == ABSENT else status,
         "blob": file.staged_oid,
         "stamp": stamp_of(hunk["id"] for hunk in hunks),
-        "flags": flags_for(paths_of(file)),
+        "flags": flags_for(paths_of(file, rows)),
         "hunks": hunks,
     }
 

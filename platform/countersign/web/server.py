@@ -80,12 +80,13 @@ class WebServer(daphne.server.Server):  # type: ignore[misc]
 
     async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
         """Daphne would buffer without end for a reader that has stopped. Held here, it catches up from the log."""
-        deadline = time.monotonic() + DEAD_READER_SECONDS
+        started = time.monotonic()
         while getattr(transport := protocol.transport, "producerPaused", False) and transport.connected:
-            if time.monotonic() > deadline:
+            if (waited := time.monotonic() - started) > DEAD_READER_SECONDS:
                 transport.abortConnection()
                 break
-            await asyncio.sleep(0.02)
+            # Every 64 KB of a long answer fills the buffer, and a quick reader empties it at once.
+            await asyncio.sleep(min(waited, 0.02))
         await super().handle_reply(protocol, message)
 
     def stop_listening(self) -> None:
