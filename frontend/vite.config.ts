@@ -27,6 +27,8 @@ export default defineConfig({
     // Syntax grammars are large, many, and each is fetched only when a diff needs it.
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
+    // The server reads it, to name a page's files in the page itself.
+    manifest: "manifest.json",
     // Left alone, icons and what every page needs are split into dozens of files, each a request.
     rolldownOptions: {
       output: {
@@ -34,6 +36,8 @@ export default defineConfig({
           groups: [
             { name: "shared", tags: ["$initial"] },
             { name: "icons", test: /lucide-react/ },
+            { name: "review", test: /features\/review\/tabs|features\/sessions\/place/ },
+            { name: "conversation", test: /features\/conversation\/Conversation/ },
           ],
         },
       },

@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema
 from pydantic import BaseModel, Field, RootModel, create_model
 from rest_framework import serializers
 from rest_framework.request import Request
-from rest_framework.utils.urls import replace_query_param
+from rest_framework.utils.urls import remove_query_param, replace_query_param
 
 from agents.access import open_transcript
 from agents.events import STORED_TYPES, Delta, EventData, as_json
@@ -43,6 +43,9 @@ def _page_schema() -> type[BaseModel]:
 class EventQuerySerializer(Fields):
     after = serializers.IntegerField(min_value=0, max_value=2**62, default=0)
     limit = serializers.IntegerField(min_value=1, max_value=10_000, default=1000)
+    last = serializers.IntegerField(
+        min_value=1, max_value=10_000, required=False, help_text="Starts no more than this many events from the end."
+    )
 
 
 class SessionEvents(TenantView):
@@ -55,14 +58,14 @@ class SessionEvents(TenantView):
         session = open_transcript(self.member, id)
         resumed = {"after": seen} if (seen := request.headers.get("Last-Event-ID")) else {}
         query = parse(EventQuerySerializer, {**request.query_params.dict(), **resumed})
+        after = max(query["after"], session.last_seq - query.get("last", session.last_seq))
         if wants_stream(request):
             check_room(session.tenant_id)
             credential = credential_of(request, self.member)
-            return hand_over(request, Subscription(session.tenant_id, session.id, credential, query["after"]))
-        last = min(session.last_seq, query["after"] + query["limit"])  # seq has no gaps
-        events = Event.objects.filter(session=session, seq__gt=query["after"], seq__lte=last).order_by("seq")
-        following = (
-            replace_query_param(request.build_absolute_uri(), "after", last) if last < session.last_seq else None
-        )
+            return hand_over(request, Subscription(session.tenant_id, session.id, credential, after))
+        last = min(session.last_seq, after + query["limit"])  # seq has no gaps
+        events = Event.objects.filter(session=session, seq__gt=after, seq__lte=last).order_by("seq")
+        address = remove_query_param(request.build_absolute_uri(), "last")  # or new events would open a gap
+        following = replace_query_param(address, "after", last) if last < session.last_seq else None
         page = f'{{"results": {as_json(events)}, "next": {json.dumps(following)}}}'
         return HttpResponse(page, content_type="application/json")

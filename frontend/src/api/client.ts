@@ -9,7 +9,7 @@ function csrfToken(): string {
 
 /** `fetch` with the CSRF and language headers. It rejects with a `Problem` when no answer comes. */
 export async function send(request: Request): Promise<Response> {
-  request.headers.set("X-CSRFToken", csrfToken());
+  if (request.method !== "GET") request.headers.set("X-CSRFToken", csrfToken());
   request.headers.set("Accept-Language", language);
   try {
     return await fetch(request);

@@ -1,4 +1,10 @@
-import { MutationCache, QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import {
+  MutationCache,
+  notifyManager,
+  QueryCache,
+  QueryClient,
+  QueryClientProvider,
+} from "@tanstack/react-query";
 import { RouterProvider } from "react-router/dom";
 import { Toaster } from "sonner";
 import { hasStatus, Problem } from "@/api/problem";
@@ -25,6 +31,8 @@ const queries = new QueryClient({
   },
 });
 
+// By default a timer tells React, which puts a decision a frame behind the key that made it.
+notifyManager.setScheduler(queueMicrotask);
 askAhead(queries);
 
 const CLEAR_OF_COMMIT_BAR = { bottom: 112 };

@@ -13,6 +13,7 @@ export const language: Language = wanted.startsWith("zh") ? "zh-CN" : "en";
 // Loaded before any module that imports this one runs, so constants may be translated too.
 const translations = language === "zh-CN" ? await import("./chinese") : undefined;
 const catalog = translations?.default ?? {};
+const ICU_SYNTAX = /[{<]|'['}>]/;
 const formats = new Map<string, IntlMessageFormat>();
 
 function formatOf(message: string): IntlMessageFormat {
@@ -24,7 +25,9 @@ function formatOf(message: string): IntlMessageFormat {
 
 /** Translates an ICU message. Its English text is its key, and must be a literal. */
 export function t(message: string, values?: Record<string, string | number>): string {
-  return String(formatOf(message).format(values));
+  // Most are plain words, and a page has hundreds to translate before it can draw.
+  const text = catalog[message] ?? message;
+  return ICU_SYNTAX.test(text) ? String(formatOf(message).format(values)) : text;
 }
 
 /** The same for a sentence that holds elements, as values or as `<tags>`. */

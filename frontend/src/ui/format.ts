@@ -1,12 +1,22 @@
 import { language as LOCALE, t } from "@/i18n";
 
-const compact = new Intl.NumberFormat(LOCALE, { notation: "compact", maximumFractionDigits: 1 });
-const relative = new Intl.RelativeTimeFormat(LOCALE, { style: "narrow" });
-const moment = new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "medium" });
-const list = new Intl.ListFormat(LOCALE, { style: "narrow" });
+/** The first formatter of each kind takes tens of milliseconds to make, and most pages need few. */
+function lazily<Value>(make: () => Value): () => Value {
+  let value: Value | undefined;
+  return () => (value ??= make());
+}
+
+const compact = lazily(
+  () => new Intl.NumberFormat(LOCALE, { notation: "compact", maximumFractionDigits: 1 }),
+);
+const relative = lazily(() => new Intl.RelativeTimeFormat(LOCALE, { style: "narrow" }));
+const moment = lazily(
+  () => new Intl.DateTimeFormat(LOCALE, { dateStyle: "medium", timeStyle: "medium" }),
+);
+const list = lazily(() => new Intl.ListFormat(LOCALE, { style: "narrow" }));
 
 export function compactNumber(amount: number): string {
-  return compact.format(amount);
+  return compact().format(amount);
 }
 
 /** Most model calls cost less than a cent, and must not read as free. */
@@ -22,9 +32,9 @@ export function shortHash(hash: string): string {
 export function ago(time: Date, now: Date): string {
   const minutes = Math.floor((now.getTime() - time.getTime()) / 60_000);
   if (minutes < 1) return t("just now");
-  if (minutes < 60) return relative.format(-minutes, "minute");
-  if (minutes < 24 * 60) return relative.format(-Math.floor(minutes / 60), "hour");
-  if (minutes < 7 * 24 * 60) return relative.format(-Math.floor(minutes / (24 * 60)), "day");
+  if (minutes < 60) return relative().format(-minutes, "minute");
+  if (minutes < 24 * 60) return relative().format(-Math.floor(minutes / 60), "hour");
+  if (minutes < 7 * 24 * 60) return relative().format(-Math.floor(minutes / (24 * 60)), "day");
   return day(time);
 }
 
@@ -33,7 +43,7 @@ export function day(time: Date): string {
 }
 
 export function dateTime(time: Date): string {
-  return moment.format(time);
+  return moment().format(time);
 }
 
 export function dateAndMinute(time: Date): string {
@@ -41,5 +51,5 @@ export function dateAndMinute(time: Date): string {
 }
 
 export function joinList(entries: string[]): string {
-  return list.format(entries);
+  return list().format(entries);
 }

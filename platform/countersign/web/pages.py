@@ -13,9 +13,10 @@ from rest_framework.response import Response
 from countersign.web import readiness
 from countersign.web.errors import respond
 from countersign.web.headers import style_nonce
+from countersign.web.preloads import with_preloads
 from tenants.api.errors import problem_body
 
-NONCE_PLACEHOLDER = b"__STYLE_NONCE__"  # written by frontend/vite.config.ts
+NONCE_PLACEHOLDER = "__STYLE_NONCE__"  # written by frontend/vite.config.ts
 
 
 @require_safe
@@ -24,7 +25,8 @@ def workbench(request: HttpRequest) -> HttpResponse:
     page = settings.WORKBENCH_DIR / "index.html"
     if not page.exists():
         return respond(problem_body(503, "workbench_missing", "The workbench is not built. Run: make workbench"))
-    return HttpResponse(page.read_bytes().replace(NONCE_PLACEHOLDER, style_nonce(request).encode()))
+    html = page.read_text("utf-8").replace(NONCE_PLACEHOLDER, style_nonce(request))
+    return HttpResponse(with_preloads(html, request.path))
 
 
 class ApiDocs(SpectacularSwaggerSplitView):

@@ -31,7 +31,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
   const { scroller, content, following, follow, release } = useFollowBottom();
   const { step, visit } = usePlace();
   const [leftVisit, setLeftVisit] = useState<string>();
-  const sought = leftVisit === visit ? undefined : step;
+  const sought = leftVisit === visit || !transcript.whole ? undefined : step;
   const [jumps, setJumps] = useState(0);
   const toLatest = () => {
     setLeftVisit(visit);
@@ -57,6 +57,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
             <History
               jumps={jumps}
               entries={entries}
+              whole={transcript.whole}
               step={sought}
               visit={visit}
               scroller={scroller}

@@ -12,6 +12,8 @@ const AT_A_TIME = 150;
 
 interface HistoryProps {
   entries: Entry[];
+  /** False while earlier entries are on their way. */
+  whole: boolean;
   /** The event to show and mark, anew at each `visit`. */
   step: number | undefined;
   visit: string;
@@ -25,7 +27,7 @@ interface HistoryProps {
 
 /** Draws the entries around the latest or the sought one, and more on request. */
 export function History(props: HistoryProps) {
-  const { entries, step, visit, jumps, scroller, onLeaveBottom, children } = props;
+  const { entries, whole, step, visit, jumps, scroller, onLeaveBottom, children } = props;
   const marked = step ? indexOfStep(entries, step) : -1;
   const upTo = (index: number) => (index < entries.length ? index : Number.POSITIVE_INFINITY);
   const around = (index: number) => ({
@@ -34,6 +36,12 @@ export function History(props: HistoryProps) {
   });
   const [{ from, to }, setRange] = useState(() => around(marked < 0 ? entries.length : marked));
   if (marked >= 0 && (marked < from || marked >= to)) setRange(around(marked));
+  // The earlier entries have arrived, and have moved every index.
+  const [wasWhole, setWasWhole] = useState(whole);
+  if (wasWhole !== whole) {
+    setWasWhole(whole);
+    setRange(around(marked < 0 ? entries.length : marked));
+  }
   const [jumped, setJumped] = useState(jumps);
   if (jumped !== jumps) {
     setJumped(jumps);
@@ -75,7 +83,12 @@ export function History(props: HistoryProps) {
 
   return (
     <>
-      {from > 0 && (
+      {!whole && (
+        <Button size="sm" busy className="my-2 self-center">
+          {t("Loading the conversation…")}
+        </Button>
+      )}
+      {whole && from > 0 && (
         <Button size="sm" icon={ChevronsUp} className="my-2 self-center" onClick={showEarlier}>
           {t("Show earlier steps ({count, number})", { count: from })}
         </Button>

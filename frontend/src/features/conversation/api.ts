@@ -11,6 +11,7 @@ export interface Outgoing {
   focus: string[];
 }
 
+const LATEST_EVENTS = 200;
 const EVENTS_A_PAGE = 10_000;
 
 /** A steer names no run, so one that just misses its run starts the next. */
@@ -33,24 +34,29 @@ export function stopRun(id: string) {
   return unwrap(api.POST("/api/agent/sessions/{id}/stop", byId(id)));
 }
 
-/** The events stored so far. One large answer comes much sooner than a frame for each event. */
-export const historyQuery = (id: string) =>
+const EVENTS = "/api/agent/sessions/{id}/events";
+
+/** Enough for the first screen, however long the session is. */
+export const latestEventsQuery = (id: string) =>
   queryOptions({
-    queryKey: ["history", id],
-    queryFn: ({ signal }) => readHistory(id, signal),
+    queryKey: ["latest events", id],
+    queryFn: async () => {
+      const params = { path: { id }, query: { last: LATEST_EVENTS } };
+      return (await unwrap(api.GET(EVENTS, { params }))).results;
+    },
     // An old answer is as good as a new one, since the socket brings the rest.
     staleTime: "static",
     gcTime: 30_000,
     retry: false,
   });
 
-async function readHistory(id: string, signal: AbortSignal): Promise<SessionEvent[]> {
+/** A session's first events. One large answer comes much sooner than a frame for each event. */
+export async function readFirstEvents(id: string, count: number, signal: AbortSignal) {
   const events: SessionEvent[] = [];
-  for (;;) {
-    const query = { after: events.length, limit: EVENTS_A_PAGE }; // seq has no gaps
-    const params = { path: { id }, query };
-    const page = await unwrap(api.GET("/api/agent/sessions/{id}/events", { params, signal }));
+  for (let after = 0; after < count; after += EVENTS_A_PAGE) {
+    const query = { after, limit: Math.min(EVENTS_A_PAGE, count - after) }; // seq has no gaps
+    const page = await unwrap(api.GET(EVENTS, { params: { path: { id }, query }, signal }));
     events.push(...page.results);
-    if (!page.next) return events;
   }
+  return events;
 }

@@ -34,7 +34,10 @@ export interface Transcript {
   /** Steers that the agent has not taken yet. */
   queued: EventData<"steer_queued">[];
   spent: Spend;
-  spentInRun: Spend;
+  /** Null while the run's start has not been read. */
+  spentInRun: Spend | null;
+  /** False while it lacks the earlier events. It then shows no total that would be too low. */
+  whole: boolean;
 }
 
 export const EMPTY_TRANSCRIPT: Transcript = {
@@ -43,6 +46,14 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   queued: [],
   spent: NO_SPEND,
   spentInRun: NO_SPEND,
+  whole: true,
+};
+
+/** To go on from a session's latest events, while the earlier ones are on their way. */
+export const UNREAD_TRANSCRIPT: Transcript = {
+  ...EMPTY_TRANSCRIPT,
+  spentInRun: null,
+  whole: false,
 };
 
 /** Entries that the events leave alone keep their identity, so React does not draw them again. */
@@ -118,8 +129,8 @@ function apply(next: Transcript, event: SessionEvent) {
       break;
     }
     case "turn_end":
-      next.spent = addSpend(next.spent, event.data);
-      next.spentInRun = addSpend(next.spentInRun, event.data);
+      if (next.whole) next.spent = addSpend(next.spent, event.data);
+      next.spentInRun &&= addSpend(next.spentInRun, event.data);
       break;
     case "change":
       // Each save and each decision is an event. The diff shows those better.
@@ -128,7 +139,7 @@ function apply(next: Transcript, event: SessionEvent) {
       break;
     case "session_end":
       next.partial = "";
-      add({ kind: "end", end: event.data, spent: next.spentInRun });
+      add({ kind: "end", end: event.data, spent: next.spentInRun ?? NO_SPEND });
       next.spentInRun = NO_SPEND;
       break;
   }

@@ -13,7 +13,8 @@ import {
 import type { Change, ChangedFile, Session } from "@/api/types";
 import { t } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
-import { reasonsQuery } from "./api";
+import { usePainted } from "@/ui/usePainted";
+import { reasonsQuery, stampOf } from "./api";
 import { Banners } from "./Banners";
 import { useDecidedFiles } from "./change";
 import { SendDialog } from "./comments/SendDialog";
@@ -41,10 +42,13 @@ import { useSeen } from "./useSeen";
 import { useView } from "./useView";
 
 const NO_FILES: ChangedFile[] = [];
+/** Even folded, these fill a screen. The rest are laid out once it has been drawn. */
+const FIRST_FILES = 40;
 
-function drawRow(row: Row, onScreen: boolean) {
-  if (row.kind === "file") return <FileHeader file={row.file} folded={row.folded} />;
-  return row.kind === "gap" ? <Gap row={row} /> : <Lines row={row} onScreen={onScreen} />;
+function drawRow(row: Row, onScreen: boolean, cursor: Cursor | undefined) {
+  if (row.kind === "file")
+    return <FileHeader file={row.file} folded={row.folded} here={!!cursor} />;
+  return row.kind === "gap" ? <Gap row={row} /> : <Lines {...{ row, onScreen, cursor }} />;
 }
 
 function drawPinned(row: Row) {
@@ -60,13 +64,16 @@ interface ChangeViewProps {
 
 export function ChangeView({ change, session, offline }: ChangeViewProps) {
   const view = useView();
-  const look = useLook(change);
+  const painted = usePainted();
+  const stamp = useMemo(() => stampOf(change), [change]);
+  const look = useLook(change, stamp);
   const { isUnseen, see } = useSeen(change);
-  const comments = useComments(change, session?.status);
+  const comments = useComments(change, session?.status, painted);
   const { files, deciding } = useDecidedFiles(change);
   const decisions = useDecisions(change.id, isUnseen, look.keepUp);
   const [dialog, setDialog] = useState<DialogName>();
-  const secrets = useQuery(findingsQuery(change)).data;
+  const secrets = useQuery({ ...findingsQuery(change), enabled: painted }).data;
+  const reasons = useQuery({ ...reasonsQuery(change, stamp), enabled: painted }).data;
   const [waiving, setWaiving] = useState<Finding>();
   const [cursor, point] = useState<Cursor>();
   const screen = useRef({ first: 0, last: 0 });
@@ -75,7 +82,8 @@ export function ChangeView({ change, session, offline }: ChangeViewProps) {
   const since = useMemo(() => asFiles(look.since ?? []), [look.since]);
   const comparing = wantsSince && since.length > 0;
   const shown = comparing ? since : files;
-  const { rows, indexes, setFolded, expand } = useDiff(change.id, shown, view, look.isViewed);
+  const laid = useMemo(() => (painted ? shown : shown.slice(0, FIRST_FILES)), [painted, shown]);
+  const { rows, indexes, setFolded, expand } = useDiff(change.id, laid, view, look.isViewed);
   const at = cursor && indexes.get(cursor.key);
 
   const { canDock, setTree } = view;
@@ -94,10 +102,13 @@ export function ChangeView({ change, session, offline }: ChangeViewProps) {
     setFolded(file, false);
     point({ key: id, reveal: "nearest" });
   }
-  function fold(file: ChangedFile, to: boolean) {
-    setFolded(file, to);
-    point({ key: fileKey(file), reveal: "nearest" });
-  }
+  const fold = useCallback(
+    (file: ChangedFile, to: boolean) => {
+      setFolded(file, to);
+      point({ key: fileKey(file), reveal: "nearest" });
+    },
+    [setFolded],
+  );
 
   // When an edit takes away the hunk under a comment that is being typed, the focus follows the
   // comment. Left on the page, the rest of the sentence would be taken for keys.
@@ -113,28 +124,29 @@ export function ChangeView({ change, session, offline }: ChangeViewProps) {
     if (adrift) follow();
   }, [adrift]);
 
-  const review: Review = {
-    change,
-    canDecide: change.can_decide && change.status === "open" && !comparing,
-    comparing,
-    reasons: useQuery(reasonsQuery(change)).data,
-    findings: secrets?.results ?? [],
-    waive: secrets?.can_waive && change.status === "open" ? setWaiving : undefined,
-    decide: decisions.decide,
-    setFolded: fold,
-    setViewed(file, viewed) {
-      if (!comparing) look.setViewed(file, viewed);
-      fold(file, viewed);
-    },
-    ...{ look, comments, cursor, point, isUnseen, see, expand },
-  };
+  const { decide } = decisions;
+  const review = useMemo(
+    (): Review => ({
+      change,
+      canDecide: change.can_decide && change.status === "open" && !comparing,
+      findings: secrets?.results ?? [],
+      waive: secrets?.can_waive && change.status === "open" ? setWaiving : undefined,
+      setFolded: fold,
+      setViewed(file, viewed) {
+        if (!comparing) look.setViewed(file, viewed);
+        fold(file, viewed);
+      },
+      ...{ comparing, reasons, decide, look, comments, point, isUnseen, see, expand },
+    }),
+    [change, comparing, reasons, secrets, decide, fold, look, comments, isUnseen, see, expand],
+  );
   const undo = () => showHunk(decisions.undo());
-  const keys = keysOf({ review, view, rows, at, screen, undo, open: setDialog });
+  const keys = keysOf({ review, view, rows, cursor, at, screen, undo, open: setDialog });
   useKeys(keys, view.showing && files.length > 0);
   const close = () => setDialog(undefined);
 
   // The tree may lag a frame behind, so that the first hunk and each decision do not wait for it.
-  const treeFiles = useDeferredValue(shown, NO_FILES);
+  const treeFiles = useDeferredValue(painted ? shown : NO_FILES);
   const current = useDeferredValue(at === undefined ? undefined : rows[at]?.file.id);
 
   return (
@@ -160,7 +172,7 @@ export function ChangeView({ change, session, offline }: ChangeViewProps) {
           {rows.length > 0 ? (
             <DiffList
               key={String(comparing)}
-              {...{ rows, indexes, cursor, screen, drawRow, drawPinned }}
+              {...{ rows, indexes, cursor, painted, screen, drawRow, drawPinned }}
             />
           ) : (
             <EmptyState icon={FileDiff} title={t("Nothing to review")}>

@@ -1,6 +1,7 @@
+import { defaultRangeExtractor, type Range, useVirtualizer } from "@tanstack/react-virtual";
 import clsx from "clsx";
 import { Check, ChevronRight, File, FileMinus, FilePlus, FileSymlink } from "lucide-react";
-import { type KeyboardEvent, memo, useEffect, useRef, useState } from "react";
+import { type KeyboardEvent, memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import type { ChangedFile } from "@/api/types";
 import { t } from "@/i18n";
 import { Visible } from "./diff/Visible";
@@ -9,9 +10,12 @@ import { LineCounts } from "./LineCounts";
 import { entriesOf } from "./tree";
 
 const ITEM =
-  "flex h-6.5 w-full items-center gap-1.5 rounded-md pr-1.5 text-left -outline-offset-2 hover:bg-hover";
+  "absolute flex h-6.5 w-full items-center gap-1.5 rounded-md pr-1.5 text-left -outline-offset-2 hover:bg-hover";
 const ICONS = { added: FilePlus, deleted: FileMinus, renamed: FileSymlink, modified: File };
-const indent = (depth: number) => ({ paddingLeft: 6 + depth * 12 });
+const ITEM_HEIGHT = 26;
+/** A change of ordinary size has its whole tree in the page. */
+const OVERSCAN = 40;
+const place = (top: number, depth: number) => ({ top, paddingLeft: 6 + depth * 12 });
 
 interface FileTreeProps {
   files: ChangedFile[];
@@ -38,50 +42,70 @@ export const FileTree = memo(function FileTree({
   onOpen,
 }: FileTreeProps) {
   const [closed, setClosed] = useState(new Set<string>());
-  const entries = entriesOf(files, closed);
-  const stop = entries.find(({ file }) => file && file.id === current) ?? entries[0];
+  const entries = useMemo(() => entriesOf(files, closed), [files, closed]);
+  const stop = Math.max(
+    0,
+    entries.findIndex(({ file }) => file && file.id === current),
+  );
+  const scroller = useRef<HTMLElement>(null);
+  const list = useVirtualizer({
+    count: entries.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: () => ITEM_HEIGHT,
+    overscan: OVERSCAN,
+    rangeExtractor: useCallback(
+      (range: Range) => [...new Set([...defaultRangeExtractor(range), stop])].sort((a, b) => a - b),
+      [stop],
+    ),
+  });
   const toggle = (path: string) =>
     setClosed(
       (all) => new Set(all.has(path) ? [...all].filter((each) => each !== path) : [...all, path]),
     );
   return (
     <nav
+      ref={scroller}
       aria-label={t("Changed files")}
       onKeyDown={moveFocus}
-      className="h-full overflow-y-auto p-1.5"
+      className="h-full overflow-y-auto p-1.5 contain-strict"
     >
-      {entries.map((entry) =>
-        entry.file ? (
-          <FileItem
-            key={entry.file.id}
-            file={entry.file}
-            name={entry.name}
-            depth={entry.depth}
-            viewed={isViewed(entry.file)}
-            current={entry.file.id === current}
-            stop={entry === stop}
-            onOpen={onOpen}
-          />
-        ) : (
-          <button
-            key={entry.path}
-            type="button"
-            tabIndex={entry === stop ? 0 : -1}
-            aria-expanded={!closed.has(entry.path)}
-            style={indent(entry.depth)}
-            className={clsx(ITEM, "text-muted")}
-            onClick={() => toggle(entry.path)}
-          >
-            <ChevronRight
-              aria-hidden
-              className={clsx("size-3.5 shrink-0", !closed.has(entry.path) && "rotate-90")}
+      <div className="relative" style={{ height: list.getTotalSize() }}>
+        {list.getVirtualItems().map(({ index, start }) => {
+          const entry = entries[index];
+          if (!entry) return null;
+          return entry.file ? (
+            <FileItem
+              key={entry.file.id}
+              file={entry.file}
+              name={entry.name}
+              top={start}
+              depth={entry.depth}
+              viewed={isViewed(entry.file)}
+              current={entry.file.id === current}
+              stop={index === stop}
+              onOpen={onOpen}
             />
-            <span className="truncate">
-              <Visible>{entry.name}</Visible>
-            </span>
-          </button>
-        ),
-      )}
+          ) : (
+            <button
+              key={entry.path}
+              type="button"
+              tabIndex={index === stop ? 0 : -1}
+              aria-expanded={!closed.has(entry.path)}
+              style={place(start, entry.depth)}
+              className={clsx(ITEM, "text-muted")}
+              onClick={() => toggle(entry.path)}
+            >
+              <ChevronRight
+                aria-hidden
+                className={clsx("size-3.5 shrink-0", !closed.has(entry.path) && "rotate-90")}
+              />
+              <span className="truncate">
+                <Visible>{entry.name}</Visible>
+              </span>
+            </button>
+          );
+        })}
+      </div>
     </nav>
   );
 });
@@ -89,6 +113,7 @@ export const FileTree = memo(function FileTree({
 interface FileItemProps {
   file: ChangedFile;
   name: string;
+  top: number;
   depth: number;
   viewed: boolean;
   current: boolean;
@@ -99,6 +124,7 @@ interface FileItemProps {
 const FileItem = memo(function FileItem({
   file,
   name,
+  top,
   depth,
   viewed,
   current,
@@ -118,10 +144,10 @@ const FileItem = memo(function FileItem({
       tabIndex={stop ? 0 : -1}
       aria-current={current}
       title={`${file.path}\n${t("{count} to review", { count })}`}
-      style={indent(depth)}
+      style={place(top, depth)}
       className={clsx(
         ITEM,
-        "[content-visibility:auto] aria-[current=true]:bg-hover",
+        "aria-[current=true]:bg-hover",
         (viewed || count === 0) && "text-muted",
       )}
       onClick={() => onOpen(file)}

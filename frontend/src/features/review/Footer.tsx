@@ -31,9 +31,9 @@ export function Footer({ files, deciding, onOpen }: FooterProps) {
         aria-hidden
         className="mr-1 flex h-1.5 w-20 shrink-0 overflow-hidden rounded-full bg-line @max-xl:hidden"
       >
-        <span className="bg-good transition-all" style={{ flexGrow: accepted }} />
-        <span className="bg-bad transition-all" style={{ flexGrow: rejected }} />
-        <span className="transition-all" style={{ flexGrow: pending }} />
+        <span className="bg-good" style={{ flexGrow: accepted }} />
+        <span className="bg-bad" style={{ flexGrow: rejected }} />
+        <span style={{ flexGrow: pending }} />
       </span>
       <p
         role="status"

@@ -24,8 +24,8 @@ export function following<Data>(
 /** Differs when hunks come or go, and not when they are decided. */
 export const stampOf = (change: Change) => change.files.map(({ stamp }) => stamp).join("");
 
-export const reasonsQuery = (change: Change) =>
-  following(change, "reasons", stampOf(change), async () => {
+export const reasonsQuery = (change: Change, stamp: string) =>
+  following(change, "reasons", stamp, async () => {
     const { results } = await unwrap(api.GET("/api/changes/{id}/reasons", byId(change.id)));
     return new Map(results.map((reason) => [reason.step, reason]));
   });

@@ -82,7 +82,10 @@ export function useDecidedFiles(change: Change): { files: ChangedFile[]; decidin
     const wanted = new Map(verdicts.flatMap((v) => v.hunks.map((id) => [id, v.decision])));
     return change.files.map((file) => {
       if (!file.hunks.some(({ id }) => wanted.has(id))) return file;
-      const hunks = file.hunks.map((h) => ({ ...h, decision: wanted.get(h.id) ?? h.decision }));
+      const hunks = file.hunks.map((hunk) => {
+        const decision = wanted.get(hunk.id);
+        return decision ? { ...hunk, decision } : hunk;
+      });
       return { ...file, hunks };
     });
   }, [change.files, verdicts]);

@@ -1,4 +1,4 @@
-import { createContext, use } from "react";
+import { createContext, type Dispatch, type SetStateAction, use } from "react";
 import type { Change, ChangedFile, Decision, Hunk, Schemas } from "@/api/types";
 import type { Comments } from "./comments/useComments";
 import type { Cursor } from "./diff/cursor";
@@ -6,7 +6,10 @@ import type { GapRow, Opening } from "./diff/rows";
 import type { Finding } from "./secrets/api";
 import type { Look } from "./useLook";
 
-/** What the rows of a diff need. They come and go as it scrolls, so they hold nothing themselves. */
+/**
+ * What the rows of a diff need. They come and go as it scrolls, so they hold nothing themselves.
+ * A new value draws every row again, so a key press must not make one.
+ */
 export interface Review {
   change: Change;
   canDecide: boolean;
@@ -18,8 +21,7 @@ export interface Review {
   findings: Finding[];
   /** Absent for someone who may not. */
   waive?(finding: Finding): void;
-  cursor: Cursor | undefined;
-  point(cursor: Cursor): void;
+  point: Dispatch<SetStateAction<Cursor | undefined>>;
   decide(hunks: Hunk[], decision: Decision): boolean;
   isUnseen(hunk: Hunk): boolean;
   see(hunks: Hunk[]): void;

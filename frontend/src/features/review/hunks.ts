@@ -1,8 +1,12 @@
 import type { ChangedFile, Decision, Hunk, Schemas } from "@/api/types";
 
 export function hunksOf(files: ChangedFile[], decision?: Decision): Hunk[] {
-  const all = files.flatMap((file) => file.hunks);
-  return decision ? all.filter((hunk) => hunk.decision === decision) : all;
+  // Loops, since each key press counts thousands of hunks and `flatMap` is slow.
+  const found: Hunk[] = [];
+  for (const { hunks } of files) {
+    for (const hunk of hunks) if (!decision || hunk.decision === decision) found.push(hunk);
+  }
+  return found;
 }
 
 /** In the order of a tree, where a folder's files stay together. */

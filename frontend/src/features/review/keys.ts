@@ -3,7 +3,7 @@ import type { Decision } from "@/api/types";
 import { type Command, useCommands } from "@/features/palette/commands";
 import { t } from "@/i18n";
 import type { Review } from "./context";
-import { isFile, nextLine, opensHunk, type Span, seek } from "./diff/cursor";
+import { type Cursor, isFile, nextLine, opensHunk, type Span, seek } from "./diff/cursor";
 import { fileKey, type Row } from "./diff/rows";
 import { hunksOf } from "./hunks";
 import type { View } from "./useView";
@@ -15,6 +15,7 @@ interface Controls {
   review: Review;
   view: View;
   rows: Row[];
+  cursor: Cursor | undefined;
   /** The cursor's row. */
   at: number | undefined;
   screen: RefObject<Span>;
@@ -22,8 +23,8 @@ interface Controls {
   open(dialog: DialogName): void;
 }
 
-export function keysOf({ review, view, rows, at, screen, undo, open }: Controls): Key[] {
-  const { cursor, point, comments, look } = review;
+export function keysOf({ review, view, rows, cursor, at, screen, undo, open }: Controls): Key[] {
+  const { point, comments, look } = review;
 
   /** A cursor that has been scrolled away from marks nothing, and the keys start from the screen. */
   function place() {

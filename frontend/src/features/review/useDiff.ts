@@ -1,13 +1,25 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
-import { useCallback, useMemo, useState } from "react";
+import { useCallback, useMemo, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { ChangedFile } from "@/api/types";
 import { contentQuery } from "./api";
-import { type GapRow, type Layout, layOut, type Opening } from "./diff/rows";
+import { type GapRow, type Layout, layOut, type Opening, type Row } from "./diff/rows";
 
 type Content = readonly [blob: string, lines: string[]];
 const byBlob = (reads: { data?: Content }[]) =>
   Object.fromEntries(reads.flatMap(({ data }) => (data ? [data] : [])));
+
+/** Each row's index, by its key. A decision moves no row, and so keeps the same map. */
+function useIndexes(rows: Row[]): Map<string, number> {
+  const last = useRef({ rows: [] as Row[], indexes: new Map<string, number>() });
+  return useMemo(() => {
+    const before = last.current.rows;
+    if (rows.length !== before.length || rows.some(({ key }, at) => key !== before[at]?.key)) {
+      last.current = { rows, indexes: new Map(rows.map(({ key }, index) => [key, index])) };
+    }
+    return last.current.indexes;
+  }, [rows]);
+}
 
 /** The rows of a diff, with what the reader has folded and expanded. */
 export function useDiff(
@@ -33,18 +45,23 @@ export function useDiff(
 
   return {
     rows,
-    indexes: useMemo(() => new Map(rows.map(({ key }, index) => [key, index])), [rows]),
+    indexes: useIndexes(rows),
     setFolded: useCallback(
       (file: ChangedFile, to: boolean) => setFolds((all) => ({ ...all, [file.stamp]: to })),
       [],
     ),
-    expand({ key, file }: GapRow, { top = 0, bottom = 0 }: Partial<Opening>) {
-      queries.fetchQuery(contentQuery(changeId, file)).catch((error) => toast.error(error.message));
-      setExpanded((all) => new Set(all).add(file.id));
-      setOpenings(({ [key]: was, ...rest }) => ({
-        ...rest,
-        [key]: { top: top + (was?.top ?? 0), bottom: bottom + (was?.bottom ?? 0) },
-      }));
-    },
+    expand: useCallback(
+      ({ key, file }: GapRow, { top = 0, bottom = 0 }: Partial<Opening>) => {
+        queries
+          .fetchQuery(contentQuery(changeId, file))
+          .catch((error) => toast.error(error.message));
+        setExpanded((all) => new Set(all).add(file.id));
+        setOpenings(({ [key]: was, ...rest }) => ({
+          ...rest,
+          [key]: { top: top + (was?.top ?? 0), bottom: bottom + (was?.bottom ?? 0) },
+        }));
+      },
+      [queries, changeId],
+    ),
   };
 }

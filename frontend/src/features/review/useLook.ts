@@ -1,9 +1,9 @@
 import { queryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useCallback, useEffect, useRef } from "react";
+import { useCallback, useEffect, useMemo, useRef } from "react";
 import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Change, ChangedFile, Schemas } from "@/api/types";
-import { following, stampOf } from "./api";
+import { following } from "./api";
 
 /** A run of quick decisions moves the last look once, at its end. */
 const PAUSE_MS = 1500;
@@ -17,7 +17,7 @@ const lookQuery = (id: string) =>
   });
 
 /** Where this reviewer has got to: the files marked viewed, and what has changed since they looked. */
-export function useLook(change: Change) {
+export function useLook(change: Change, stamp: string) {
   const { id } = change;
   const queries = useQueryClient();
   const look = useQuery(lookQuery(id)).data;
@@ -28,14 +28,14 @@ export function useLook(change: Change) {
     return queries.invalidateQueries(lookQuery(id));
   };
 
-  const viewing = useMutation({
+  const { mutate: mark } = useMutation({
     scope: { id: `look:${id}` },
     mutationFn: (body: Schemas["ViewedRequest"]) =>
       unwrap(api.PUT("/api/changes/{id}/viewed", { ...byId(id), body })),
     onMutate: (body) => update({ viewed: { ...look?.viewed, [body.file_id]: body.stamp ?? "" } }),
     onError,
   });
-  const seeing = useMutation({
+  const { mutate: moveLook } = useMutation({
     scope: { id: `look:${id}` },
     mutationFn: (revision: number) =>
       unwrap(api.PUT("/api/changes/{id}/look", { ...byId(id), body: { revision } })),
@@ -45,7 +45,7 @@ export function useLook(change: Change) {
 
   const revision = look?.revision ?? undefined;
   const since = useQuery({
-    ...following(change, "since", [revision, stampOf(change)], () =>
+    ...following(change, "since", [revision, stamp], () =>
       unwrap(api.GET("/api/changes/{id}/look/since", byId(id))),
     ),
     enabled: revision !== undefined,
@@ -55,23 +55,27 @@ export function useLook(change: Change) {
   useEffect(() => () => clearTimeout(timer.current), []);
 
   const viewed = look?.viewed;
-  const markSeen = (at: number) => {
-    clearTimeout(timer.current);
-    seeing.mutate(at);
-  };
-  return {
-    revision,
-    since: since.data?.results,
-    isViewed: useCallback((file: ChangedFile) => viewed?.[file.id] === file.stamp, [viewed]),
-    setViewed: (file: ChangedFile, to: boolean) =>
-      viewing.mutate({ file_id: file.id, stamp: to ? file.stamp : null }),
-    markSeen,
-    /** After the reviewer's own decision, which is no news to them. Real news must stay news. */
-    keepUp(at: number) {
+  const isViewed = useCallback((file: ChangedFile) => viewed?.[file.id] === file.stamp, [viewed]);
+  const news = since.data?.results;
+  return useMemo(() => {
+    const markSeen = (at: number) => {
       clearTimeout(timer.current);
-      if (!since.data?.results.length) timer.current = setTimeout(markSeen, PAUSE_MS, at);
-    },
-  };
+      moveLook(at);
+    };
+    return {
+      revision,
+      since: news,
+      isViewed,
+      setViewed: (file: ChangedFile, to: boolean) =>
+        mark({ file_id: file.id, stamp: to ? file.stamp : null }),
+      markSeen,
+      /** After the reviewer's own decision, which is no news to them. Real news must stay news. */
+      keepUp(at: number) {
+        clearTimeout(timer.current);
+        if (!news?.length) timer.current = setTimeout(markSeen, PAUSE_MS, at);
+      },
+    };
+  }, [revision, news, isViewed, mark, moveLook]);
 }
 
 export type Look = ReturnType<typeof useLook>;

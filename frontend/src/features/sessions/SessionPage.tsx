@@ -3,7 +3,7 @@ import { Lock } from "lucide-react";
 import { Link, useParams } from "react-router";
 import { hasCode, type Problem } from "@/api/problem";
 import type { Session } from "@/api/types";
-import { historyQuery } from "@/features/conversation/api";
+import { latestEventsQuery } from "@/features/conversation/api";
 import { Conversation } from "@/features/conversation/Conversation";
 import { t } from "@/i18n";
 import { buttonClass } from "@/ui/Button";
@@ -20,7 +20,7 @@ import { WorkArea } from "./WorkArea";
 export function SessionPage() {
   const { id = "" } = useParams();
   const query = useQuery(sessionQuery(id));
-  useQuery(historyQuery(id)); // so that it does not wait for the session
+  useQuery(latestEventsQuery(id)); // so that it does not wait for the session
   if (hasCode(query.error, "not_your_session", "session_reads_more"))
     return <Refused problem={query.error} />;
   return <Loaded query={query}>{(session) => <Workspace key={id} session={session} />}</Loaded>;

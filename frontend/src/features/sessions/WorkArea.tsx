@@ -29,7 +29,7 @@ const TABS: { tab: Tab; label: string; icon: LucideIcon }[] = [
 ];
 
 /** Beside the conversation: each view of the session's work is one tab. */
-export function WorkArea({ session, events }: { session: Session; events: SessionEvent[] }) {
+export function WorkArea({ session, events }: { session: Session; events?: SessionEvent[] }) {
   const { tab: active = "changes", go } = usePlace();
   const { id: sessionId, change_id: changeId } = session;
   const counts = useTabCounts(changeId, sessionId);
@@ -71,7 +71,7 @@ export function WorkArea({ session, events }: { session: Session; events: Sessio
         </TabPanel>
         <TabPanel value="trace">
           <Suspense fallback={<Waiting />}>
-            <TraceTab events={events} />
+            {events ? <TraceTab events={events} /> : <Waiting />}
           </Suspense>
         </TabPanel>
       </section>

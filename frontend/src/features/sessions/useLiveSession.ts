@@ -3,18 +3,23 @@ import { useEffect, useState } from "react";
 import type { Session, SessionEvent } from "@/api/types";
 import { approvalsQuery } from "@/features/approvals/api";
 import { meQuery } from "@/features/auth/api";
-import { historyQuery } from "@/features/conversation/api";
+import { latestEventsQuery, readFirstEvents } from "@/features/conversation/api";
 import { type Connection, followEvents } from "@/features/conversation/eventStream";
-import { applyEvents, EMPTY_TRANSCRIPT } from "@/features/conversation/transcript";
+import {
+  applyEvents,
+  EMPTY_TRANSCRIPT,
+  UNREAD_TRANSCRIPT,
+} from "@/features/conversation/transcript";
 import { FILES } from "@/features/files/api";
 import { commitsQuery } from "@/features/review/api";
+import { afterPaint } from "@/ui/usePainted";
 import { SESSION_LISTS, sessionQuery } from "./api";
 
 /** Follows a session's events: they build the transcript and say which queries are out of date. */
 export function useLiveSession({ id, last_seq }: Session) {
   const queries = useQueryClient();
   const [transcript, setTranscript] = useState(EMPTY_TRANSCRIPT);
-  const [stored, setStored] = useState<SessionEvent[]>([]);
+  const [stored, setStored] = useState<SessionEvent[]>();
   const [connection, setConnection] = useState<Connection>("connecting");
   // The page's queries start after this event, so nothing up to it can make them stale.
   const [known] = useState(last_seq);
@@ -25,7 +30,7 @@ export function useLiveSession({ id, last_seq }: Session) {
     function onEvents(events: SessionEvent[]) {
       setTranscript((before) => applyEvents(before, events));
       const numbered = events.filter((event) => "seq" in event);
-      if (numbered.length > 0) setStored((before) => before.concat(numbered));
+      if (numbered.length > 0) setStored((before = []) => before.concat(numbered));
       const news = numbered.filter(({ seq }) => seq > known);
       for (const key of staleAfter(id, news)) refresh(queries, key);
     }
@@ -37,10 +42,23 @@ export function useLiveSession({ id, last_seq }: Session) {
       if (state === "refused") refresh(queries, meQuery.queryKey);
     }
 
+    /** The latest events are drawn before the rest are asked for. */
+    async function readHistory() {
+      const latest = await queries.fetchQuery(latestEventsQuery(id));
+      const [first] = latest;
+      if (!first || !("seq" in first) || first.seq === 1) return latest;
+      leaving.signal.throwIfAborted();
+      setTranscript(applyEvents(UNREAD_TRANSCRIPT, latest));
+      await afterPaint();
+      return (await readFirstEvents(id, first.seq - 1, leaving.signal)).concat(latest);
+    }
+
     async function follow() {
       // The socket can replay it all too, and knows what to do about each kind of failure.
-      const history = await queries.fetchQuery(historyQuery(id)).catch(() => []);
+      const history = await readHistory().catch(() => []);
       if (leaving.signal.aborted) return;
+      setTranscript(EMPTY_TRANSCRIPT);
+      setStored([]);
       onEvents(history);
       const url = `${location.origin.replace(/^http/, "ws")}/ws/agent/sessions/${id}`;
       leaving.signal.onabort = followEvents(url, { onEvents, onConnection }, history.length);

@@ -45,11 +45,11 @@ function resume(box: HTMLTextAreaElement | null) {
 }
 
 function DraftCard({ draft }: { draft: Draft }) {
-  const { comments, cursor, point } = useReview();
+  const { comments, point } = useReview();
   const close = (keep: boolean) => {
     if (!keep) comments.discard([draft]);
     comments.finish();
-    if (cursor) point({ ...cursor, reveal: "none" });
+    point((cursor) => cursor && { ...cursor, reveal: "none" });
   };
   const written = draft.text.trim() !== "";
 

@@ -21,18 +21,22 @@ interface CodeProps {
 /** One line of code, with its numbers and its sign. */
 export const Code = memo(function Code({ line, side, tokens, onComment }: CodeProps) {
   const [whole, setWhole] = useState(false);
+  const [pointed, setPointed] = useState(false);
   const words = useMemo(() => (line ? changedWords(line) : []), [line]);
   if (!line) return <div className="min-w-0 flex-1 bg-hover" />;
 
   const text = whole ? line.text : line.text.slice(0, LONGEST_SHOWN);
   const Text = line.sign === "+" ? "ins" : line.sign === "-" ? "del" : "span";
   return (
-    <div className={clsx("group/line relative flex min-w-0 flex-1", WASHES[line.sign])}>
+    <div
+      onPointerEnter={() => setPointed(true)}
+      className={clsx("group/line relative flex min-w-0 flex-1", WASHES[line.sign])}
+    >
       {!side && <span className={clsx(NUMBER, "@max-md:hidden")}>{line.old}</span>}
       <span className={NUMBER}>{side === "old" ? line.old : line.new}</span>
       <span aria-hidden className="relative w-5 shrink-0 text-center text-muted select-none">
         {line.sign === "-" ? "−" : line.sign}
-        {onComment && (
+        {onComment && pointed && (
           <button
             type="button"
             tabIndex={-1}
@@ -46,6 +50,7 @@ export const Code = memo(function Code({ line, side, tokens, onComment }: CodePr
       </span>
       <Text className="min-w-0 flex-1 pr-2 whitespace-pre-wrap no-underline wrap-anywhere [tab-size:4]">
         {piecesOf(text, tokens ?? [], words).map(({ start, text, color, changed }) => {
+          if (!changed && !color) return <Visible key={start}>{text}</Visible>;
           const Word = changed ? "mark" : "span";
           const wash = line.sign === "+" ? "bg-good-wash/20" : "bg-bad/18";
           return (

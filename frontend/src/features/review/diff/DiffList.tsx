@@ -30,14 +30,24 @@ interface DiffListProps {
   rows: Row[];
   indexes: Map<string, number>;
   cursor: Cursor | undefined;
+  /** Until then, only what is on screen is drawn. */
+  painted: boolean;
   /** Kept up to date as it scrolls. */
   screen: RefObject<Span>;
-  drawRow(row: Row, onScreen: boolean): ReactNode;
+  drawRow(row: Row, onScreen: boolean, cursor: Cursor | undefined): ReactNode;
   drawPinned(row: Row): ReactNode;
 }
 
 /** Draws the rows that are near the screen. The one being read stays put, whatever comes or goes. */
-export function DiffList({ rows, indexes, cursor, screen, drawRow, drawPinned }: DiffListProps) {
+export function DiffList({
+  rows,
+  indexes,
+  cursor,
+  painted,
+  screen,
+  drawRow,
+  drawPinned,
+}: DiffListProps) {
   const scroller = useRef<HTMLElement>(null);
   const anchors = useRef({ rows, places: [] as { key: string; start: number }[] });
   const revealed = useRef(cursor);
@@ -48,7 +58,7 @@ export function DiffList({ rows, indexes, cursor, screen, drawRow, drawPinned }:
     getScrollElement: () => scroller.current,
     getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
     estimateSize: (index) => estimate(rows[index]),
-    overscan: 3,
+    overscan: painted ? 3 : 0,
     rangeExtractor(range) {
       const wanted = new Set(defaultRangeExtractor(range));
       const [anchor] = anchors.current.places.flatMap(({ key }) => indexes.get(key) ?? []);
@@ -100,7 +110,7 @@ export function DiffList({ rows, indexes, cursor, screen, drawRow, drawPinned }:
         aria-label={t("Diff")}
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it
         tabIndex={0}
-        className="absolute inset-0 overflow-y-auto -outline-offset-2 [overflow-anchor:none]"
+        className="absolute inset-0 overflow-y-auto contain-strict -outline-offset-2 [overflow-anchor:none]"
       >
         {first && (list.scrollOffset ?? 0) > 0 && (
           <div className="sticky top-0 z-10 h-0">{drawPinned(first)}</div>
@@ -115,7 +125,12 @@ export function DiffList({ rows, indexes, cursor, screen, drawRow, drawPinned }:
               className="absolute inset-x-0 top-0"
               style={{ transform: `translateY(${start}px)` }}
             >
-              {rows[index] && drawRow(rows[index], index >= startIndex && index <= endIndex)}
+              {rows[index] &&
+                drawRow(
+                  rows[index],
+                  index >= startIndex && index <= endIndex,
+                  index === cursorAt ? cursor : undefined,
+                )}
             </div>
           ))}
         </div>

@@ -1,5 +1,6 @@
 import clsx from "clsx";
 import { CheckCheck, ChevronRight, MessageSquarePlus, Undo2, X } from "lucide-react";
+import { memo } from "react";
 import type { ChangedFile } from "@/api/types";
 import { t } from "@/i18n";
 import { Badge, type Tone } from "@/ui/Badge";
@@ -21,15 +22,21 @@ export const STATUSES: Record<ChangedFile["status"], { tone: Tone; label: string
 interface FileHeaderProps {
   file: ChangedFile;
   folded: boolean;
+  /** The cursor is on it. */
+  here?: boolean;
   /** The copy that stays at the top while the file scrolls under it. */
   pinned?: boolean;
 }
 
-export function FileHeader({ file, folded, pinned }: FileHeaderProps) {
+export const FileHeader = memo(function FileHeader({
+  file,
+  folded,
+  here,
+  pinned,
+}: FileHeaderProps) {
   const review = useReview();
   const { path } = file;
   const key = fileKey(file);
-  const here = !pinned && review.cursor?.key === key;
   const nameAt = path.lastIndexOf("/") + 1;
   const status = STATUSES[file.status];
   const pending = hunksOf([file], "pending");
@@ -121,4 +128,4 @@ export function FileHeader({ file, folded, pinned }: FileHeaderProps) {
       {!pinned && !review.comparing && <Thread {...review.comments.onFile(file)} />}
     </div>
   );
-}
+});

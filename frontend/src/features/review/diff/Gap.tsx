@@ -1,4 +1,5 @@
 import { ArrowDownToLine, ArrowUpToLine } from "lucide-react";
+import { memo } from "react";
 import { t } from "@/i18n";
 import { useReview } from "../context";
 import type { GapRow } from "./rows";
@@ -7,7 +8,7 @@ const STEP = 20;
 const BUTTON =
   "flex h-full items-center gap-1.5 px-3 -outline-offset-2 hover:bg-hover hover:text-ink";
 
-export function Gap({ row }: { row: GapRow }) {
+export const Gap = memo(function Gap({ row }: { row: GapRow }) {
   const { expand, comparing } = useReview();
   if (comparing) return null;
   const stepped = row.size > STEP;
@@ -41,4 +42,4 @@ export function Gap({ row }: { row: GapRow }) {
       </button>
     </div>
   );
-}
+});

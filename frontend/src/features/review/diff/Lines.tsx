@@ -1,19 +1,27 @@
 import clsx from "clsx";
-import { Fragment, useCallback } from "react";
+import { Fragment, memo, useCallback } from "react";
 import { t } from "@/i18n";
 import { Thread } from "../comments/Thread";
 import { Conflict } from "../commit/Conflict";
 import { useReview } from "../context";
 import { Binary } from "./Binary";
 import { Code } from "./Code";
+import type { Cursor } from "./cursor";
 import { HunkHeader, labelOf } from "./HunkHeader";
 import type { Line } from "./patch";
 import type { LinesRow } from "./rows";
 import { useSyntax } from "./syntax";
 
+interface LinesProps {
+  row: LinesRow;
+  onScreen: boolean;
+  /** Only if it is in this row. */
+  cursor: Cursor | undefined;
+}
+
 /** A hunk, or a stretch of a long one, or unchanged lines that were asked for. */
-export function Lines({ row, onScreen }: { row: LinesRow; onScreen: boolean }) {
-  const { cursor, point, comments, canDecide, comparing } = useReview();
+export const Lines = memo(function Lines({ row, onScreen, cursor }: LinesProps) {
+  const { point, comments, canDecide, comparing } = useReview();
   const { key, file, hunk, strips, lines } = row;
   const tokens = useSyntax(file.path, lines);
   const { begin } = comments;
@@ -22,7 +30,7 @@ export function Lines({ row, onScreen }: { row: LinesRow; onScreen: boolean }) {
       begin({ path: file.path, hunk: hunk?.id, row: line.row, line: line.new ?? line.old }),
     [begin, file.path, hunk?.id],
   );
-  const here = cursor?.key === key;
+  const here = cursor !== undefined;
   const opening = row.opensHunk ? hunk : undefined;
   const onlySpace = opening && lines.length > 0 && lines.every(({ sign }) => sign === " ");
   const Frame = opening ? "article" : "div";
@@ -82,4 +90,4 @@ export function Lines({ row, onScreen }: { row: LinesRow; onScreen: boolean }) {
       })}
     </Frame>
   );
-}
+});

@@ -67,13 +67,15 @@ const laidOut = new WeakMap<Layout, WeakMap<ChangedFile, Row[]>>();
 export function layOut(files: ChangedFile[], layout: Layout): Row[] {
   const known = laidOut.get(layout) ?? new WeakMap<ChangedFile, Row[]>();
   laidOut.set(layout, known);
-  return files.flatMap((file) => {
+  const all: Row[] = [];
+  for (const file of files) {
     const folded = layout.isFolded(file);
     const header: Row = { kind: "file", key: fileKey(file), file, folded };
     const rows = known.get(file) ?? (folded ? [header] : [header, ...bodyOf(file, layout)]);
     known.set(file, rows);
-    return rows;
-  });
+    for (const row of rows) all.push(row);
+  }
+  return all;
 }
 
 function* bodyOf(file: ChangedFile, layout: Layout): Generator<Row> {
