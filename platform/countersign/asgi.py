@@ -14,6 +14,7 @@ from agents.live.change_socket import ChangeSocket  # noqa: E402
 from agents.live.session_socket import SessionSocket  # noqa: E402
 from agents.live.sse import with_event_streams  # noqa: E402
 from countersign.monitoring.requests import with_request_log  # noqa: E402
+from countersign.web.assets import with_kept_assets  # noqa: E402
 from countersign.web.bodies import with_body_limit  # noqa: E402
 
 requests_in_flight: set[object] = set()
@@ -33,7 +34,7 @@ socket_routes: Any = [
 ]
 application = ProtocolTypeRouter(
     {
-        "http": with_request_log(with_body_limit(with_event_streams(_counted))),
+        "http": with_request_log(with_body_limit(with_kept_assets(with_event_streams(_counted)))),
         "websocket": with_request_log(cast(Any, AuthMiddlewareStack(URLRouter(socket_routes)))),
     }
 )

@@ -76,6 +76,20 @@ def test_the_list_comes_in_pages(make_session, owner):
     assert "after" in owner.get(f"{session.path}/events", after="x", expect=400)["errors"]
 
 
+def test_the_list_can_start_near_its_end(make_session, owner):
+    session = make_session(FILES)
+    session.run()
+    path, events = f"{session.path}/events", session.events()
+    assert owner.list(path, last=2) == events[-2:]
+    assert owner.list(path, last=1000) == events
+    assert owner.list(path, last=3, after=len(events) - 1) == events[-1:]
+    assert "last" in owner.get(path, last=0, expect=400)["errors"]
+
+    following = owner.get(path, last=3, limit=1)["next"]
+    session.run()
+    assert owner.list(following) == session.events()[len(events) - 2 :]
+
+
 def test_events_arrive_even_if_every_hint_is_lost(make_session, monkeypatch):
     monkeypatch.setattr(following, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(bus, "announce", lambda *_: None)

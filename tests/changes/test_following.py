@@ -48,6 +48,21 @@ def test_a_decision_reads_no_more_in_a_large_change(session, owner):
     assert cost(second) == small
 
 
+def test_a_large_change_is_read_in_no_more_queries(session, owner):
+    change = Change(in_process(owner), session.change.id)
+
+    def cost():
+        with CaptureQueriesContext(connection) as queries:
+            change.get()
+        return len(queries)
+
+    change.get()
+    small = cost()
+    for number in range(3):
+        change.stage(f"more/{number}.txt", "new\n")
+    assert 0 < cost() <= small
+
+
 def test_the_version_follows_the_accepted_content_however_it_was_reached(session):
     change = session.change
     start, hunks = change.get()["version"], change.hunks()

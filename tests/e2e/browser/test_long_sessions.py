@@ -35,6 +35,22 @@ def test_earlier_steps_are_added_without_moving_the_reader(show, long_session):
     assert reading.bounding_box()["y"] == pytest.approx(before, abs=2)
 
 
+@pytest.mark.parametrize("arrives", [True, False])
+def test_the_latest_steps_show_first_and_no_total_until_the_rest_is_read(page, show, long_session, arrives):
+    held = []
+    page.route("**/events?after=*", lambda route: held.append(route))
+    with page.expect_request("**/events?after=*"):
+        screen = show(long_session)
+    expect(screen.replies).to_be_in_viewport()
+    expect(page.get_by_role("main")).not_to_contain_text("tokens")
+    expect(button(screen.conversation, "Loading the conversation…")).to_be_disabled()
+
+    held[0].continue_() if arrives else held[0].abort()  # then the socket replays it
+    expect(page.get_by_role("main").get_by_text("1.8K tokens")).to_have_count(2)
+    expect(screen.replies).to_have_count(1)
+    expect(screen.replies).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("width", [1440, 390])
 def test_a_link_to_a_step_shows_and_marks_it(page, visit, long_session, width):
     page.set_viewport_size({"width": width, "height": 800})

@@ -56,6 +56,24 @@ def test_forty_files_are_reviewed_and_committed_from_the_keyboard(page, show, ma
     assert session.origin.read(names[0]).decode() == poem(5)
 
 
+@pytest.mark.lengthy
+def test_a_long_tree_is_drawn_in_part_and_still_leads_to_its_last_file(page, visit, make_session, model):
+    session = make_session({"a.txt": "one\n"})
+    writes = [write(f"src/{number:03}.txt", f"file {number}\n") for number in range(120)]
+    model.script(*(calls(*writes[start : start + 10]) for start in range(0, len(writes), 10)))
+    session.run()
+    visit(f"/changes/{session.change.id}")
+    tree = page.get_by_role("navigation", name="Changed files")
+    tree.get_by_role("button", name="000.txt").focus()
+    assert tree.get_by_role("button").count() < 100
+    for number in range(1, 120):
+        page.keyboard.press("ArrowDown")
+        if number % 30 == 29:
+            expect(tree.get_by_role("button", name=f"{number:03}.txt")).to_be_focused()
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("article", name="src/119.txt")).to_be_in_viewport()
+
+
 def test_comments_survive_a_reload_go_back_together_and_the_answer_shows_as_what_changed(page, show, session, model):
     screen = show(session)
     expect(screen.hunk("LINE 5")).to_contain_text("These lines need force.")

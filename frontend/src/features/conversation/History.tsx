@@ -8,6 +8,8 @@ import { type Entry, indexOfStep } from "./transcript";
 
 /** More than a screen. Drawing thousands of entries at once would take seconds. */
 const AT_FIRST = 36;
+/** About a screen, while the earlier entries are on their way. */
+const MEANWHILE = 18;
 const AT_A_TIME = 150;
 
 interface HistoryProps {
@@ -31,7 +33,7 @@ export function History(props: HistoryProps) {
   const marked = step ? indexOfStep(entries, step) : -1;
   const upTo = (index: number) => (index < entries.length ? index : Number.POSITIVE_INFINITY);
   const around = (index: number) => ({
-    from: Math.max(0, index - AT_FIRST),
+    from: Math.max(0, index - (whole ? AT_FIRST : MEANWHILE)),
     to: upTo(index + AT_FIRST),
   });
   const [{ from, to }, setRange] = useState(() => around(marked < 0 ? entries.length : marked));

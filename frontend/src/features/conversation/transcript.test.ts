@@ -1,7 +1,7 @@
 import { describe, expect, it } from "vitest";
 import type { SessionEvent } from "@/api/types";
 import { describeCall } from "./tools";
-import { applyEvents, EMPTY_TRANSCRIPT, indexOfStep } from "./transcript";
+import { applyEvents, EMPTY_TRANSCRIPT, fromLatest, indexOfStep } from "./transcript";
 
 type Step = [type: string, data: object];
 
@@ -16,6 +16,24 @@ const end: Step = ["session_end", { status: "succeeded", error: null }];
 const delta = (text: string): Step => ["delta", { text }];
 const call = (call_id: string): Step => ["tool_call", { call_id, tool: "read_file", args: {} }];
 const result = (call_id: string, preview: string): Step => ["tool_result", { call_id, preview }];
+
+describe("fromLatest", () => {
+  const turn: Step = ["turn_end", { usage, cost: null }];
+  const numbered = (first: number, steps: Step[]) =>
+    steps.map(([type, data], index) => ({ type, data, seq: first + index })) as SessionEvent[];
+
+  it("gives totals only for what it has read from the start", () => {
+    const { whole, spent, entries } = fromLatest(numbered(50, [turn, end, start, turn, end]));
+    const runs = entries.flatMap((entry) => (entry.kind === "end" ? entry.spent.usage : []));
+    expect([whole, spent.usage.input_tokens]).toEqual([false, 0]);
+    expect(runs.map((run) => run.input_tokens)).toEqual([0, 10]);
+  });
+
+  it("is whole when they are all there is", () => {
+    const transcript = fromLatest(numbered(1, [start, turn, end]));
+    expect(transcript).toMatchObject({ whole: true, spent: { usage } });
+  });
+});
 
 describe("applyEvents", () => {
   it("streams a reply, then replaces it with the stored message", () => {

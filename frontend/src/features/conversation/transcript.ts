@@ -49,12 +49,21 @@ export const EMPTY_TRANSCRIPT: Transcript = {
   whole: true,
 };
 
-/** To go on from a session's latest events, while the earlier ones are on their way. */
-export const UNREAD_TRANSCRIPT: Transcript = {
+const UNREAD_TRANSCRIPT: Transcript = {
   ...EMPTY_TRANSCRIPT,
   spentInRun: null,
   whole: false,
 };
+
+/** How many events come before a session's latest. */
+export function countEarlier([first]: SessionEvent[]): number {
+  return first && "seq" in first ? first.seq - 1 : 0;
+}
+
+/** What can be shown of a session from its latest events alone. */
+export function fromLatest(latest: SessionEvent[]): Transcript {
+  return applyEvents(countEarlier(latest) > 0 ? UNREAD_TRANSCRIPT : EMPTY_TRANSCRIPT, latest);
+}
 
 /** Entries that the events leave alone keep their identity, so React does not draw them again. */
 export function applyEvents(before: Transcript, events: SessionEvent[]): Transcript {

@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useRef, useState } from "react";
+import { useCallback, useLayoutEffect, useRef, useState } from "react";
 
 const NEAR_BOTTOM_PX = 24;
 
@@ -9,7 +9,7 @@ export function useFollowBottom() {
   const pinned = useRef(true);
   const [following, setFollowing] = useState(true);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const view = scroller.current;
     if (!view || !content.current) return;
     let lastTop = view.scrollTop;

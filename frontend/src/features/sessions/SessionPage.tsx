@@ -10,6 +10,7 @@ import { buttonClass } from "@/ui/Button";
 import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
 import { DocumentTitle } from "@/ui/Page";
+import { usePainted } from "@/ui/usePainted";
 import { sessionQuery } from "./api";
 import { SessionHeader } from "./SessionHeader";
 import { SplitView } from "./SplitView";
@@ -45,6 +46,7 @@ function Refused({ problem }: { problem: Problem }) {
 
 function Workspace({ session }: { session: Session }) {
   const { transcript, stored, connection } = useLiveSession(session);
+  const painted = usePainted();
   return (
     <>
       <DocumentTitle>{titleOf(session)}</DocumentTitle>
@@ -53,7 +55,7 @@ function Workspace({ session }: { session: Session }) {
         conversation={
           <Conversation session={session} transcript={transcript} connection={connection} />
         }
-        work={<WorkArea session={session} events={stored} />}
+        work={painted && <WorkArea session={session} events={stored} />}
       />
     </>
   );

@@ -8,7 +8,8 @@ import { type Connection, followEvents } from "@/features/conversation/eventStre
 import {
   applyEvents,
   EMPTY_TRANSCRIPT,
-  UNREAD_TRANSCRIPT,
+  countEarlier,
+  fromLatest,
 } from "@/features/conversation/transcript";
 import { FILES } from "@/features/files/api";
 import { commitsQuery } from "@/features/review/api";
@@ -18,7 +19,7 @@ import { SESSION_LISTS, sessionQuery } from "./api";
 /** Follows a session's events: they build the transcript and say which queries are out of date. */
 export function useLiveSession({ id, last_seq }: Session) {
   const queries = useQueryClient();
-  const [transcript, setTranscript] = useState(EMPTY_TRANSCRIPT);
+  const [transcript, setTranscript] = useState(() => fromLatest(queries.getQueryData(latestEventsQuery(id).queryKey) ?? []));
   const [stored, setStored] = useState<SessionEvent[]>();
   const [connection, setConnection] = useState<Connection>("connecting");
   // The page's queries start after this event, so nothing up to it can make them stale.
@@ -45,12 +46,12 @@ export function useLiveSession({ id, last_seq }: Session) {
     /** The latest events are drawn before the rest are asked for. */
     async function readHistory() {
       const latest = await queries.fetchQuery(latestEventsQuery(id));
-      const [first] = latest;
-      if (!first || !("seq" in first) || first.seq === 1) return latest;
+      const earlier = countEarlier(latest);
+      if (earlier === 0) return latest;
       leaving.signal.throwIfAborted();
-      setTranscript(applyEvents(UNREAD_TRANSCRIPT, latest));
+      setTranscript((shown) => (shown.whole ? fromLatest(latest) : shown));
       await afterPaint();
-      return (await readFirstEvents(id, first.seq - 1, leaving.signal)).concat(latest);
+      return (await readFirstEvents(id, earlier, leaving.signal)).concat(latest);
     }
 
     async function follow() {
