@@ -12,6 +12,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from tests.benchmarks.sessions import WINDOW_START_MS
 from tests.benchmarks.turns import report
 from tests.support.model import ScriptedModel
 from tests.support.origins import Origin
@@ -58,11 +59,12 @@ def make_change(person, repo, files):
     return change
 
 
-def open_change(browser, person, change):
+def open_change(browser, person, change, pause_ms=0):
     context = browser.new_context(base_url=person.url, viewport={"width": 1440, "height": 900})
     context.add_cookies([{"name": k, "value": v, "url": person.url} for k, v in person.http.cookies.items()])
     context.add_init_script(WATCH)
     page, times = context.new_page(), []
+    page.wait_for_timeout(pause_ms)
     for _ in range(2):
         page.goto(f"/changes/{change.id}", wait_until="commit")
         times.append(page.wait_for_function("() => window.shownAt", polling=200).json_value())
@@ -106,6 +108,12 @@ def main():
                 page.context.close()
             report("First hunk of 500 files, first visit", [first for first, _ in opens], "ms")
             report("First hunk of 500 files, again", [again for _, again in opens], "ms")
+            firsts = []
+            for _ in range(ROUNDS):
+                page, (first, _) = open_change(browser, person, changes[500], WINDOW_START_MS)
+                firsts.append(first)
+                page.context.close()
+            report("The same, first visit in an idle window", firsts, "ms")
 
             for count, change in changes.items():
                 page, _ = open_change(browser, person, change)

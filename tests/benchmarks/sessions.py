@@ -20,6 +20,7 @@ from tests.support.process import Installation
 EVENTS = 5000
 TURNS_A_RUN = 25
 ROUNDS = 7
+WINDOW_START_MS = 3000  # a new window keeps both cores busy with Chromium's own interface for most of this
 LAST_WORDS = "That was the last of them."
 THOUGHT = "The **next** file defines `value`, so I will read it:\n\n- its constants\n- its callers"
 
@@ -44,11 +45,12 @@ def make_long_session(owner, repo, model):
     return session
 
 
-def measure(browser, person, path, read, locale="en"):
+def measure(browser, person, path, read, locale="en", pause_ms=0):
     with browser.new_context(base_url=person.url, viewport={"width": 1440, "height": 900}, locale=locale) as context:
         context.add_cookies([{"name": k, "value": v, "url": person.url} for k, v in person.http.cookies.items()])
         context.add_init_script(WATCH % LAST_WORDS)
         page = context.new_page()
+        page.wait_for_timeout(pause_ms)
         page.goto(path, wait_until="commit")
         return read(page)
 
@@ -87,6 +89,9 @@ def main():
             label = f"Open a session of {person.get(session.path)['last_seq']:,} events"
             report(f"{label}, first visit", [first for first, _ in times], "ms")
             report(f"{label}, again", [again for _, again in times], "ms")
+            path = f"/sessions/{session.id}"
+            firsts = [measure(browser, person, path, time_to_last_reply, "en", WINDOW_START_MS) for _ in range(ROUNDS)]
+            report("The same, first visit in an idle window", firsts, "ms")
             for locale in ("en", "zh-CN"):
                 size = measure(browser, person, "/", script_size, locale)
                 print(f"{f'Script of the first page as sent, {locale}':<48}{size:6.1f} KB")

@@ -7,8 +7,8 @@ import { latestEventsQuery, readFirstEvents } from "@/features/conversation/api"
 import { type Connection, followEvents } from "@/features/conversation/eventStream";
 import {
   applyEvents,
-  EMPTY_TRANSCRIPT,
   countEarlier,
+  EMPTY_TRANSCRIPT,
   fromLatest,
 } from "@/features/conversation/transcript";
 import { FILES } from "@/features/files/api";
@@ -19,7 +19,9 @@ import { SESSION_LISTS, sessionQuery } from "./api";
 /** Follows a session's events: they build the transcript and say which queries are out of date. */
 export function useLiveSession({ id, last_seq }: Session) {
   const queries = useQueryClient();
-  const [transcript, setTranscript] = useState(() => fromLatest(queries.getQueryData(latestEventsQuery(id).queryKey) ?? []));
+  const [transcript, setTranscript] = useState(() =>
+    fromLatest(queries.getQueryData(latestEventsQuery(id).queryKey) ?? []),
+  );
   const [stored, setStored] = useState<SessionEvent[]>();
   const [connection, setConnection] = useState<Connection>("connecting");
   // The page's queries start after this event, so nothing up to it can make them stale.
