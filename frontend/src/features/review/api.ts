@@ -6,6 +6,8 @@ import type { Change, ChangedFile } from "@/api/types";
 export const CHANGES = ["change"];
 export const INBOX = ["inbox"];
 
+const itself = <Data>(data: Data) => data;
+
 /** For what follows from a change: read again when `stamp` differs, and shown meanwhile. */
 export function following<Data>(
   change: Change,
@@ -17,6 +19,8 @@ export function following<Data>(
     queryKey: ["review", change.id, name, stamp],
     queryFn: read,
     placeholderData: keepPreviousData,
+    // What is selected keeps its identity across stamps, so an equal answer draws nothing again.
+    select: itself<Data>,
     gcTime: 0,
   });
 }
