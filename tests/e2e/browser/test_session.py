@@ -37,7 +37,7 @@ def test_nothing_is_lost_or_doubled_by_a_dropped_connection(page, show, make_ses
         else:
             links.append((socket, socket.connect_to_server()))
 
-    page.route_web_socket(re.compile("/ws/"), relay)
+    page.route_web_socket(re.compile("/ws/agent/"), relay)
     model.script(call("read_file", path="notes.txt"), call("edit_file", **EDIT).held_by(gate), say("Edited."))
     screen, run = show(session), session.start()
     expect(screen.tool_call("Read")).to_be_visible()
