@@ -13,7 +13,7 @@ from audit.redaction import clean_text
 from changes import text
 from changes.drafts import files_of, read_blob
 from changes.git.building import NOTHING
-from changes.models import Change, Look
+from changes.models import Change, Look, StoredHunk
 from changes.review import may_see
 from tenants.access import Rights
 from tenants.models import Member
@@ -53,8 +53,10 @@ def mark_seen(change: Change, revision: int, *, member: Member) -> Look:
     """`revision` is what the reviewer had on screen. A file written after it stays as they last saw it."""
     look = _locked_look(change, member)
     earlier, seen = json.loads(look.seen), {}
+    grown = set(StoredHunk.objects.filter(file__change=change, arrived__gt=revision).values_list("file", flat=True))
     for file in files_of(change):
-        if file.revision <= revision:
+        # A decision that was on its way is no news, and must not make a file look as if it had never been seen.
+        if file.revision <= revision or (str(file.id) not in earlier and file.id not in grown):
             seen[str(file.id)] = (file.base_path, file.base_oid, file.staged_path, file.staged_oid)
         elif str(file.id) in earlier:
             seen[str(file.id)] = earlier[str(file.id)]

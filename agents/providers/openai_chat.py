@@ -63,35 +63,38 @@ class OpenAIChat:
             "stream_options": {"include_usage": True},
             "tools": [{"type": "function", "function": vars(tool)} for tool in tools],
         }
-        self._body = bytearray(_encode(fixed)[:-1] + b',"messages":[')
+        self._body = _encode(fixed)[:-1] + b',"messages":['  # the last request, whose bytes are kept only once
+        self._size = len(self._body)  # of the part that the next one starts with
         self._encoded = 0
         self._call_ids: set[str] = set()
         self._cap_field = cap_field
         self._counted = (0, 0)  # the last request whose tokens the endpoint counted: its bytes, and those tokens
 
     def recall_count(self, history: Sequence[Message], tokens: int) -> None:
-        tools = len(self._body)  # they may have changed since, so they count as new
+        tools = self._size  # they may have changed since, so they count as new
         self._encode_new(history)
-        self._counted = len(self._body) - tools, tokens
+        self._counted = self._size - tools, tokens
 
     def most_input_tokens(self, history: Sequence[Message]) -> int:
         """No token is shorter than a byte, and a request only adds to the one before."""
         self._encode_new(history)
         size, tokens = self._counted
-        return tokens + len(self._body) - size
+        return tokens + self._size - size
 
     def _encode_new(self, history: Sequence[Message]) -> None:
-        for message in history[self._encoded :]:
-            self._body += b"," * bool(self._encoded) + _encode(_to_wire(message))
-            self._encoded += 1
-            if isinstance(message, ToolResult):
-                self._call_ids.add(message.call_id)
+        if new := history[self._encoded :]:
+            self._go_on_with(b"," * bool(self._encoded) + _encode([*map(_to_wire, new)])[1:-1])
+            self._encoded, self._size = len(history), len(self._body)
+            self._call_ids.update(message.call_id for message in new if isinstance(message, ToolResult))
+
+    def _go_on_with(self, more: bytes) -> None:
+        self._body = b"".join((memoryview(self._body)[: self._size], more))
 
     async def complete(
         self, history: Sequence[Message], on_text: Callable[[str], None], most_output: int | None = None
     ) -> Reply:
         self._encode_new(history)
-        size = len(self._body)
+        size = self._size
         try:
             reply = await self._ask(on_text, most_output)
         except ModelError as error:
@@ -105,7 +108,8 @@ class OpenAIChat:
 
     async def _ask(self, on_text: Callable[[str], None], most_output: int | None) -> Reply:
         cap = f',"{self._cap_field}":{most_output}' if most_output else ""
-        body, stream = b"".join((self._body, f"]{cap}}}".encode())), ChatStream()
+        self._go_on_with(f"]{cap}}}".encode())
+        body, stream = self._body, ChatStream()
         try:
             async with (
                 asyncio.timeout(WHOLE_REPLY_SECONDS),

@@ -110,6 +110,15 @@ def test_since_the_last_look_shows_only_what_was_edited_after_it(session, owner)
     assert changed == {"a.txt": ["-LINE 20", "+better"], "b.txt": ["-LINE 5", "+line 5"]}
 
 
+def test_a_decision_that_overtakes_the_first_look_is_no_news_but_an_edit_is(session, owner):
+    change = session.change
+    on_screen = change.get()["revision"]
+    change.decide(change.hunks("a.txt")[:1], "accepted")
+    change.stage("b.txt", poem(5, 25))
+    owner.put(f"{change.path}/look", {"revision": on_screen})
+    assert [file["path"] for file in owner.list(f"{change.path}/look/since")] == ["b.txt"]
+
+
 def test_a_save_over_a_newer_version_is_refused(session, owner):
     change = session.change
     opened = owner.get(f"{change.path}/file", path="a.txt")["blob"]

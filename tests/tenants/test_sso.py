@@ -17,6 +17,7 @@ from websockets.sync.client import connect
 
 from agents.live import following
 from tenants import caps
+from tenants import remembering
 from tenants.models import User
 from tests.support.api import PASSWORD, Client, Session, unique
 from tests.support.provider import DISCOVERY, come_back
@@ -236,6 +237,8 @@ def test_once_it_is_required_a_password_opens_only_the_other_tenants(
 
 @pytest.mark.parametrize("ending", ["expiry", "unlinking", "another client", "removal"])
 def test_a_providers_login_ends_with_its_streams(make_session, owner, provider, monkeypatch, ending):
+    if ending == "expiry":  # which leaves no record
+        monkeypatch.setattr(remembering, "LONGEST_SECONDS", 0)
     monkeypatch.setattr(following, "POLL_SECONDS", 0.05)
     session = make_session({"a": ""})
     provider.connect(owner, default_role="admin")

@@ -6,6 +6,7 @@ import { Outlet, useLocation, useNavigation } from "react-router";
 import { toast } from "sonner";
 import { useAlertToasts } from "@/features/alerts/Unseen";
 import { useApprovalNotices } from "@/features/approvals/notices";
+import { WaitingLink } from "@/features/approvals/WaitingCount";
 import { meQuery } from "@/features/auth/api";
 import { useMe } from "@/features/auth/me";
 import { usePalette } from "@/features/palette/usePalette";
@@ -75,12 +76,12 @@ function TopBar({ onSearch }: { onSearch(): void }) {
           </Dialog.Content>
         </Dialog.Portal>
       </Dialog.Root>
-      <span className="truncate font-semibold">{useMe().tenant.name}</span>
+      <span className="flex-1 truncate font-semibold">{useMe().tenant.name}</span>
+      <WaitingLink />
       <IconButton
         label={t("Search")}
         icon={Search}
         size="md"
-        className="ml-auto"
         onClick={onSearch}
       />
     </header>

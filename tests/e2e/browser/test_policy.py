@@ -54,7 +54,9 @@ def test_a_call_is_edited_and_approved_in_its_session_and_denied_from_the_inbox(
     expect(screen.conversation.get_by_text("edited and approved the call")).to_be_visible()
 
     expect(card).to_contain_text("<b>text</b>")
-    page.get_by_role("link", name="Approvals 1").click()
+    expect(page.get_by_role("navigation").get_by_role("link", name="Approvals 1")).to_be_visible()
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.locator("header").get_by_role("link", name="Approvals 1").click()
     expect(page.get_by_role("heading", name="Approvals")).to_be_visible()
     card.get_by_label("A word for the agent").fill("Not that.")
     button(card, "Deny").click()
