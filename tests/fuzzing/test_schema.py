@@ -111,6 +111,7 @@ def answers_of(operation, label, world, http):
         yield case, case.call(world.owner.url, http, headers, allow_redirects=False, timeout=120)
 
 
+@pytest.mark.lengthy
 def test_no_request_is_a_server_fault(make_world, caplog):
     schema, world = schemathesis.openapi.from_dict(DOCUMENT), make_world()
     labels = [label for label in LABELS if re.search(os.environ.get("FUZZ_ONLY", ""), label)]

@@ -90,6 +90,7 @@ def small(embedded, tmp_path_factory):
     return path
 
 
+@pytest.mark.lengthy
 def test_a_run_in_progress_moves_to_postgresql_and_back(install, cluster, model, make_origin, tmp_path):
     source = install().up()
     owner = source.create_tenant("acme")
@@ -164,7 +165,6 @@ def test_a_backup_is_of_one_moment_and_replaces_no_data(size, request, install, 
     assert contents(path) == before
 
 
-@pytest.mark.lengthy
 def test_a_damaged_backup_is_refused_and_a_sound_one_then_restores(small, install, tmp_path):
     whole, target, path = small.read_bytes(), install(), tmp_path / "damaged.gz"
     middle, text = len(whole) // 2, gzip.decompress(whole)

@@ -95,6 +95,7 @@ def test_the_sample_tour_is_real_but_for_the_replies_and_says_so(install, model)
     assert len(Session(admin, session.id).events("tool_result")) == len(results)
 
 
+@pytest.mark.lengthy
 def test_repo_connects_the_users_own_checkout_outside_any_root(install, make_origin):
     checkout = make_origin({"src/a.txt": "one\n"}, branch="trunk", checkout=True)
     admin = log_in(install(LOCAL_REPO_ROOTS="").up("--repo", checkout.path / "src"))

@@ -16,8 +16,7 @@ from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 from agents.live import following
-from tenants import caps
-from tenants import remembering
+from tenants import caps, remembering
 from tenants.models import User
 from tests.support.api import PASSWORD, Client, Session, unique
 from tests.support.provider import DISCOVERY, come_back

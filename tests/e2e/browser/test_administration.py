@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -90,6 +91,7 @@ def test_a_grant_is_changed_in_place_and_revoked(page, visit, owner, make_origin
     bot.get(f"/api/repos/{repo}", expect=403)
 
 
+@pytest.mark.lengthy
 def test_commands_and_commit_rules_are_set_and_stay_in_step(page, visit, owner, make_origin):
     repo = owner.connect(make_origin())
     route = f"/api/repos/{repo}"

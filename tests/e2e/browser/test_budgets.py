@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
@@ -6,6 +7,7 @@ from tests.support.billing import Spendthrift
 from tests.support.model import Gate, say
 
 
+@pytest.mark.lengthy
 def test_a_budget_is_set_stops_a_run_alerts_and_is_raised(page, visit, make_session, model, owner):
     session = make_session({"f": "a\n"})
     visit("/settings/budgets")

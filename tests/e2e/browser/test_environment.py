@@ -1,11 +1,13 @@
 """A repository's setup, and the mark on a command that stages its changes."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
 from tests.e2e.browser.screens import button, fill, row, submit
 
 
+@pytest.mark.lengthy
 def test_an_admin_gives_a_setup_builds_it_and_marks_a_formatter(page, visit, owner, make_origin):
     repo = owner.connect(make_origin({"deps.lock": "left-pad\n"}), commands={"format": ["true"]})
     visit(f"/settings/repos/{repo}?tab=environment")

@@ -1,5 +1,6 @@
 """Single sign-on, the second factor and a reset, as a person meets them."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
@@ -13,6 +14,7 @@ def sign_in(page, subject):
     button(page, "Sign in").click()
 
 
+@pytest.mark.lengthy
 def test_an_owner_sets_up_single_sign_on_and_requires_it(page, visit, new_page, page_of, owner, provider):
     client = Client(provider.issuer).post("/reg", {"redirect_uris": [owner.get("/api/sso")["redirect_uri"]]})
     visit("/settings/sso")
@@ -41,6 +43,7 @@ def test_an_owner_sets_up_single_sign_on_and_requires_it(page, visit, new_page, 
     expect(button(visitor, "Account: ada")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_person_with_a_second_factor_is_sent_a_reset_link_and_logs_in(page, visit, page_of, owner, make_origin):
     person = owner.add_person("developer", owner.connect(make_origin({"a": ""})), "read")
     theirs = page_of(person)

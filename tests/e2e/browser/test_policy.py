@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.changes.steps import write
@@ -10,6 +11,7 @@ def button(place, name):
     return place.get_by_role("button", name=name, exact=True)
 
 
+@pytest.mark.lengthy
 def test_an_admin_sets_the_matrix_tries_a_rule_and_adds_a_hook(page, visit, owner):
     visit("/settings/policy")
     page.get_by_label("delete_file, Developer").select_option("Ask")

@@ -141,6 +141,7 @@ def test_keys_start_from_the_screen_once_the_marked_hunk_is_scrolled_away(page, 
     settled(session.change, "pppa")
 
 
+@pytest.mark.lengthy
 def test_what_is_typed_for_a_comment_is_never_taken_for_keys(page, show, make_session):
     session = make_session({"a.txt": poem() * 12})
     change, numbers = session.change, range(5, 30, 8)

@@ -1,5 +1,6 @@
 """Findings, flags and a waiver, in review and in the commit dialog."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
@@ -7,6 +8,7 @@ from tests.e2e.browser.screens import button, fill, submit
 from tests.support.made_up import github_token
 
 
+@pytest.mark.lengthy
 def test_a_new_secret_in_a_workflow_is_shown_waived_and_committed(page, show, make_session, owner):
     session = make_session({"a.txt": "a\n"})
     session.change.stage(".github/workflows/test.yml", f"env:\n  TOKEN: {github_token()}\n")

@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.screens import button
@@ -56,6 +57,7 @@ def test_nothing_is_lost_or_doubled_by_a_dropped_connection(page, show, make_ses
     expect(screen.hunk("two")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_stopped_or_failed_run_keeps_its_work(show, make_session, model):
     screen, gate = show(make_session(FILES)), Gate()
     model.script(call("edit_file", **EDIT), say("Never.").held_by(gate), error(400, "Out of order."))
@@ -72,6 +74,7 @@ def test_a_stopped_or_failed_run_keeps_its_work(show, make_session, model):
     expect(screen.hunk("two")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_dirty_checkout_is_offered_a_new_branch(show, make_session):
     session = make_session(FILES, checkout=True)
     origin, base = session.origin, session.origin.tip()
