@@ -3,6 +3,7 @@
 import re
 import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 
 from kingfisher_sdk import Rules, Scanner
@@ -13,6 +14,8 @@ MOST_SECONDS = 20
 _SECRET_HALF = re.compile(r"(?:secret|secret-access-key|private-key|passphrase|security-token)$")
 _CLOSERS = bytes.maketrans(b",&<)]}", b" " * 6)
 _loading = threading.Lock()
+# Any thread that scans keeps 175 KB of working space, and each run has a thread.
+_scanners = ThreadPoolExecutor(32, "scanner")
 
 
 @cache
@@ -37,8 +40,8 @@ def matches(data: bytes) -> Iterator[tuple[int, int, str]]:
     plain = b" " + data.replace(b"\0", b" ")
     # Many rules want a space or a quote after the secret, and would miss one in prose, a call or a query string.
     spaced = plain.translate(_CLOSERS).replace(b". ", b"  ").replace(b".\n", b" \n").removesuffix(b".")
-    scan = partial(load().scan, timeout=MOST_SECONDS / 2)
-    for finding in (*scan(plain), *(scan(spaced) if spaced != plain else ())):
+    scan, texts = partial(load().scan, timeout=MOST_SECONDS / 2), dict.fromkeys((plain, spaced))
+    for finding in _scanners.submit(lambda: [found for text in texts for found in scan(text)]).result():
         rule = re.sub(r"^\w+\.(?:secrets/)?|\.\d+$", "", finding.rule_id)
         if finding.visible or _SECRET_HALF.search(rule):
             yield finding.location["start_offset"] - 1, finding.location["end_offset"] - 1, rule
