@@ -14,15 +14,18 @@ import { useRunNotifications } from "@/features/sessions/notifications";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
 import { useMediaQuery } from "@/ui/useMediaQuery";
+import { usePainted } from "@/ui/usePainted";
 import { Sidebar } from "./Sidebar";
 
 export function Shell() {
   const roomy = useMediaQuery("(min-width: 64rem)");
   const navigating = useNavigation().state !== "idle";
   const { palette, openPalette } = usePalette();
-  useRunNotifications();
-  useApprovalNotices();
-  useAlertToasts();
+  // Someone who follows a link to a change or a session gets it first, and the menu a moment later.
+  const painted = usePainted();
+  const [linked] = useState(() => /^\/(changes|sessions)\//.test(location.pathname));
+  const ready = painted || !linked;
+  const sidebar = ready ? <Sidebar onSearch={openPalette} /> : <div className="w-56 shrink-0" />;
   useExpiryNotice();
   return (
     <div className="flex h-dvh flex-col lg:flex-row">
@@ -33,13 +36,22 @@ export function Shell() {
           className="fixed inset-x-0 top-0 z-50 h-0.5 animate-pulse bg-accent"
         />
       )}
-      {roomy ? <Sidebar onSearch={openPalette} /> : <TopBar onSearch={openPalette} />}
+      {roomy ? sidebar : <TopBar onSearch={openPalette} />}
       <main className="flex min-h-0 min-w-0 flex-1 flex-col overflow-hidden border-t bg-surface lg:my-2 lg:mr-2 lg:rounded-xl lg:border lg:shadow-card">
         <Outlet />
       </main>
       {palette}
+      {ready && <News />}
     </div>
   );
+}
+
+/** Tells of what happens elsewhere. */
+function News() {
+  useRunNotifications();
+  useApprovalNotices();
+  useAlertToasts();
+  return null;
 }
 
 /** The shell gives way to the login page without warning when the login expires. */
@@ -78,12 +90,7 @@ function TopBar({ onSearch }: { onSearch(): void }) {
       </Dialog.Root>
       <span className="flex-1 truncate font-semibold">{useMe().tenant.name}</span>
       <WaitingLink />
-      <IconButton
-        label={t("Search")}
-        icon={Search}
-        size="md"
-        onClick={onSearch}
-      />
+      <IconButton label={t("Search")} icon={Search} size="md" onClick={onSearch} />
     </header>
   );
 }
