@@ -85,15 +85,11 @@ def _refuse_compressed(response: httpx2.Response) -> None:
         raise httpx2.DecodingError("The answer is compressed, which was not asked for.", request=response.request)
 
 
-def _no_cookies() -> CookieJar:
-    return CookieJar(DefaultCookiePolicy(allowed_domains=[]))
-
-
 def client() -> httpx2.Client:
     """For short calls, and cheap to make. `timeout`, 10 s unless given, covers a request from dial to last byte."""
     return httpx2.Client(
         transport=_Transport(),
-        cookies=_no_cookies(),
+        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         timeout=10,
         max_redirects=3,
         headers={"User-Agent": "Countersign", "Accept-Encoding": "identity"},

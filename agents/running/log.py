@@ -49,7 +49,7 @@ class RunLog:
         self.call_in_flight = bool(unanswered(self.history.messages)) and has_call_in_flight(session)
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
-        self._lookout = Lookout(session.id, self.member)
+        self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
         self._woken, self._urgent, self._steered = True, False, False

@@ -13,13 +13,13 @@ from changes.models import Change, ChangedFile
 from changes.staging import changed_files, workspace_with
 from changes.workspace import Workspace
 from tenants.access import Rights, rights_of
-from tenants.models import Member
 from tenants.prepared import Prepared
 from tenants.queue.leases import LeaseLost
 from tenants.remembering import Remembered, rights_version
 from tenants.vault import tenant_redactor
 
-_standing = Prepared(lambda id: Session.objects.select_related("member__tenant", "repository").filter(pk=id))
+_RELATED = ("member__user", "member__tenant", "repository")
+_standing = Prepared(lambda id: Session.objects.select_related(*_RELATED).filter(pk=id))
 _change = Prepared(lambda id: Session.objects.select_related("change").filter(pk=id))
 
 
@@ -46,8 +46,8 @@ class Sight:
 class Lookout:
     """Raises LeaseLost once the repository has been disconnected."""
 
-    def __init__(self, session_id: str, member: Member) -> None:
-        self._session_id, self._member = session_id, member
+    def __init__(self, session_id: str) -> None:
+        self._session_id = session_id
         self._rights, self._change = Remembered(self._read_rights), Remembered(self._read_change)
 
     def look(self) -> Sight:
@@ -58,7 +58,6 @@ class Lookout:
 
     def _read_rights(self) -> tuple[Rights, Redactor]:
         session = self._session(_standing)
-        session.member.user = self._member.user
         return rights_of(session.member, session.repository), tenant_redactor()
 
     def _read_change(self) -> tuple[Change, list[ChangedFile]]:

@@ -24,8 +24,8 @@ FRESH_FOR = 30
 STAMP = "fetched"  # a file that only a whole mirror has
 LONGEST_REFERENCE = 255  # git keeps a reference in a file of its name
 NO_COMMIT = ""  # the base of a repository that has no commits yet
-# No garbage collection: an open change may rest on a commit that the origin has dropped.
 _FETCHING = "countersign-fetching"
+# No garbage collection: an open change may rest on a commit that the origin has dropped.
 _FETCH = ("fetch", "--quiet", "--update-shallow", "--no-auto-gc", "--no-write-fetch-head")
 
 
