@@ -3,6 +3,7 @@
 import json
 from typing import Any, get_args
 
+from django.db.models import Q
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -89,6 +90,7 @@ class ContentsSerializer(Fields):
     revision = serializers.IntegerField(help_text="Grows with every write to the change.")
     delta = serializers.BooleanField(help_text="`files` has only those written `since`, and none has gone.")
     files = ChangedFileSerializer(many=True)
+    more_files = serializers.IntegerField(help_text="How many `first` left out.")
     hidden_files = serializers.IntegerField(help_text="How many more it changes that you may not read.")
     can_check = serializers.BooleanField()
     can_decide = serializers.BooleanField()
@@ -105,6 +107,15 @@ class SinceSerializer(Fields):
         max_value=2**62,
         required=False,
         help_text="A `revision` that you hold. The answer may then be a `delta`, and cost no more than what is new.",
+    )
+
+
+class ExtentSerializer(SinceSerializer):
+    first = serializers.IntegerField(
+        min_value=1,
+        max_value=1000,
+        required=False,
+        help_text="Only so many files, in the order of a tree, to draw a first screen with. Never a `delta`.",
     )
 
 
@@ -150,31 +161,35 @@ def _describe_file(file: ChangedFile, rows: list[StoredHunk]) -> dict[str, Any]:
     }
 
 
-def _hunks_of(files: list[ChangedFile]) -> dict[int, list[StoredHunk]]:
+def _hunks_of(files: list[ChangedFile], *only: Q) -> dict[int, list[StoredHunk]]:
     """As named tuples, which are several times quicker to make than prefetched objects."""
     found: dict[int, list[Any]] = {file.id: [] for file in files}
     columns = ("file_id", "public_id", "place", *_HUNK_COLUMNS)
-    for hunk in StoredHunk.objects.filter(file__in=list(found)).values_list(*columns, named=True):
+    for hunk in StoredHunk.objects.filter(*only, file__in=list(found)).values_list(*columns, named=True):
         found[hunk[0]].append(hunk)
     return found
 
 
-def show_change(change_id: str, rights: Rights, since: int | None) -> Response:
+def show_change(change_id: str, rights: Rights, since: int | None = None, first: int | None = None) -> Response:
     # The change is read before its files, so `version` never covers more than is shown.
     change = Change.objects.select_related("intent", "author").get(pk=change_id)
     rows = ChangedFile.objects.filter(change=change)
-    delta = since is not None and change.whole_revision <= since <= change.revision
+    delta = since is not None and not first and change.whole_revision <= since <= change.revision
     files = list(rows.filter(revision__gt=since) if delta else rows)
-    hunks = _hunks_of(files)
+    cut = bool(first and len(files) > first)
+    hunks = _hunks_of(files, ~Q(kind="edit")) if cut else _hunks_of(files)  # edits name no path
     visible = [file for file in files if may_see(rights, file, hunks[file.id])]
     visible.sort(key=lambda file: (file.staged_path, file.id))
     if delta and len(visible) < len(files):
-        return show_change(change_id, rights, None)
+        return show_change(change_id, rights)
+    shown = sorted(visible, key=lambda file: file.staged_path.split("/"))[:first] if cut else visible
+    hunks = _hunks_of(shown) if cut else hunks
     review = {
         "version": version_of(change),
         "revision": change.revision,
         "delta": delta,
-        "files": [_describe_file(file, hunks[file.id]) for file in visible],
+        "files": [_describe_file(file, hunks[file.id]) for file in shown],
+        "more_files": len(visible) - len(shown),
         "hidden_files": len(files) - len(visible),
         "can_check": rights.reaches(Level.PROPOSE),
         "can_decide": rights.reaches(level_to_decide(change, rights.member)),
@@ -203,7 +218,7 @@ class ChangeList(TenantView):
 class ChangeDetail(TenantView):
     needs = "use"
 
-    @extend_schema(parameters=[SinceSerializer], responses=ChangeSerializer)
+    @extend_schema(parameters=[ExtentSerializer], responses=ChangeSerializer)
     def get(self, request: Request, id: str) -> Response:
         change, rights = access_change(self.member, id, Level.READ)
-        return show_change(change.id, rights, parse(SinceSerializer, request.query_params).get("since"))
+        return show_change(change.id, rights, **parse(ExtentSerializer, request.query_params))

@@ -31,6 +31,18 @@ def test_since_gives_only_the_files_written_unless_one_has_gone(session, owner):
     assert (news["delta"], [file["path"] for file in news["files"]]) == (False, ["b.txt"])
 
 
+def test_first_gives_the_top_of_the_tree_and_counts_the_rest(session, owner):
+    change, reader = session.change, owner.add_bot("developer", session.repo, "read")
+    for path in ("a/z.txt", "a/hidden.txt", "c.txt"):
+        change.stage(path, "new\n")
+    owner.add_rule(session.repo, "hidden.txt", member_id=reader.id)
+    whole = {file["path"]: file for file in reader.get(change.path)["files"]}
+    top = reader.get(change.path, first=2, since=change.get()["revision"])
+    assert top["files"] == [whole["a/z.txt"], whole["a.txt"]]
+    assert (top["more_files"], top["hidden_files"], top["delta"]) == (2, 1, False)
+    assert reader.get(change.path, first=4)["more_files"] == 0
+
+
 def test_a_decision_reads_no_more_in_a_large_change(session, owner):
     change = Change(in_process(owner), session.change.id)
 

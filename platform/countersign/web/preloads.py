@@ -12,7 +12,7 @@ from django.utils.html import format_html_join
 
 # The addresses are those that frontend/src/app/askAhead.ts asks for. A preload of any other is wasted.
 _PAGES = {
-    "changes": ("src/features/review/ChangePage.tsx", ["/api/changes/{}"]),
+    "changes": ("src/features/review/ChangePage.tsx", ["/api/changes/{}?first=40"]),
     "sessions": (
         "src/features/sessions/SessionPage.tsx",
         ["/api/agent/sessions/{}", "/api/agent/sessions/{}/events?last=200"],

@@ -23,7 +23,7 @@ def test_a_page_names_all_that_its_first_screen_needs_and_each_is_fetched_once(p
     named = page.evaluate("[...document.querySelectorAll('link[as]')].map((link) => link.href)")
     fetched = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
     own = [url for url in fetched if f"/api/{'agent/' * (kind == 'sessions')}{kind}/" in url]
-    first = [url for url in own if re.search(r"/(\w{24}|events\?last=\d+)$", url)]
+    first = [url for url in own if re.search(r"/(\w{24}(\?first=\d+)?|events\?last=\d+)$", url)]
     scripts = [url for url in fetched if re.search(r"/(\w+Page|review|conversation)-.*\.js$", url)]
     assert first
     assert scripts

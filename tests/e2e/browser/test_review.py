@@ -31,6 +31,23 @@ def session(make_session, model):
     return session
 
 
+def test_a_large_change_shows_its_first_files_and_offers_nothing_about_all_until_the_rest_is_read(
+    page, visit, make_session
+):
+    change, held = make_session({"a.txt": "one\n"}).change, []
+    for number in range(42):
+        change.stage(f"{number:02}.txt", f"new {number}\n")
+    page.route(f"**{change.path}", lambda route: held.append(route))
+    visit(f"/changes/{change.id}")
+    expect(page.get_by_text("Reading 2 more files…")).to_be_visible()
+    expect(page.locator("article ins").first).to_have_text("new 0")
+    expect(button(page, "Accept all")).to_have_count(0)
+    wait_for(lambda: page.evaluate("1") and held, "the second read")
+    held[0].continue_()
+    button(page, "Accept all").click()
+    settled(change, "a" * 42)
+
+
 def test_forty_files_are_reviewed_and_committed_from_the_keyboard(page, show, make_session):
     names = [f"src/{number:02}.txt" for number in range(40)]
     session = make_session(dict.fromkeys(names, poem()))

@@ -16,7 +16,7 @@ import { EmptyState } from "@/ui/EmptyState";
 import { usePainted } from "@/ui/usePainted";
 import { reasonsQuery, stampOf } from "./api";
 import { Banners } from "./Banners";
-import { useDecidedFiles } from "./change";
+import { FIRST_FILES, useDecidedFiles } from "./change";
 import { SendDialog } from "./comments/SendDialog";
 import { useComments } from "./comments/useComments";
 import { CommitDialog } from "./commit/CommitDialog";
@@ -28,7 +28,7 @@ import { Gap } from "./diff/Gap";
 import { Lines } from "./diff/Lines";
 import { fileKey, type Row } from "./diff/rows";
 import { FileTree } from "./FileTree";
-import { Footer } from "./Footer";
+import { Footer, StillReading } from "./Footer";
 import { asFiles } from "./hunks";
 import { KeysDialog } from "./KeysDialog";
 import { type DialogName, keysOf, useKeys } from "./keys";
@@ -42,8 +42,6 @@ import { useSeen } from "./useSeen";
 import { useView } from "./useView";
 
 const NO_FILES: ChangedFile[] = [];
-/** Even folded, these fill a screen. The rest are laid out once it has been drawn. */
-const FIRST_FILES = 40;
 
 function drawRow(row: Row, onScreen: boolean, cursor: Cursor | undefined) {
   if (row.kind === "file")
@@ -64,7 +62,7 @@ interface ChangeViewProps {
 
 export function ChangeView({ change, session, offline }: ChangeViewProps) {
   const view = useView();
-  const painted = usePainted();
+  const painted = usePainted() && !change.more_files;
   const stamp = useMemo(() => stampOf(change), [change]);
   const look = useLook(change, stamp);
   const { isUnseen, see } = useSeen(change);
@@ -188,8 +186,12 @@ export function ChangeView({ change, session, offline }: ChangeViewProps) {
           onShowHunk={showHunk}
           onCompare={setWantsSince}
         />
-        {(files.length > 0 || comments.written.length > 0) && (
-          <Footer files={files} deciding={deciding} onOpen={setDialog} />
+        {change.more_files > 0 ? (
+          <StillReading count={change.more_files} />
+        ) : (
+          (files.length > 0 || comments.written.length > 0) && (
+            <Footer files={files} deciding={deciding} onOpen={setDialog} />
+          )
         )}
       </div>
       {dialog === "help" && <KeysDialog keys={keys} onClose={close} />}

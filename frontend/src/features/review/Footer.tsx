@@ -3,6 +3,7 @@ import type { ChangedFile } from "@/api/types";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
+import { Spinner } from "@/ui/Spinner";
 import { useReview } from "./context";
 import { hunksOf } from "./hunks";
 import type { DialogName } from "./keys";
@@ -11,6 +12,18 @@ interface FooterProps {
   files: ChangedFile[];
   deciding: boolean;
   onOpen(dialog: DialogName): void;
+}
+
+const BAR = "flex min-h-13 shrink-0 items-center gap-2 border-t bg-surface px-4 py-2 @max-md:px-3";
+
+/** Stands in for the footer, whose counts and buttons are about all the files. */
+export function StillReading({ count }: { count: number }) {
+  return (
+    <p className={`${BAR} text-muted`}>
+      <Spinner />
+      {t("{count, plural, one {Reading # more file…} other {Reading # more files…}}", { count })}
+    </p>
+  );
 }
 
 export function Footer({ files, deciding, onOpen }: FooterProps) {
@@ -26,7 +39,7 @@ export function Footer({ files, deciding, onOpen }: FooterProps) {
   const open = change.status === "open" || change.status === "committing";
   const unsent = comments.written.length + comments.unread;
   return (
-    <footer className="flex min-h-13 shrink-0 items-center gap-2 border-t bg-surface px-4 py-2 @max-md:px-3">
+    <footer className={BAR}>
       <span
         aria-hidden
         className="mr-1 flex h-1.5 w-20 shrink-0 overflow-hidden rounded-full bg-line @max-xl:hidden"

@@ -36,6 +36,7 @@ export function Toolbar({
   const pending = hunksOf(files, "pending");
   const accepted = hunksOf(files, "accepted");
   const rest = pending.length < hunks.length;
+  const canDecideAll = canDecide && !change.more_files;
 
   // Deciding in bulk takes only pending hunks, so it never overturns a decision.
   const bulk = [
@@ -51,7 +52,7 @@ export function Toolbar({
       label: rest ? t("Accept the rest") : t("Accept all"),
       run: () => decide(pending, "accepted"),
     },
-  ].filter(() => canDecide && pending.length > 0);
+  ].filter(() => canDecideAll && pending.length > 0);
   // As a download, so that a refusal cannot replace the page.
   const download = (onlyAccepted: boolean) => () => {
     const href = patchAddress(change.id, onlyAccepted);
@@ -63,7 +64,7 @@ export function Toolbar({
       icon: Undo2,
       label: t("Put all back"),
       run: () => decide(hunks, "pending"),
-      offered: canDecide && rest,
+      offered: canDecideAll && rest,
     },
     {
       id: "patch",
@@ -92,8 +93,10 @@ export function Toolbar({
         onClick={() => view.setTree(!view.tree)}
       />
       <p className="mr-auto flex min-w-0 items-center gap-2 overflow-hidden pl-1 whitespace-nowrap text-muted">
-        {t("{count, plural, one {# file} other {# files}}", { count: files.length })}
-        <span className="flex items-center gap-2 @max-xl:hidden">
+        {t("{count, plural, one {# file} other {# files}}", {
+          count: files.length + change.more_files,
+        })}
+        <span hidden={change.more_files > 0} className="flex items-center gap-2 @max-xl:hidden">
           <LineCounts hunks={hunks} />
           <span className="text-sm">
             {t("{count} viewed", { count: files.filter(look.isViewed).length })}

@@ -11,6 +11,9 @@ import { api, byId, unwrap } from "@/api/client";
 import type { Change, ChangedFile, Decision } from "@/api/types";
 import { hunksOf, inTreeOrder } from "./hunks";
 
+/** Even folded, these fill a screen. The rest are read and laid out once it has been drawn. */
+export const FIRST_FILES = 40;
+
 const keyOf = (id: string) => ["change", id];
 
 /** The change as it is after an answer, which may be only a delta, and may come late. */
@@ -23,15 +26,20 @@ export function merged(held: Change | undefined, news: Change): Change {
 
 const heldBy = (queries: QueryClient, id: string) => queries.getQueryData<Change>(keyOf(id));
 
+/** A delta is of no use on top of only the first files. */
 function since(queries: QueryClient, id: string) {
-  return { params: { ...byId(id).params, query: { since: heldBy(queries, id)?.revision } } };
+  const held = heldBy(queries, id);
+  const query = { since: held?.more_files ? undefined : held?.revision };
+  return { params: { ...byId(id).params, query } };
 }
 
 export const changeQuery = (id: string) =>
   queryOptions({
     queryKey: keyOf(id),
     queryFn: async ({ client }) => {
-      const news = await unwrap(api.GET("/api/changes/{id}", since(client, id)));
+      const first = { params: { ...byId(id).params, query: { first: FIRST_FILES } } };
+      const extent = heldBy(client, id) ? since(client, id) : first;
+      const news = await unwrap(api.GET("/api/changes/{id}", extent));
       return merged(heldBy(client, id), news);
     },
     // Each visit reads all of it, since a delta says nothing of rights that have changed.

@@ -111,13 +111,15 @@ export function keysOf({ review, view, rows, cursor, at, screen, undo, open }: C
     key("X", t("Reject the rest of the file"), () => decideFile("rejected")),
     key("z", t("Undo the last decision"), undo),
     key("c", t("Comment"), comment),
-    key("a", t("Send the review"), () => open("send")),
   ];
+  const sending = [key("a", t("Send the review"), () => open("send"))];
   const committing = [key("C", t("Commit the accepted hunks"), () => open("commit"))];
+  const finishing = review.canDecide && !review.change.more_files;
   return [
     ...moving,
     ...(review.canDecide ? deciding : []),
-    ...(review.canDecide && review.change.can_commit ? committing : []),
+    ...(finishing ? sending : []),
+    ...(finishing && review.change.can_commit ? committing : []),
   ];
 }
 

@@ -44,7 +44,8 @@ export function CommitsTab({ changeId, sessionId }: { changeId: string; sessionI
 
 export function useTabCounts(changeId: string, sessionId: string) {
   return {
-    files: useQuery({ ...changeQuery(changeId), select: ({ files }) => files.length }).data,
+    files: useQuery({ ...changeQuery(changeId), select: (c) => c.files.length + c.more_files })
+      .data,
     commits: useCommits(sessionId).data?.length,
   };
 }

@@ -1,6 +1,7 @@
 import { useQuery, useQueryClient } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { followEvents } from "@/features/conversation/eventStream";
+import { afterPaint } from "@/ui/usePainted";
 import { changeQuery } from "./change";
 
 /** A change, kept up to date whoever writes to it. One caller on a page is enough. */
@@ -22,5 +23,13 @@ export function useLiveChange(id: string) {
       },
     });
   }, [id, queries]);
-  return { query: useQuery(changeQuery(id)), offline };
+
+  const query = useQuery(changeQuery(id));
+  const { refetch } = query;
+  const partial = !!query.data?.more_files;
+  useEffect(() => {
+    if (partial) afterPaint().then(() => refetch({ cancelRefetch: false }));
+  }, [partial, refetch]);
+  // The first files alone cannot be reviewed, so a failure to read the rest is shown as one.
+  return { query: partial && query.error ? { ...query, data: undefined } : query, offline };
 }
