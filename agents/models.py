@@ -1,56 +1,17 @@
-from decimal import Decimal
 from typing import Any
 
 from django.db import models
 from django.utils import timezone
 
-import agents.policy.models  # noqa: F401 - this app's other models
-from agents.engine.messages import Usage
+import agents.billing.models
+import agents.policy.models
+import agents.routing.models  # noqa: F401 - this app's other models
+from agents.endpoints.models import Endpoint
 from changes.models import Change
-from tenants.models import Member, Repository, Secret
+from tenants.models import Member, Repository
 from tenants.scoping import TenantObject, TenantRow
 
 LONGEST_TITLE = 120
-
-
-class Endpoint(TenantObject):
-    """A model that a tenant has set up."""
-
-    class Api(models.TextChoices):
-        OPENAI_CHAT = "openai-chat"
-        SCRIPTED = "scripted"
-
-    class CapField(models.TextChoices):
-        MAX_TOKENS = "max_tokens"
-        MAX_COMPLETION_TOKENS = "max_completion_tokens"
-
-    name = models.CharField(max_length=100)
-    api = models.CharField(max_length=32, choices=Api)
-    base_url = models.CharField(max_length=2000, blank=True)
-    model = models.CharField(max_length=200)
-    secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
-    context_window = models.PositiveIntegerField(null=True)
-    max_output_tokens = models.PositiveIntegerField(null=True)
-    output_cap_field = models.CharField(max_length=32, choices=CapField, default=CapField.MAX_TOKENS)
-    prices = models.JSONField(null=True)  # decimal strings, in USD a million tokens
-    is_default = models.BooleanField(default=False)
-    script = models.JSONField(null=True)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="one_model_a_name")]
-
-    @property
-    def scripted(self) -> bool:
-        return self.api == self.Api.SCRIPTED
-
-    def cost_of(self, usage: Usage) -> Decimal | None:
-        """None if there is no price, which is not the same as free. Cache prices fall back on input."""
-        if not self.prices:
-            return None
-        total = Decimal()
-        for field, tokens in vars(usage).items():
-            total += tokens * Decimal(self.prices.get(field.removesuffix("_tokens")) or self.prices["input"])
-        return total.scaleb(-6)
 
 
 class Session(TenantObject):
@@ -98,25 +59,6 @@ class Run(TenantObject):
     @property
     def error(self) -> dict[str, Any] | None:
         return {"code": self.error_code, "detail": self.error_detail} if self.error_code else None
-
-
-class ModelCall(TenantRow):
-    run = models.ForeignKey(Run, models.CASCADE, related_name="calls")
-    endpoint_id = models.CharField(max_length=24)  # the bill outlives the model's settings
-    iteration = models.IntegerField()
-    input_tokens = models.BigIntegerField()
-    cache_read_tokens = models.BigIntegerField()
-    cache_write_tokens = models.BigIntegerField()
-    output_tokens = models.BigIntegerField()
-    estimated = models.BooleanField()
-    cut_off = models.BooleanField()
-    cost = models.CharField(max_length=64, blank=True)  # text, since SQLite would round a decimal
-    milliseconds = models.IntegerField()
-    time = models.DateTimeField(auto_now_add=True)
-
-    @property
-    def usage(self) -> Usage:
-        return Usage(self.input_tokens, self.cache_read_tokens, self.cache_write_tokens, self.output_tokens)
 
 
 class Event(TenantRow):

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import inbox
-from agents.endpoints import choose_endpoint
+from agents.endpoints.saving import choose_endpoint
 from agents.engine.loop import Ending
 from agents.events import AgentStart, SessionEnd, SteerQueued
 from agents.journal import Journal, writing

@@ -4,8 +4,9 @@ from typing import Any
 
 from django.db import transaction
 
+from agents.endpoints.models import Endpoint
 from agents.journal import writing
-from agents.models import LONGEST_TITLE, Endpoint, Event, InboxItem, Session
+from agents.models import LONGEST_TITLE, Event, InboxItem, Session
 from agents.policy.models import Approval
 from changes.git.mirror import check_branch_name
 from changes.models import Blob, Change, ChangedFile, Intent

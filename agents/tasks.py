@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.db import IntegrityError
 
 from agents import monitoring, reviewing
-from agents.endpoints import provider_for
+from agents.endpoints.connecting import provider_for
 from agents.engine import loop
 from agents.engine.messages import Text
 from agents.events import Context, Resumed

@@ -8,7 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.spending import spent_before
+from agents.billing.spending import spent_before
 from tenants.access import active_members, find, may, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
 from tenants.budgets.meters import Period, Scope, meters_of, period_of, plain, reserved_by_meter

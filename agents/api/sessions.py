@@ -9,7 +9,7 @@ from rest_framework.response import Response
 
 from agents.access import open_transcript, speak_in
 from agents.api.runs import RunSerializer
-from agents.endpoints import choose_endpoint
+from agents.endpoints.saving import choose_endpoint
 from agents.export.document import export_session, file_name
 from agents.models import LONGEST_TITLE, Session
 from agents.searching import matching

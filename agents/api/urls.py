@@ -1,13 +1,13 @@
 from django.urls import path
 
-from agents.api import budgets, commands, endpoints, events, halting, mentions, runs, sessions, steers, stories
+from agents.api import budgets, commands, events, halting, mentions, runs, sessions, steers, stories
+from agents.api.billing import urls as billing_urls
+from agents.api.endpoints import urls as endpoint_urls
 from agents.api.policy import urls as policy_urls
 from agents.api.review import urls as review_urls
+from agents.api.search import urls as search_urls
 
 urlpatterns = [
-    path("models", endpoints.ModelList.as_view()),
-    path("models/<slug:id>", endpoints.ModelDetail.as_view()),
-    path("models/<slug:id>/test", endpoints.ModelTest.as_view()),
     path("repos/<slug:id>/paths", mentions.RepositoryPaths.as_view()),
     path("agent/sessions", sessions.SessionList.as_view()),
     path("agent/sessions/<slug:id>", sessions.SessionDetail.as_view()),
@@ -24,6 +24,9 @@ urlpatterns = [
     path("budgets", budgets.BudgetList.as_view()),
     path("budgets/<slug:id>", budgets.BudgetDetail.as_view()),
     path("audit/runs/<slug:id>", stories.RunStory.as_view()),
+    *billing_urls.urlpatterns,
+    *endpoint_urls.urlpatterns,
+    *search_urls.urlpatterns,
     *review_urls.urlpatterns,
     *policy_urls.urlpatterns,
 ]

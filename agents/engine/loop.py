@@ -61,7 +61,7 @@ def _take_turn(reply: Reply, tools: Tools, log: Log, progress: Progress) -> bool
     """True if it ends the run."""
     results = [tools.call(call) for call in reply.answer.calls]
     log.end_turn()
-    if not results and reply.answer.text.strip() and not reply.cut_off:
+    if reply.is_final:
         return log.finish(Ending("succeeded"), unless_steered=True)
     match progress.observe(reply, results):
         case Nudge(text):

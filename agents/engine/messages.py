@@ -39,6 +39,8 @@ class Answer:
     text: str
     calls: tuple[ToolCall, ...] = ()
     extra: dict[str, Any] = field(default_factory=dict)
+    reasoning: str = ""  # to show. What is replayed is in `extra`.
+    origin: str = ""  # names whoever may be sent its `extra` and its calls' again. Nobody, if empty.
     role: Literal["assistant"] = "assistant"
 
 
@@ -59,6 +61,11 @@ class Reply:
     usage: Usage
     estimated: bool = False  # the endpoint reported no usage
     cut_off: bool = False  # it hit the output limit
+    leaked: bool = False  # it has no calls, but its text spells one out
+
+    @property
+    def is_final(self) -> bool:
+        return bool(self.answer.text.strip()) and not (self.answer.calls or self.cut_off or self.leaked)
 
 
 def turn_ends_at(history: list[Message]) -> int:

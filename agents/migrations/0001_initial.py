@@ -15,6 +15,31 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="AllowedModels",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("model_ids", models.JSONField()),
+                (
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.repository"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Endpoint",
             fields=[
                 (
@@ -27,7 +52,16 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 (
                     "api",
-                    models.CharField(choices=[("openai-chat", "Openai Chat"), ("scripted", "Scripted")], max_length=32),
+                    models.CharField(
+                        choices=[
+                            ("openai-chat", "Openai Chat"),
+                            ("openai-responses", "Openai Responses"),
+                            ("anthropic", "Anthropic"),
+                            ("openai-embeddings", "Openai Embeddings"),
+                            ("scripted", "Scripted"),
+                        ],
+                        max_length=32,
+                    ),
                 ),
                 ("base_url", models.CharField(blank=True, max_length=2000)),
                 ("model", models.CharField(max_length=200)),
@@ -42,6 +76,8 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("prices", models.JSONField(null=True)),
+                ("capability", models.PositiveSmallIntegerField(default=3)),
+                ("reasoning_effort", models.CharField(blank=True, max_length=8)),
                 ("is_default", models.BooleanField(default=False)),
                 ("script", models.JSONField(null=True)),
                 (
@@ -125,6 +161,68 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Rest",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("until", models.DateTimeField()),
+                ("code", models.CharField(max_length=64)),
+                (
+                    "endpoint",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.endpoint"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Route",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "order",
+                    models.CharField(
+                        choices=[
+                            ("manual", "Manual"),
+                            ("cost", "Cost"),
+                            ("capability", "Capability"),
+                            ("latency", "Latency"),
+                        ],
+                        default="manual",
+                        max_length=16,
+                    ),
+                ),
+                ("model_ids", models.JSONField()),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -180,17 +278,42 @@ class Migration(migrations.Migration):
             name="ModelCall",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("session_id", models.CharField(blank=True, max_length=24)),
+                ("member_id", models.CharField(blank=True, max_length=24)),
+                ("repo_id", models.CharField(blank=True, max_length=24)),
                 ("endpoint_id", models.CharField(max_length=24)),
-                ("iteration", models.IntegerField()),
+                ("model", models.CharField(max_length=200)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("step", "Step"),
+                            ("summary", "Summary"),
+                            ("embedding", "Embedding"),
+                            ("test", "Test"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[("answered", "Answered"), ("failed", "Failed"), ("aborted", "Aborted")], max_length=16
+                    ),
+                ),
+                ("error_code", models.CharField(blank=True, max_length=64)),
+                ("iteration", models.IntegerField(default=0)),
                 ("input_tokens", models.BigIntegerField()),
                 ("cache_read_tokens", models.BigIntegerField()),
                 ("cache_write_tokens", models.BigIntegerField()),
                 ("output_tokens", models.BigIntegerField()),
-                ("estimated", models.BooleanField()),
-                ("cut_off", models.BooleanField()),
+                ("estimated", models.BooleanField(default=False)),
+                ("cut_off", models.BooleanField(default=False)),
+                ("prices", models.JSONField(null=True)),
                 ("cost", models.CharField(blank=True, max_length=64)),
                 ("milliseconds", models.IntegerField()),
-                ("time", models.DateTimeField(auto_now_add=True)),
+                ("first_token_ms", models.IntegerField(null=True)),
+                ("time", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -203,13 +326,10 @@ class Migration(migrations.Migration):
                 (
                     "run",
                     models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="calls", to="agents.run"
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="calls", to="agents.run"
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Session",
@@ -486,6 +606,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="policysettings",
             constraint=models.UniqueConstraint(fields=("tenant",), name="one_policy_a_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="route",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_route_a_name"),
+        ),
+        migrations.AddIndex(
+            model_name="modelcall",
+            index=models.Index(fields=["endpoint_id", "time"], name="calls_of_a_model"),
         ),
         migrations.AddConstraint(
             model_name="event",

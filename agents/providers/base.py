@@ -1,9 +1,14 @@
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
 
-from agents.engine.messages import Message, Reply
+import httpx2
+
+from agents.engine.messages import Message, Reply, Usage
+from agents.providers.quirks import Quirks
 from tenants.problems import Unreachable
+
+Effort = Literal["none", "low", "medium", "high", "max"]
 
 
 @dataclass(frozen=True)
@@ -23,14 +28,35 @@ class ModelError(Unreachable):
         self.retry, self.wait, self.billed = retry, wait, billed
 
 
+@dataclass(frozen=True)
+class Connection:
+    api: str
+    base_url: str
+    model: str
+    transport: httpx2.AsyncBaseTransport  # it keeps the egress rule, and knows of any proxy or private authority
+    headers: Mapping[str, str] = field(default_factory=dict)
+    quirks: Quirks = field(default_factory=Quirks)
+
+
+@dataclass
+class Call:
+    """One attempt. The provider keeps its second half up to date, which so outlives a call that breaks off."""
+
+    key: str = ""
+    most_output: int | None = None
+    effort: Effort | None = None  # or the endpoint's own default
+    on_delta: Callable[[Literal["text", "reasoning"], str], None] = lambda kind, text: None
+
+    output_tokens: int = 0  # a guess at what has arrived
+    reported: Usage | None = None  # as far as the endpoint has counted
+    warnings: dict[str, str] = field(default_factory=dict)  # for the member, by code
+
+
 class Provider(Protocol):
-    def recall_count(self, history: Sequence[Message], tokens: int) -> None:
-        """Before the first call: the endpoint counted so many tokens when an earlier run sent it this history."""
+    """Between calls on one provider, `history` only grows."""
 
-    def most_input_tokens(self, history: Sequence[Message]) -> int:
-        """An upper bound, for the call that would be made now."""
+    def size(self, history: Sequence[Message]) -> int:
+        """The bytes of the request that would be made now. No token is shorter than one."""
 
-    async def complete(
-        self, history: Sequence[Message], on_text: Callable[[str], None], most_output: int | None = None
-    ) -> Reply:
-        """One streamed attempt. Between calls on one provider, `history` only grows."""
+    async def complete(self, history: Sequence[Message], call: Call) -> Reply:
+        """One streamed attempt."""

@@ -10,7 +10,7 @@ from typing import Any
 import httpx2
 
 from agents.engine.messages import Answer, Message, Reply, Text, ToolResult
-from agents.providers.base import ModelError, ToolSpec
+from agents.providers.base import Call, Connection, ModelError, ToolSpec
 from agents.providers.chat_stream import ChatStream
 from agents.providers.http import classify, post_for_stream
 
@@ -50,13 +50,10 @@ def _to_wire(message: Message) -> dict[str, Any]:
 class OpenAIChat:
     """Encodes each message once, so that a turn costs the same however long the history is."""
 
-    def __init__(
-        self, base_url: str, model: str, api_key: str, tools: Sequence[ToolSpec], cap_field: str = "max_tokens"
-    ) -> None:
+    def __init__(self, connection: Connection, tools: Sequence[ToolSpec]) -> None:
+        base_url, model, cap_field = connection.base_url, connection.model, connection.quirks.output_cap_field
         self._url = httpx2.URL(base_url).copy_with(path=_completions_path(base_url))
         self._headers = {"Content-Type": "application/json", "Accept": "text/event-stream"}
-        if api_key:
-            self._headers["Authorization"] = f"Bearer {api_key}"
         fixed = {
             "model": model,
             "stream": True,
@@ -68,18 +65,10 @@ class OpenAIChat:
         self._encoded = 0
         self._call_ids: set[str] = set()
         self._cap_field = cap_field
-        self._counted = (0, 0)  # the last request whose tokens the endpoint counted: its bytes, and those tokens
 
-    def recall_count(self, history: Sequence[Message], tokens: int) -> None:
-        tools = self._size  # they may have changed since, so they count as new
+    def size(self, history: Sequence[Message]) -> int:
         self._encode_new(history)
-        self._counted = self._size - tools, tokens
-
-    def most_input_tokens(self, history: Sequence[Message]) -> int:
-        """No token is shorter than a byte, and a request only adds to the one before."""
-        self._encode_new(history)
-        size, tokens = self._counted
-        return tokens + self._size - size
+        return self._size
 
     def _encode_new(self, history: Sequence[Message]) -> None:
         if new := history[self._encoded :]:
@@ -90,21 +79,23 @@ class OpenAIChat:
     def _go_on_with(self, more: bytes) -> None:
         self._body = b"".join((memoryview(self._body)[: self._size], more))
 
-    async def complete(
-        self, history: Sequence[Message], on_text: Callable[[str], None], most_output: int | None = None
-    ) -> Reply:
+    async def complete(self, history: Sequence[Message], call: Call) -> Reply:
         self._encode_new(history)
-        size = self._size
+        most_output = call.most_output
+        if call.key:
+            self._headers["Authorization"] = f"Bearer {call.key}"
+
+        def on_text(text: str) -> None:
+            call.output_tokens += len(text) // 4 + 1
+            call.on_delta("text", text)
+
         try:
-            reply = await self._ask(on_text, most_output)
+            return await self._ask(on_text, most_output)
         except ModelError as error:
             # OpenAI's reasoning models refuse the one name, and some servers the other.
             if most_output and error.code == "model_refused" and _refuses(error.detail, self._cap_field):
                 self._cap_field, error.retry = _OTHER_CAP_FIELD[self._cap_field], True
             raise
-        if not reply.estimated:
-            self._counted = size, reply.usage.asked
-        return reply
 
     async def _ask(self, on_text: Callable[[str], None], most_output: int | None) -> Reply:
         cap = f',"{self._cap_field}":{most_output}' if most_output else ""

@@ -3,10 +3,11 @@
 import asyncio
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from agents.engine.messages import Answer, Message, Reply, Text, ToolCall, ToolResult, Usage
+from agents.providers.base import Call
 
 
 class Scripted:
@@ -15,18 +16,13 @@ class Scripted:
     def __init__(self, script: dict[str, Any]) -> None:
         self._script = script
 
-    def recall_count(self, history: Sequence[Message], tokens: int) -> None:
-        pass
-
-    def most_input_tokens(self, history: Sequence[Message]) -> int:
+    def size(self, history: Sequence[Message]) -> int:
         return 0
 
-    async def complete(
-        self, history: Sequence[Message], on_text: Callable[[str], None], most_output: int | None = None
-    ) -> Reply:
+    async def complete(self, history: Sequence[Message], call: Call) -> Reply:
         answer = self._next(history)
         for word in re.findall(r"\s*\S+", answer.text):
-            on_text(word)
+            call.on_delta("text", word)
             await asyncio.sleep(self._script["seconds_a_word"])
         return Reply(answer, Usage())
 

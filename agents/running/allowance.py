@@ -13,9 +13,11 @@ from functools import cached_property
 
 from django.db.models import F, Sum
 
+from agents.billing.models import ModelCall
+from agents.endpoints.models import Endpoint
 from agents.engine.messages import Usage
 from agents.events import Retry, Said, ToolAnswered
-from agents.models import Endpoint, Event, ModelCall, Run
+from agents.models import Event, Run
 from agents.running.log import RunLog
 from tenants.budgets import ledger
 from tenants.budgets.meters import plain

@@ -11,14 +11,18 @@ from typing import Any
 from django.utils import timezone
 
 from agents.background import background_loop
+from agents.billing.calls import Payer, priced_call
+from agents.billing.models import ModelCall
+from agents.endpoints.connecting import keys_of
+from agents.endpoints.models import Endpoint
 from agents.engine.messages import Reply, Usage
 from agents.events import LONGEST_TEXT, Delta, Retry, Said, Shown, TurnEnd, clip, for_client, format_cost
 from agents.history import Private
 from agents.journal import Journal
 from agents.live import bus
-from agents.models import Endpoint, ModelCall
-from agents.providers.base import ModelError, Provider
+from agents.providers.base import Call, ModelError, Provider
 from agents.running.allowance import Allowance, Cover
+from agents.running.gauge import Gauge
 from agents.running.log import RunLog
 from audit.redaction import Redactor
 from tenants.models import Level
@@ -36,14 +40,16 @@ class Caller:
     def __init__(self, log: RunLog, allowance: Allowance, endpoint: Endpoint, provider: Provider) -> None:
         self._log, self._allowance, self._endpoint, self._provider = log, allowance, endpoint, provider
         self._took, self._heard, self._redactor = 0, 0, Redactor()
-        self._recalled = False
+        self._recalled, self._gauge, self._key = False, Gauge(), keys_of(endpoint)[0]
 
     def reply(self) -> Reply | None:
         log, attempt = self._log, 1
         log.iteration += 1
         if not self._recalled:
             self._recall_count()
-        while cover := self._allowance.reserve(self._endpoint, self._provider.most_input_tokens(log.history.messages)):
+        while cover := self._allowance.reserve(
+            self._endpoint, self._gauge.most(self._provider.size(log.history.messages))
+        ):
             try:
                 return self._attempt(attempt, cover)
             except ModelError as error:
@@ -70,7 +76,8 @@ class Caller:
         answers = [place for place, message in enumerate(messages) if message.role == "assistant"]
         last = ModelCall.objects.filter(run__session=log.session.id).order_by("-id").first() if answers else None
         if last and last.endpoint_id == self._endpoint.id and not last.estimated:
-            self._provider.recall_count(messages[: answers[-1]], last.usage.asked)
+            tools = self._provider.size([])
+            self._gauge.note(self._provider.size(messages[: answers[-1]]) - tools, last.usage.asked)
 
     def _attempt(self, attempt: int, cover: Cover) -> Reply | None:
         try:
@@ -81,6 +88,8 @@ class Caller:
             raise
         if reply := self._call(cover, seconds):
             self._allowance.settle(cover, reply.usage)
+            if not reply.estimated:
+                self._gauge.note(self._provider.size(self._log.history.messages), reply.usage.asked)
             self._keep(reply)
         else:
             with self._failing(cover, {"code": "interrupted"}):
@@ -117,14 +126,14 @@ class Caller:
         """None if a person interrupted it, or the run's time ran out."""
         log, after, iteration = self._log, self._log.last_seq, self._log.iteration
 
-        def on_text(text: str) -> None:
+        def on_text(kind: str, text: str) -> None:
             self._heard += len(text)
             data = json.dumps({"text": self._redactor.known(text)[:LONGEST_TEXT]})
             event = Shown(0, Delta.type, timezone.now(), log.session.id, log.run_id, iteration, data)
             bus.stream_delta(log.session.id, after, for_client(event))
 
         started, self._heard = time.monotonic(), 0
-        call = self._provider.complete(log.history.messages, on_text, cover.output_tokens)
+        call = self._provider.complete(log.history.messages, Call(self._key, cover.output_tokens, None, on_text))
         future = asyncio.run_coroutine_threadsafe(call, background_loop())
         future.add_done_callback(lambda _: log.stir())
         try:
@@ -140,13 +149,16 @@ class Caller:
         endpoint, usage = self._endpoint, reply.usage
         cost = format_cost(endpoint.cost_of(usage))
         facts = {"estimated": reply.estimated, "milliseconds": self._took}
-        call = ModelCall(
-            run_id=self._log.run_id,
-            endpoint_id=endpoint.id,
-            iteration=self._log.iteration,
-            cost=cost or "",
+        log = self._log
+        payer = Payer(log.member.id, log.session.repository_id, log.session.id, log.run_id)
+        call = priced_call(
+            endpoint,
+            payer,
+            ModelCall.Purpose.STEP,
+            ModelCall.Outcome.ANSWERED,
+            usage,
+            iteration=log.iteration,
             cut_off=reply.cut_off,
-            **vars(usage),
             **facts,
         )
         text = clip(reply.answer.text, LONGEST_TEXT)

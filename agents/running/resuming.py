@@ -4,9 +4,10 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 
+from agents.billing.models import ModelCall
 from agents.engine.messages import Answer, Message, Reply, ToolResult, turn_ends_at
 from agents.events import Said, ToolAnswered, ToolCalled, TurnEnd
-from agents.models import Event, ModelCall, Session
+from agents.models import Event, Session
 
 
 @dataclass(frozen=True)

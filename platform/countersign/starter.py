@@ -9,7 +9,7 @@ import pygit2
 from django.conf import settings
 from django.db import transaction
 
-from agents.models import Endpoint
+from agents.endpoints.models import Endpoint
 from changes.repositories import connect_repository
 from tenants.access import active_members
 from tenants.grants import save_path_rule

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from agents.background import background_loop
 from agents.engine.messages import Text, ToolResult, Usage
 from agents.providers import openai_chat
-from agents.providers.base import ModelError
+from agents.providers.base import Call, Connection, ModelError
 from agents.providers.openai_chat import OpenAIChat
 from tests.support.model import KEY, Gate, Reply, calls, chunk, ending, say
 
@@ -19,7 +19,9 @@ from tests.support.model import KEY, Gate, Reply, calls, chunk, ending, say
 def ask(model):
     def ask(*parts, history=()):
         model.script(Reply(list(parts)))
-        call = OpenAIChat(model.url, "m", KEY, []).complete([Text("user", "Hi."), *history], lambda _: None)
+        call = OpenAIChat(Connection("openai-chat", model.url, "m", None), []).complete(
+            [Text("user", "Hi."), *history], Call(KEY)
+        )
         return asyncio.run_coroutine_threadsafe(call, background_loop()).result()
 
     return ask

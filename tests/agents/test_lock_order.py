@@ -7,10 +7,10 @@ from django.conf import settings
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 
-from agents.endpoints import delete_endpoint
+from agents.endpoints.models import Endpoint
+from agents.endpoints.saving import delete_endpoint
 from agents.events import Note
 from agents.journal import writing
-from agents.models import Endpoint
 from agents.policy.hooks import delete_hook
 from agents.policy.models import Hook
 from agents.running import log

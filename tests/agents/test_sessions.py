@@ -3,7 +3,8 @@
 import pytest
 
 from agents import runs
-from agents.models import Event, InboxItem, ModelCall
+from agents.billing.models import ModelCall
+from agents.models import Event, InboxItem
 from agents.models import Session as StoredSession
 from agents.titles import title_for
 from changes.models import Blob, ChangedFile

@@ -7,8 +7,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.endpoints import delete_endpoint, diagnose, save_endpoint
-from agents.models import Endpoint
+from agents.endpoints.diagnosing import diagnose
+from agents.endpoints.models import Endpoint
+from agents.endpoints.saving import delete_endpoint, save_endpoint
 from tenants.access import find
 from tenants.api.base import Fields, TenantView, parse
 

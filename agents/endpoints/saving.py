@@ -1,34 +1,17 @@
-"""Sets up a tenant's models, and tests the connection to one."""
+"""Sets up a tenant's models."""
 
-import asyncio
-import time
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 
-from agents.background import background_loop
-from agents.engine.messages import Text
-from agents.models import Endpoint
-from agents.providers.base import Provider, ToolSpec
-from agents.providers.openai_chat import OpenAIChat
-from agents.providers.scripted import Scripted
+from agents.endpoints.models import Endpoint
 from tenants import caps, egress
 from tenants.access import find
 from tenants.models import Member, Repository
-from tenants.problems import Conflict, Invalid, Problem
+from tenants.problems import Conflict, Invalid
 from tenants.recording import record
-from tenants.vault import replace_secret, reveal, tenant_redactor
-
-TEST_SECONDS = 60
-_PING = ToolSpec("ping", "Shows that tool calls work.", {"type": "object", "properties": {}})
-
-
-def provider_for(endpoint: Endpoint, tools: Sequence[ToolSpec]) -> Provider:
-    if endpoint.script:
-        return Scripted(endpoint.script)
-    return OpenAIChat(endpoint.base_url, endpoint.model, reveal(endpoint.secret), tools, endpoint.output_cap_field)
+from tenants.vault import replace_secret
 
 
 def choose_endpoint(repository: Repository, endpoint_id: str | None) -> Endpoint | None:
@@ -73,7 +56,7 @@ def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Membe
         endpoint.save()
         record(
             "model:create" if new else "model:update",
-            _describe(endpoint, changed=sorted(fields)),
+            describe(endpoint, changed=sorted(fields)),
             actor=actor,
         )
         caps.MODELS.check(Endpoint.objects.count())
@@ -88,42 +71,9 @@ def delete_endpoint(endpoint: Endpoint, *, actor: Member) -> None:
     if endpoint.is_default and heir:
         heir.is_default = True
         heir.save(update_fields=["is_default"])
-    record("model:delete", _describe(endpoint), actor=actor)
+    record("model:delete", describe(endpoint), actor=actor)
 
 
-def _describe(endpoint: Endpoint, **more: Any) -> dict[str, Any]:
+def describe(endpoint: Endpoint, **more: Any) -> dict[str, Any]:
     names = ("name", "base_url", "model", "prices", "is_default")
     return {"model_id": endpoint.id, **{name: getattr(endpoint, name) for name in names}, **more}
-
-
-@dataclass(frozen=True)
-class Diagnosis:
-    ok: bool
-    code: str
-    detail: str
-    latency_ms: int
-
-
-def diagnose(endpoint: Endpoint, *, actor: Member) -> Diagnosis:
-    """Makes one small real call, which asks for a tool."""
-    record("model:test", _describe(endpoint), actor=actor)
-    started, asking = time.monotonic(), [Text("user", "Call the tool named ping.")]
-    try:
-        call = asyncio.wait_for(provider_for(endpoint, [_PING]).complete(asking, lambda _: None), TEST_SECONDS)
-        called = asyncio.run_coroutine_threadsafe(call, background_loop()).result().answer.calls
-    except TimeoutError:
-        ok, code, detail = (
-            False,
-            "model_timeout",
-            f"No reply came in {TEST_SECONDS} s. Check the server's load.",
-        )
-    except Problem as problem:
-        ok, code, detail = False, problem.code, tenant_redactor().text(problem.detail)
-    else:
-        ok, code, detail = True, "ok", "The model answered and called a tool."
-        if not called:
-            code, detail = (
-                "no_tool_call",
-                "The model answered but called no tool. Check that it supports tools.",
-            )
-    return Diagnosis(ok, code, detail, round((time.monotonic() - started) * 1000))

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from decimal import Decimal
 
-from agents.models import ModelCall
+from agents.billing.models import ModelCall
 from tenants.budgets.meters import Scope, period_of, window_of
 from tenants.models import Budget
 
