@@ -22,6 +22,8 @@ def choose_endpoint(repository: Repository, endpoint_id: str | None) -> Endpoint
     endpoint = find(Endpoint.objects.all(), endpoint_id, "model")
     if endpoint.script and endpoint.script["repo_id"] != repository.id:
         raise Invalid("scripted_model", "The scripted tour fits only the sample repository. Add a real model.")
+    if not endpoint.converses:
+        raise Invalid("embeddings_model", f"{endpoint.name} only makes embeddings, for search. Choose a chat model.")
     return endpoint
 
 
@@ -50,7 +52,7 @@ def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Membe
             raise Conflict("name_taken", f"A model named {endpoint.name} exists already.")
         if "api_key" in fields:
             endpoint.secret = replace_secret(endpoint.secret, fields["api_key"])
-        if fields.get("is_default") or not others.filter(is_default=True).exists():
+        if endpoint.converses and (fields.get("is_default") or not others.filter(is_default=True).exists()):
             others.update(is_default=False)
             endpoint.is_default = True
         endpoint.save()
@@ -67,7 +69,11 @@ def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Membe
 def delete_endpoint(endpoint: Endpoint, *, actor: Member) -> None:
     replace_secret(endpoint.secret, "")
     Endpoint.objects.filter(pk=endpoint.pk).delete()
-    heir = Endpoint.objects.exclude(api=Endpoint.Api.SCRIPTED).order_by("created_at").first()
+    heir = (
+        Endpoint.objects.exclude(api__in=(Endpoint.Api.SCRIPTED, Endpoint.Api.OPENAI_EMBEDDINGS))
+        .order_by("created_at")
+        .first()
+    )
     if endpoint.is_default and heir:
         heir.is_default = True
         heir.save(update_fields=["is_default"])

@@ -13,6 +13,8 @@ from agents.endpoints.saving import delete_endpoint, save_endpoint
 from tenants.access import find
 from tenants.api.base import Fields, TenantView, parse
 
+_APIS = [api for api in Endpoint.Api.values if api != Endpoint.Api.SCRIPTED]
+
 
 def _price(**options: Any) -> serializers.DecimalField:
     return serializers.DecimalField(15, 9, min_value=Decimal(), normalize_output=True, **options)
@@ -59,8 +61,7 @@ class ModelSerializer(Fields):
 class ModelInputSerializer(Fields):
     name = serializers.CharField(max_length=100)
     api = serializers.ChoiceField(
-        [Endpoint.Api.OPENAI_CHAT.value],
-        error_messages={"invalid_choice": '"{input}" is not supported. Use openai-chat.'},
+        _APIS, error_messages={"invalid_choice": f'"{{input}}" is not supported. Use {", ".join(_APIS)}.'}
     )
     base_url = serializers.CharField(max_length=2000)
     model = serializers.CharField(max_length=200)
