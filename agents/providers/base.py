@@ -5,10 +5,9 @@ from typing import Any, Literal, Protocol
 import httpx2
 
 from agents.engine.messages import Message, Reply, Usage
+from agents.providers.quirks import Effort as Effort
 from agents.providers.quirks import Quirks
 from tenants.problems import Unreachable
-
-Effort = Literal["none", "low", "medium", "high", "max"]
 
 
 @dataclass(frozen=True)
