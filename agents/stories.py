@@ -7,8 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from agents.engine.messages import Usage
-from agents.events import format_cost
+from agents.billing.totals import TOKENS, Totals
 from agents.models import Run
 from audit import chain
 from audit.models import Record
@@ -79,11 +78,7 @@ class Story:
 
     @cached_property
     def calls(self) -> list[dict[str, Any]]:
-        return self._details("model:call")
-
-    @property
-    def model_calls(self) -> int:
-        return len(self.calls)
+        return self._details("model:call", "model:fail")
 
     @property
     def models(self) -> list[str]:
@@ -93,14 +88,9 @@ class Story:
     def scripted(self) -> bool:
         return any(call["scripted"] for call in self.calls)
 
-    @property
-    def usage(self) -> Usage:
-        return Usage(**{name: sum(call[name] for call in self.calls) for name in vars(Usage())})
-
-    @property
-    def cost(self) -> str | None:
-        costs = [call["cost"] for call in self.calls]
-        return format_cost(sum(map(Decimal, costs), Decimal())) if all(costs) else None
+    @cached_property
+    def bill(self) -> Totals:
+        return sum(map(_billed, self.calls), Totals())
 
     @cached_property
     def _edits(self) -> list[dict[str, Any]]:
@@ -120,6 +110,17 @@ class Story:
         later = Record.objects.filter(tenant_id=self.reader.tenant_id, type__in=SIGNINGS, seq__gt=self.opening.seq)
         mentions = later.filter(detail__regex=f'"change_id":"({"|".join(changes)})"').order_by("seq")
         return [entry for entry in _proved(self.reader.tenant_id, mentions) if paths & _paths_in(_detail(entry))]
+
+
+def _billed(call: dict[str, Any]) -> Totals:
+    tokens, cost = {name: call.get(name, 0) for name in TOKENS}, call.get("cost", "0")
+    return Totals(
+        calls=1,
+        estimated_calls=int(call.get("estimated", False)),
+        unpriced_calls=int(not cost),
+        priced=Decimal(cost or 0),
+        **tokens,
+    )
 
 
 def _paths_in(detail: dict[str, Any]) -> set[str]:

@@ -1,14 +1,14 @@
-from decimal import Decimal
+from collections.abc import Iterable
 from typing import Any
 
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.access import access_session
-from agents.engine.messages import Usage
-from agents.events import format_cost
+from agents.billing.models import ModelCall
+from agents.billing.totals import Totals, totals_by
 from agents.models import Run
 from agents.runs import RUN_JOB
 from tenants.access import find
@@ -23,6 +23,9 @@ class TokenCountsSerializer(Fields):
     output_tokens = serializers.IntegerField()
 
 
+COST = "In USD, of the calls that have a price. Null if nothing is known of it, which is not the same as free."
+
+
 class FailureSerializer(Fields):
     code = serializers.CharField()
     detail = serializers.CharField()
@@ -35,21 +38,28 @@ class RunSerializer(Fields):
     status = serializers.ChoiceField(Run.Status.choices)
     queue_position = serializers.SerializerMethodField(help_text="From 1, while it waits for a worker.")
     error = FailureSerializer(allow_null=True)
-    usage = serializers.SerializerMethodField()
-    cost = serializers.SerializerMethodField(help_text="In USD. Null if the model has no prices.")
+    usage = TokenCountsSerializer(source="bill", help_text="Of all its model calls, failed and aborted ones too.")
+    cost = serializers.CharField(source="bill.cost", allow_null=True, help_text=COST)
+    estimated_calls = serializers.IntegerField(source="bill.estimated_calls")
+    unpriced_calls = serializers.IntegerField(source="bill.unpriced_calls")
     created_at = serializers.DateTimeField()
     ended_at = serializers.DateTimeField(allow_null=True)
 
     def get_queue_position(self, run: Run) -> int | None:
         return None if run.ended_at else place_of(RUN_JOB, run.id)
 
-    @extend_schema_field(TokenCountsSerializer)
-    def get_usage(self, run: Run) -> dict[str, Any]:
-        return vars(sum((call.usage for call in run.calls.all()), Usage()))
+    def to_representation(self, instance: Run) -> dict[str, Any]:
+        if not hasattr(instance, "bill"):
+            add_bills([instance])
+        return super().to_representation(instance)
 
-    def get_cost(self, run: Run) -> str | None:
-        costs = [call.cost for call in run.calls.all()]
-        return format_cost(sum(map(Decimal, costs), Decimal())) if all(costs) else None
+
+def add_bills(runs: Iterable[Run]) -> None:
+    """In one query, for a list of runs that is about to be shown."""
+    by_id = {run.id: run for run in runs}
+    bills = dict(totals_by(ModelCall.objects.filter(run__in=by_id), "run"))
+    for id, run in by_id.items():
+        vars(run)["bill"] = bills.get((id,), Totals())
 
 
 class RunDetail(TenantView):
@@ -57,6 +67,6 @@ class RunDetail(TenantView):
 
     @extend_schema(responses=RunSerializer)
     def get(self, request: Request, id: str) -> Response:
-        run = find(Run.objects.prefetch_related("calls"), id, "run")
+        run = find(Run.objects.all(), id, "run")
         access_session(self.member, run.session_id)
         return Response(RunSerializer(run).data)

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
 from django.http import HttpResponse
@@ -8,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.access import open_transcript, speak_in
-from agents.api.runs import RunSerializer
+from agents.api.runs import RunSerializer, add_bills
 from agents.endpoints.saving import choose_endpoint
 from agents.export.document import export_session, file_name
 from agents.models import LONGEST_TITLE, Session
@@ -76,7 +78,7 @@ class SessionQuerySerializer(Fields):
 
 def _sessions() -> QuerySet[Session]:
     related = ("repository", "change", "endpoint", "member", "last_run")
-    return Session.objects.filter(deleted=False).select_related(*related).prefetch_related("last_run__calls")
+    return Session.objects.filter(deleted=False).select_related(*related)
 
 
 def _show(session_id: str, status: int = 200) -> Response:
@@ -86,6 +88,11 @@ def _show(session_id: str, status: int = 200) -> Response:
 class SessionList(TenantView):
     needs = "use"
     ordering = "-prompted_at"
+
+    def paginate_queryset(self, queryset: Any) -> list[Session]:
+        sessions = list(super().paginate_queryset(queryset) or ())
+        add_bills(session.last_run for session in sessions if session.last_run)
+        return sessions
 
     @extend_schema(parameters=[SessionQuerySerializer], responses=SessionSerializer(many=True))
     def get(self, request: Request) -> Response:

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.api.runs import FailureSerializer, TokenCountsSerializer
+from agents.api.runs import COST, FailureSerializer, TokenCountsSerializer
 from agents.stories import open_story
 from audit.api import AuditRecordSerializer
 from changes.recorded import Omission
@@ -43,9 +43,11 @@ class StorySerializer(Fields):
     files = RecordedDiffSerializer(many=True, help_text="What the run staged.")
     models = serializers.ListField(child=serializers.CharField())
     scripted = serializers.BooleanField()
-    model_calls = serializers.IntegerField()
-    usage = TokenCountsSerializer()
-    cost = serializers.CharField(allow_null=True, help_text="In USD. Null if the model has no prices.")
+    model_calls = serializers.IntegerField(source="bill.calls", help_text="Failed and aborted ones too.")
+    usage = TokenCountsSerializer(source="bill")
+    cost = serializers.CharField(source="bill.cost", allow_null=True, help_text=COST)
+    estimated_calls = serializers.IntegerField(source="bill.estimated_calls")
+    unpriced_calls = serializers.IntegerField(source="bill.unpriced_calls")
     signings = AuditRecordSerializer(
         many=True, help_text="The session's later decisions, commits and reverts on the files that the run edited."
     )

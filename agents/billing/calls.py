@@ -1,6 +1,7 @@
 """Prices a call. Its caller stores the row with the call's audit record."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from agents.billing.models import ModelCall
@@ -21,13 +22,19 @@ def priced_call(
     endpoint: Endpoint, payer: Payer, purpose: ModelCall.Purpose, outcome: ModelCall.Outcome, usage: Usage, **facts: Any
 ) -> ModelCall:
     """`facts` are its other columns. A call that used nothing is free, even without prices."""
+    cost = endpoint.cost_of(usage)
+    if cost is None and usage == Usage() and outcome != ModelCall.Outcome.ANSWERED:
+        cost = Decimal()
+    micro, femto = (None, None) if cost is None else divmod(round(cost.scaleb(15)), 10**9)
     return ModelCall(
         endpoint_id=endpoint.id,
         model=endpoint.model,
         purpose=purpose,
         outcome=outcome,
         prices=endpoint.prices,
-        cost=format_cost(endpoint.cost_of(usage)) or ("0" if usage == Usage() and outcome != "answered" else ""),
+        cost=format_cost(cost) or "",
+        microdollars=micro,
+        femtodollars=femto,
         **vars(payer),
         **vars(usage),
         **facts,

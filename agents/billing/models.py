@@ -37,12 +37,18 @@ class ModelCall(TenantRow):
     cut_off = models.BooleanField(default=False)
     prices = models.JSONField(null=True)  # those in force
     cost = models.CharField(max_length=64, blank=True)  # text, since SQLite would round a decimal
+    # The cost again, in integers that every database adds exactly. One would overflow at $9,223.
+    microdollars = models.BigIntegerField(null=True)
+    femtodollars = models.IntegerField(null=True)  # the rest
     milliseconds = models.IntegerField()
     first_token_ms = models.IntegerField(null=True)
     time = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["endpoint_id", "time"], name="calls_of_a_model")]
+        indexes = [
+            models.Index(fields=["endpoint_id", "time"], name="calls_of_a_model"),
+            models.Index(fields=["tenant", "time"], name="calls_by_time"),
+        ]
 
     @property
     def usage(self) -> Usage:

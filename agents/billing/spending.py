@@ -4,23 +4,24 @@ from collections import defaultdict
 from decimal import Decimal
 
 from agents.billing.models import ModelCall
+from agents.billing.totals import total_of, totals_by
 from tenants.budgets.meters import Scope, period_of, window_of
 from tenants.models import Budget
 
 
 def spent_before(budget: Budget) -> dict[str, Decimal]:
     """By meter: so far in this period, or so far in each run that is going."""
-    calls = ModelCall.objects.exclude(cost="")
+    calls = ModelCall.objects.all()
     if budget.member_id:
-        calls = calls.filter(run__session__member=budget.member_id)
+        calls = calls.filter(member_id=budget.member_id)
     if budget.repository_id:
-        calls = calls.filter(run__session__repository=budget.repository_id)
+        calls = calls.filter(repo_id=budget.repository_id)
     if budget.scope == Scope.RUN:
-        totals = defaultdict[str, Decimal](Decimal)
-        for run_id, origin_id, cost in calls.filter(run__ended_at=None).values_list("run", "run__origin_id", "cost"):
-            totals[origin_id or run_id] += Decimal(cost)
-        return totals
+        spent = defaultdict[str, Decimal](Decimal)
+        going = calls.filter(run__isnull=False, run__ended_at=None)
+        for (run_id, origin_id), totals in totals_by(going, "run", "run__origin_id"):
+            spent[origin_id or run_id] += totals.priced
+        return spent
     if period := period_of(budget):
-        costs = calls.filter(time__gte=period[0]).values_list("cost", flat=True)
-        return {window_of(budget): sum(map(Decimal, costs.iterator()), Decimal())}
+        return {window_of(budget): total_of(calls.filter(time__gte=period[0])).priced}
     return {}

@@ -311,6 +311,8 @@ class Migration(migrations.Migration):
                 ("cut_off", models.BooleanField(default=False)),
                 ("prices", models.JSONField(null=True)),
                 ("cost", models.CharField(blank=True, max_length=64)),
+                ("microdollars", models.BigIntegerField(null=True)),
+                ("femtodollars", models.IntegerField(null=True)),
                 ("milliseconds", models.IntegerField()),
                 ("first_token_ms", models.IntegerField(null=True)),
                 ("time", models.DateTimeField(default=django.utils.timezone.now)),
@@ -614,6 +616,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="modelcall",
             index=models.Index(fields=["endpoint_id", "time"], name="calls_of_a_model"),
+        ),
+        migrations.AddIndex(
+            model_name="modelcall",
+            index=models.Index(fields=["tenant", "time"], name="calls_by_time"),
         ),
         migrations.AddConstraint(
             model_name="event",

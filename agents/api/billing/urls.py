@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agents.api.billing import usage
+
+urlpatterns = [
+    path("usage", usage.Usage.as_view()),
+    path("usage/calls", usage.UsageCalls.as_view()),
+    path("usage/export", usage.UsageExport.as_view()),
+]
