@@ -14,6 +14,7 @@ from audit.leaf import format_time
 
 LONGEST_TEXT = 200_000
 When = Literal["next_step", "now", "after_run"]
+CompactionCause = Literal["full", "overflow", "requested"]
 
 
 def clip(text: str, longest: int) -> str:
@@ -48,8 +49,15 @@ class FileEdit(Frozen):
     new_blob: str
 
 
+class Fill(Frozen):
+    """About how many tokens the next request holds, and how many the model takes, if that is known."""
+
+    tokens: int
+    window: int | None
+
+
 class AgentStart(EventData):
-    """A run begins. `steer_id` names the steer that began it, if one did."""
+    """A run begins. `steer_id` names the steer that began it, if one did. One that only compacts has no prompt."""
 
     type = "agent_start"
     prompt: str
@@ -58,7 +66,7 @@ class AgentStart(EventData):
 
 
 class Context(EventData):
-    """The system prompt was written, and carries these files."""
+    """The model was given these guides: in its system prompt, or on touching their folder."""
 
     type = "context"
     files: list[str]
@@ -69,9 +77,11 @@ class Said(EventData):
 
     type = "message"
     text: str
+    reasoning: str
     model: str
     scripted: bool
     milliseconds: int
+    context: Fill
 
 
 class ToolCalled(EventData):
@@ -138,9 +148,46 @@ class Retry(EventData):
 
     type = "retry"
     attempt: int
+    model: str
     milliseconds: int
     wait_seconds: float
+    code: str
     detail: str
+
+
+class ModelSwitch(EventData):
+    """Calls now go to another model or route, since the member chose it or for another `cause`. Discard any deltas."""
+
+    type = "model_switch"
+    left: str
+    model: str
+    cause: Literal["chosen", "failed", "resting", "recovered", "removed"]
+    error: RunError | None
+
+
+class Caution(EventData):
+    """Something is amiss with the model or its settings, and the run goes on."""
+
+    type = "warning"
+    code: str
+    detail: str
+
+
+class Compacting(EventData):
+    """The history is being summarised. Discard any deltas."""
+
+    type = "compacting"
+    cause: CompactionCause
+
+
+class Compacted(EventData):
+    """From now on the model gets `recap` and the last turns, in place of the history. The events stay."""
+
+    type = "compacted"
+    cause: CompactionCause
+    recap: str
+    tokens_before: int
+    context: Fill
 
 
 class Resumed(EventData):
@@ -209,9 +256,17 @@ class Delta(EventData):
     text: str
 
 
+class ReasoningDelta(Delta):
+    """A piece of the model's reasoning. Live only."""
+
+    type = "reasoning_delta"
+
+
+LIVE_TYPES: tuple[type[EventData], ...] = (Delta, ReasoningDelta)
 STORED_TYPES: tuple[type[EventData], ...] = (
     *(AgentStart, Context, Said, ToolCalled, ToolAnswered, SteerQueued, SteerEdited, SteerWithdrawn, Steered),
-    *(Note, Retry, Resumed, ApprovalRequested, ApprovalDecided, TurnEnd, ChangeTouched, SessionEnd),
+    *(Note, Retry, ModelSwitch, Caution, Compacting, Compacted, Resumed),
+    *(ApprovalRequested, ApprovalDecided, TurnEnd, ChangeTouched, SessionEnd),
 )
 
 

@@ -3,11 +3,13 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
-from agents.engine.messages import Message, turn_ends_at
+from agents.engine.compaction import Cut
+from agents.engine.messages import Answer, Message, Usage, turn_ends_at
+from agents.engine.weights import weigh
 from agents.models import Event
 from changes.git.mirror import Mirror
 from changes.git.snapshot import readable_files
@@ -33,23 +35,54 @@ class Sandboxed:
 
 
 @dataclass(frozen=True)
+class Count:
+    """What a model counted in a request of so many bytes, at which we had guessed `weight`."""
+
+    model: str
+    usage: Usage
+    size: int
+    weight: int
+    compactions: int  # that came before the request
+
+
+@dataclass(frozen=True)
+class Recap:
+    """The message takes the place of all that `cut` does not keep."""
+
+    cut: Cut
+    notes: str  # the part that a model wrote
+
+
+@dataclass(frozen=True)
 class Private:
     message: Annotated[Message, Field(discriminator="role")]
     read: tuple[str, ...] = ()
     excerpt: Excerpt | None = None
     sandboxed: Sandboxed | None = None
     jobs: tuple[str, ...] | None = None  # the background jobs that the model now takes to be running
+    said: Literal["prompt", "steer", "review"] | None = None  # a person's words, which outlast compaction
+    guide: str | None = None
+    count: Count | None = None
+    recap: Recap | None = None
 
     def encode(self) -> str:
-        return json.dumps(self, default=vars)
+        return json.dumps({name: value for name, value in vars(self).items() if value is not None}, default=vars)
 
 
 _PRIVATE = TypeAdapter(Private)
+_ANSWER = "your_last_answer"
 
 
 class History:
     def __init__(self, items: Iterable[Private] = ()) -> None:
         self.messages: list[Message] = []
+        self.weight = 0
+        self.counts: dict[str, Count] = {}  # each model's last
+        self.compactions = 0
+        self.recap: Message | None = None
+        self.notes = ""
+        self.said: list[tuple[str, Message]] = []  # by people, and the agent's last final answer
+        self.guides: dict[str, Message] = {}  # those among `messages`
         self.jobs_started: set[str] = set()
         self.jobs_running: tuple[str, ...] = ()
         self._read: set[str] = set()
@@ -69,8 +102,10 @@ class History:
         return bool(self.messages) and self.messages[0].role == "system"
 
     def add(self, item: Private, read_under: PathPolicy | None) -> None:
-        places = {"system": 0, "tool": turn_ends_at(self.messages)}
-        self.messages.insert(places.get(item.message.role, len(self.messages)), item.message)
+        if item.recap:
+            self._compact(item.message, item.recap)
+        else:
+            self._append(item)
         self._read.update(item.read)
         if item.sandboxed:
             self._sandboxes.add(item.sandboxed)
@@ -80,9 +115,33 @@ class History:
         if read_under != self._cleared_for:
             self._cleared_for = None
         if excerpt := item.excerpt:
-            seen = self._seen_up_to.setdefault(excerpt.path, 0)
+            seen = self._seen_up_to[excerpt.path] = self._seen_up_to.pop(excerpt.path, 0)  # which moves it to the end
             if seen is not None and excerpt.first <= seen + 1:
                 self._seen_up_to[excerpt.path] = max(seen, excerpt.last) if excerpt.more else None
+
+    def _append(self, item: Private) -> None:
+        message = item.message
+        places = {"system": 0, "tool": turn_ends_at(self.messages)}
+        self.messages.insert(places.get(message.role, len(self.messages)), message)
+        self.weight += weigh(message)
+        if item.said:
+            self.said.append((item.said, message))
+        elif isinstance(message, Answer) and message.text.strip() and not message.calls:
+            self.said = [*(each for each in self.said if each[0] != _ANSWER), (_ANSWER, message)]
+        if item.guide:
+            self.guides[item.guide] = message
+        if item.count:
+            self.counts[item.count.model] = item.count
+
+    def _compact(self, message: Message, recap: Recap) -> None:
+        kept = recap.cut.kept(self.messages)
+        self.messages = [*self.messages[:1], message, *kept]
+        self.weight = sum(map(weigh, self.messages))
+        self.recap, self.notes, self.compactions = message, recap.notes, self.compactions + 1
+        self.guides = {path: guide for path, guide in self.guides.items() if guide in kept}
+
+    def last_read(self, most: int) -> list[str]:
+        return list(self._seen_up_to)[-most:]
 
     def saw_only_part_of(self, path: str) -> bool:
         return self._seen_up_to.get(path) is not None

@@ -1,6 +1,8 @@
 """Moves what people have said into a session's history, in the transaction that takes it from the inbox."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 from agents.engine.messages import Text
 from agents.events import LONGEST_TEXT, Note, Steered, SteerQueued, clip
@@ -17,9 +19,11 @@ def steer_event(kind: type[SteerQueued], item: InboxItem) -> SteerQueued:
     return kind.model_validate({"steer_id": item.id, "message": item.text, "when": item.when, "focus": item.paths})
 
 
-def as_message(journal: Journal, text: str, focus: Sequence[str] = ()) -> Private:
+def as_message(
+    journal: Journal, kind: Literal["prompt", "steer", "review"], text: str, focus: Sequence[str] = ()
+) -> Private:
     text = f"{text}\n\nConcentrate on these paths: {', '.join(focus)}" if focus else text
-    return Private(Text("user", journal.redactor.for_model(text)))
+    return Private(Text("user", journal.redactor.for_model(text)), said=kind)
 
 
 def record_steer(journal: Journal, item: InboxItem, type: str = "agent.steer") -> None:
@@ -35,10 +39,10 @@ def deliver(journal: Journal, items: Sequence[InboxItem]) -> None:
     policy = policy_of(journal.session.member, journal.session.repository)
     for item in reviews:
         if all(map(policy.can_read, item.paths)):  # the member may have lost the path since
-            told = Private(as_message(journal, item.text).message, read=tuple(item.paths))
+            told = replace(as_message(journal, "review", item.text), read=tuple(item.paths))
             journal.add(Note(kind="review", text=clip(item.text, LONGEST_TEXT)), told)
     for item in items:
         if item.kind == InboxItem.Kind.STEER:
-            journal.add(steer_event(Steered, item), as_message(journal, item.text, item.paths))
+            journal.add(steer_event(Steered, item), as_message(journal, "steer", item.text, item.paths))
             record_steer(journal, item)
     InboxItem.objects.filter(pk__in=[item.pk for item in items]).delete()

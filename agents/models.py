@@ -25,6 +25,13 @@ class Session(TenantObject):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
     change = models.ForeignKey(Change, models.CASCADE, related_name="+")  # the open one
     endpoint = models.ForeignKey(Endpoint, models.SET_NULL, null=True, related_name="+")
+    route = models.ForeignKey("Route", models.SET_NULL, null=True, related_name="+")  # in place of a model
+    fallback_ids = models.JSONField(default=list)
+    reasoning_effort = models.CharField(max_length=8, blank=True)
+    compaction_wanted = models.TextField(null=True)  # noqa: DJ001 - what to dwell on, which may be empty
+    context_tokens = models.IntegerField(default=0)
+    context_window = models.IntegerField(null=True)
+    call_in_flight = models.JSONField(null=True)  # what to bill, should its worker die
     mode = models.CharField(max_length=8, choices=Mode, default=Mode.BUILD)
     title = models.CharField(max_length=LONGEST_TITLE, blank=True)
     shared = models.BooleanField(default=False)
@@ -49,6 +56,7 @@ class Run(TenantObject):
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     change = models.ForeignKey(Change, models.CASCADE, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    only_compacts = models.BooleanField(default=False)  # unless it is steered
     first_seq = models.BigIntegerField()
     origin_id = models.CharField(max_length=24, blank=True)  # the first of the runs that it continues
     wanted = models.CharField(max_length=64, blank=True)  # USD, for the call that a budget refused

@@ -7,13 +7,13 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import inbox
-from agents.endpoints.saving import choose_endpoint
 from agents.engine.loop import Ending
 from agents.events import AgentStart, SessionEnd, SteerQueued
 from agents.journal import Journal, writing
 from agents.live import bus
 from agents.models import InboxItem, Run
 from agents.policy import approvals
+from agents.routing.choosing import default_for
 from agents.sessions import check_not_deleted
 from agents.titles import title_for
 from tenants import caps
@@ -37,6 +37,19 @@ def start_in(journal: Journal, prompt: str, focus: Sequence[str] = (), steer: In
     run = _begin(journal, prompt, focus, steer)
     caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
     return run
+
+
+def compact(session_id: str, focus: str, *, actor: Member) -> str:
+    """Before the run's next step. An idle session gets a run for this alone. Returns the run's id."""
+    with writing(session_id) as journal:
+        session = check_not_deleted(journal.session)
+        if session.last_run_id is None:
+            raise Conflict("nothing_to_compact", "This session has no conversation yet.")
+        session.compaction_wanted = journal.redactor.for_model(focus)
+        _need_model(journal)
+        run_id = journal.run_id or _begin_compacting(journal)
+        journal.record("agent.compact_request", {"focus": focus}, actor=actor)
+        return run_id
 
 
 def steer(session_id: str, message: str, when: str, focus: Sequence[str], run_id: str | None) -> tuple[str, str]:
@@ -96,12 +109,16 @@ def end_run(journal: Journal, ending: Ending) -> None:
     if following and ending.status != "stopped":
         InboxItem.objects.filter(pk=following.pk).delete()
         _begin(journal, following.text, following.paths, following)
+    elif session.compaction_wanted is not None and ending.status == "succeeded" and not run.only_compacts:
+        _begin_compacting(journal)  # it was asked for during the last step
+    else:
+        session.compaction_wanted = None
 
 
 def _need_model(journal: Journal) -> None:
     session = journal.session
-    if session.endpoint_id is None:
-        session.endpoint = choose_endpoint(session.repository, None)
+    if not (session.endpoint_id or session.route_id):
+        session.endpoint = default_for(session.repository)
         if session.endpoint is None:
             raise Conflict("no_model", "This tenant has no model yet. An admin can add one under Settings.")
         session.scripted |= session.endpoint.scripted
@@ -114,16 +131,31 @@ def _begin(journal: Journal, prompt: str, focus: Sequence[str], steer: InboxItem
         session.archived = False
         journal.record("session:update", {"archived": False}, actor=session.member)
     inbox.deliver(journal, [item for item in inbox.waiting(session.id) if item.kind == Kind.REVIEW])
-    run = Run.objects.create(session=session, change_id=session.change_id, first_seq=session.last_seq + 1)
-    session.last_run, session.busy = run, True
+    run = _open(journal)
     session.title = session.title or title_for(journal.redactor.text(prompt))
     journal.add(
         AgentStart(prompt=prompt, focus=list(focus), steer_id=steer.id if steer else None),
-        inbox.as_message(journal, prompt, focus),
+        inbox.as_message(journal, "prompt", prompt, focus),
     )
     detail = {"prompt": prompt, "focus": list(focus), "repo_id": session.repository_id, "change_id": session.change_id}
     journal.record("agent.prompt", detail, actor=session.member)
     if steer:
         inbox.record_steer(journal, steer)
     jobs.add(RUN_JOB, run.id, member_id=session.member_id)
+    return run
+
+
+def _begin_compacting(journal: Journal) -> str:
+    run, journal.iteration = _open(journal, only_compacts=True), 0
+    journal.add(AgentStart(prompt="", focus=[], steer_id=None))
+    jobs.add(RUN_JOB, run.id, member_id=journal.session.member_id)
+    return run.id
+
+
+def _open(journal: Journal, *, only_compacts: bool = False) -> Run:
+    session = journal.session
+    run = Run.objects.create(
+        session=session, change_id=session.change_id, first_seq=session.last_seq + 1, only_compacts=only_compacts
+    )
+    session.last_run, session.busy = run, True
     return run

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.db import transaction
 
-from agents.endpoints.models import Endpoint
-from agents.journal import writing
+from agents.events import ModelSwitch
+from agents.journal import Journal, writing
 from agents.models import LONGEST_TITLE, Event, InboxItem, Session
 from agents.policy.models import Approval
+from agents.routing.choosing import default_for
 from changes.git.mirror import check_branch_name
 from changes.models import Blob, Change, ChangedFile, Intent
 from changes.repositories import open_mirror
@@ -21,12 +22,14 @@ from tenants.scoping import new_id
 
 
 def create_session(
-    rights: Rights, branch: str, endpoint: Endpoint | None, mode: str, take_over: str | None = None
+    rights: Rights, branch: str, models: dict[str, Any], mode: str, take_over: str | None = None
 ) -> Session:
-    """`take_over` names an open change of the same member, which moves to the new session."""
+    """`models` is what `choose` gave. `take_over` names an open change of the member's, which moves to this one."""
     member, repository = rights.member, rights.repository
-    session = Session(id=new_id(), member=member, repository=repository, endpoint=endpoint, mode=mode)
-    session.scripted = bool(endpoint and endpoint.scripted)
+    session = Session(id=new_id(), member=member, repository=repository, mode=mode, **models)
+    if not (session.endpoint or session.route):
+        session.endpoint = default_for(repository)
+    session.scripted = bool(session.endpoint and session.endpoint.scripted)
     change = Change(repository=repository, author=member, session_id=session.id)
     if not take_over:
         change.branch, change.base_commit = _starting_point(rights, branch)
@@ -43,6 +46,7 @@ def create_session(
             "branch": session.change.branch,
             "base_commit": session.change.base_commit or None,
             "mode": mode,
+            **_models_of(session),
         }
         record("session:create", detail, actor=member)
     return session
@@ -84,8 +88,8 @@ def check_not_deleted(session: Session) -> Session:
     return session
 
 
-def update_session(session_id: str, settings: dict[str, Any], endpoint: Endpoint | None, *, actor: Member) -> None:
-    """`settings` may hold `title`, `shared` and `archived`. Only what differs is recorded."""
+def update_session(session_id: str, settings: dict[str, Any], models: dict[str, Any], *, actor: Member) -> None:
+    """`settings` may hold `title`, `shared` and `archived`. A run takes `models` from its next call."""
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
         changed = {name: value for name, value in settings.items() if value != getattr(session, name)}
@@ -93,13 +97,31 @@ def update_session(session_id: str, settings: dict[str, Any], endpoint: Endpoint
             setattr(session, name, value)
         if "title" in changed:
             session.title = journal.redactor.text(session.title)[:LONGEST_TITLE]
-        if endpoint and endpoint.id != session.endpoint_id:
-            if session.busy:
-                raise Conflict("run_active", "The model can be changed between runs. Stop this one first.")
-            session.endpoint, changed["model_id"] = endpoint, endpoint.id
-            session.scripted |= endpoint.scripted
-        if changed:
+        if changed := changed | _set_models(journal, models):
             journal.record("session:update", changed, actor=actor)
+
+
+def _set_models(journal: Journal, models: dict[str, Any]) -> dict[str, Any]:
+    """Returns what differs."""
+    session = journal.session
+    before, left = _models_of(session), session.route or session.endpoint
+    for name, value in models.items():
+        setattr(session, name, value)
+    session.scripted |= bool(session.endpoint and session.endpoint.scripted)
+    if (chosen := session.route or session.endpoint) and chosen != left:
+        session.context_window = session.endpoint.context_window if session.endpoint else session.context_window
+        if left and session.last_run_id:
+            journal.add(ModelSwitch(left=left.name, model=chosen.name, cause="chosen", error=None))
+    return {name: value for name, value in _models_of(session).items() if value != before[name]}
+
+
+def _models_of(session: Session) -> dict[str, Any]:
+    return {
+        "model_id": session.endpoint_id,
+        "route_id": session.route_id,
+        "fallback_model_ids": session.fallback_ids,
+        "reasoning_effort": session.reasoning_effort or None,
+    }
 
 
 def delete_session(session_id: str, *, actor: Member) -> None:

@@ -6,19 +6,19 @@ from contextlib import suppress
 from django.db import IntegrityError
 
 from agents import monitoring, reviewing
-from agents.endpoints.connecting import provider_for
 from agents.engine import loop
 from agents.engine.messages import Text
-from agents.events import Context, Resumed
+from agents.events import Context, Resumed, Steered
 from agents.history import Private
 from agents.journal import writing
 from agents.live import bus
-from agents.models import InboxItem, Run, Session
+from agents.models import Event, InboxItem, Run, Session
 from agents.policy import approvals
 from agents.running.allowance import Allowance
-from agents.running.calling import Caller
+from agents.running.billing import bill_lost_call
 from agents.running.log import RunLog
 from agents.running.prompt import write_prompt
+from agents.running.stepping import Stepper
 from agents.runs import RUN_JOB, end_run
 from agents.tools.toolbox import Toolbox
 from changes.intents import SETTLE_JOB, settle
@@ -28,7 +28,7 @@ from tenants.log_context import add_log_ids
 from tenants.models import Level
 from tenants.outages import is_outage
 from tenants.prepared import Prepared
-from tenants.problems import Conflict, Problem
+from tenants.problems import Problem
 from tenants.queue.leases import MOST_LOSSES, Lease, LeaseLost, Postponed
 from tenants.queue.working import handles
 from tenants.scoping import across_tenants
@@ -42,7 +42,7 @@ _DEADLY = loop.Ending(
     f"Its worker died under this run at least {MOST_LOSSES} times, so it is not tried again. It may be using too much "
     "memory; the operator's logs will tell. Your work is kept.",
 )
-_RELATED = ("member__user", "member__tenant", "repository", "endpoint__secret")
+_RELATED = ("member__user", "member__tenant", "repository", "last_run")
 _with_related = Prepared(lambda id: Session.objects.select_related(*_RELATED).filter(pk=id))
 _run = Prepared(lambda id: Run.objects.filter(pk=id))
 
@@ -83,6 +83,7 @@ def _take_up(lease: Lease) -> Session | None:
         return None
     with writing(run.session_id) as journal:
         lease.check()
+        bill_lost_call(journal)
         if lease.exhausted:
             end_run(journal, _DEADLY)
             return None
@@ -95,25 +96,32 @@ def _take_up(lease: Lease) -> Session | None:
             journal.add(Resumed.model_validate({"cause": cause}))
             journal.record("agent.resume", {"cause": cause}, actor=journal.session.member)
         session, related = journal.session, _with_related(run.session_id)[0]
-        session.member, session.repository, session.endpoint = related.member, related.repository, related.endpoint
+        session.member, session.repository, session.last_run = related.member, related.repository, related.last_run
         session.tenant = related.member.tenant
         return session
 
 
 def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
-    endpoint = log.session.endpoint
-    if endpoint is None:
-        raise Conflict("no_model", "This session's model was deleted. Prompt again to use the default one.")
     if log.unfinished is None:
         toolbox.close_open_calls()
+    model = Stepper(log, allowance, toolbox.offered())
     if not log.history.has_system_prompt:
-        _brief(log)
+        _brief(log, model.window())
+    if _only_compacts(log):
+        model.compact_if_wanted()
+        if log.finish(loop.Ending("succeeded"), unless_steered=True):
+            return
     toolbox.jobs.tell_of_lost()
-    caller = Caller(log, allowance, endpoint, provider_for(endpoint, toolbox.offered()))
-    loop.run(caller, toolbox, log, limit_of(log.session.tenant, "run_steps"))
+    loop.run(model, toolbox, log, limit_of(log.session.tenant, "run_steps"))
 
 
-def _brief(log: RunLog) -> None:
+def _only_compacts(log: RunLog) -> bool:
+    run = log.session.last_run
+    steers = Event.objects.filter(session=log.session.id, type=Steered.type)
+    return bool(run and run.only_compacts and not steers.filter(seq__gt=run.first_seq).exists())
+
+
+def _brief(log: RunLog, window: int | None) -> None:
     sight = log.look()
     repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
     planning = log.session.mode == Session.Mode.PLAN

@@ -29,6 +29,7 @@ TOKENS = Cap("too_many_tokens", 1000, "A member may have {} tokens, expired ones
 REPOSITORIES = Cap("too_many_repositories", 10_000, "A tenant may have {} repositories. Disconnect one first.")
 PATH_RULES = Cap("too_many_path_rules", 1000, "A repository may have {} path rules. Use wider patterns.")
 MODELS = Cap("too_many_models", 200, "A tenant may have {} models. Remove one first.")
+ROUTES = Cap("too_many_routes", 200, "A tenant may have {} routes. Remove one first.")
 BUDGETS = Cap("too_many_budgets", 10_000, "A tenant may have {} budgets. Remove one first.")
 TOOL_RULES = Cap("too_many_tool_rules", 2000, "A tenant may have {} tool rules. Use wider patterns.")
 HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover more tools.")

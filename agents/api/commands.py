@@ -1,4 +1,4 @@
-"""Run, steer and stop. Each is one function that both HTTP and the WebSocket call, so they cannot drift."""
+"""Run, steer, stop and compact. Each is one function that both HTTP and the WebSocket call, so they cannot drift."""
 
 from collections.abc import Callable
 from typing import Any
@@ -33,6 +33,16 @@ class SteerSerializer(Fields):
     run_id = serializers.CharField(default=None, allow_null=True, help_text="If that run has ended: 409.")
 
 
+class CompactSerializer(Fields):
+    focus = serializers.CharField(
+        max_length=2000, default="", allow_blank=True, help_text="What the summary should dwell on."
+    )
+
+
+class CompactAnswerSerializer(Fields):
+    run_id = serializers.CharField()
+
+
 class StoppingSerializer(Fields):
     run_id = serializers.CharField(allow_null=True)
 
@@ -62,7 +72,14 @@ def stop(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     return {"run_id": runs.stop(halt_in(member, session_id).id, actor=member)}
 
 
-COMMANDS: dict[str, Callable[[Member, str, Any], dict[str, Any]]] = {"run": run, "steer": steer, "stop": stop}
+def compact(member: Member, session_id: str, body: Any) -> dict[str, Any]:
+    session, fields = speak_in(member, session_id), parse(CompactSerializer, body)
+    return {"run_id": runs.compact(session.id, fields["focus"], actor=member)}
+
+
+COMMANDS: dict[str, Callable[[Member, str, Any], dict[str, Any]]] = {
+    command.__name__: command for command in (run, steer, stop, compact)
+}
 
 
 class StartRun(TenantView):
@@ -85,6 +102,15 @@ class Steer(TenantView):
     def post(self, request: Request, id: str) -> Response:
         """Redirects the run. On an idle session, and with no `run_id`, it starts one."""
         return Response(steer(self.member, id, request.data), 202)
+
+
+class Compact(TenantView):
+    needs = "use"
+
+    @extend_schema(request=CompactSerializer, responses={202: CompactAnswerSerializer})
+    def post(self, request: Request, id: str) -> Response:
+        """Compacts the conversation before the run's next step. An idle session gets a run for this alone."""
+        return Response(compact(self.member, id, request.data), 202)
 
 
 class Stop(TenantView):

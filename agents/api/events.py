@@ -12,7 +12,7 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import remove_query_param, replace_query_param
 
 from agents.access import open_transcript
-from agents.events import STORED_TYPES, Delta, EventData, as_json
+from agents.events import LIVE_TYPES, STORED_TYPES, EventData, as_json
 from agents.live.following import Subscription, check_room
 from agents.live.sse import hand_over, wants_stream
 from agents.models import Event
@@ -23,7 +23,7 @@ from tenants.authentication import credential_of
 def _envelope(data: type[EventData]) -> type[BaseModel]:
     fields: dict[str, Any] = {
         "v": Literal[1],
-        **({} if data is Delta else {"seq": int}),
+        **({} if data in LIVE_TYPES else {"seq": int}),
         "type": Literal[data.type],
         "time": datetime,
         "session_id": str,
@@ -35,7 +35,7 @@ def _envelope(data: type[EventData]) -> type[BaseModel]:
 
 
 def _page_schema() -> type[BaseModel]:
-    union: Any = reduce(or_, map(_envelope, STORED_TYPES), _envelope(Delta))
+    union: Any = reduce(or_, map(_envelope, (*STORED_TYPES, *LIVE_TYPES)))
     event: Any = type("Event", (RootModel[Annotated[union, Field(discriminator="type")]],), {})
     return create_model("EventPage", results=list[event], next=str | None)
 

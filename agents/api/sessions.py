@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, get_args
 
 from django.db.models import QuerySet
 from django.db.models.functions import Coalesce
@@ -10,10 +10,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.access import open_transcript, speak_in
+from agents.api.routing import LONGEST_ROUTE
 from agents.api.runs import RunSerializer, add_bills
-from agents.endpoints.saving import choose_endpoint
 from agents.export.document import export_session, file_name
 from agents.models import LONGEST_TITLE, Session
+from agents.providers.base import Effort
+from agents.routing.choosing import choose
 from agents.searching import matching
 from agents.sessions import create_session, delete_session, update_session
 from tenants.access import access_repository, find, require, usable_repositories
@@ -30,6 +32,12 @@ class SessionSerializer(Fields):
     branch = serializers.CharField(source="change.branch")
     model_id = serializers.CharField(source="endpoint_id", allow_null=True)
     model_name = serializers.CharField(source="endpoint.name", allow_null=True)
+    route_id = serializers.CharField(allow_null=True, help_text="In place of a model.")
+    route_name = serializers.CharField(source="route.name", allow_null=True)
+    fallback_model_ids = serializers.ListField(source="fallback_ids", child=serializers.CharField())
+    reasoning_effort = serializers.SerializerMethodField(help_text="Null leaves it to the model.")
+    context_tokens = serializers.IntegerField(help_text="About what its next request holds.")
+    context_window = serializers.IntegerField(allow_null=True, help_text="What its model takes, if that is known.")
     scripted = serializers.BooleanField(help_text="Its replies are, or were, the tour's canned ones.")
     mode = serializers.ChoiceField(Session.Mode.choices)
     member_id = serializers.CharField()
@@ -47,20 +55,35 @@ class SessionSerializer(Fields):
     def get_status(self, session: Session) -> str:
         return session.last_run.status if session.busy and session.last_run else "idle"
 
+    @extend_schema_field(serializers.ChoiceField(get_args(Effort), allow_null=True))
+    def get_reasoning_effort(self, session: Session) -> str | None:
+        return session.reasoning_effort or None
 
-class NewSessionSerializer(Fields):
+
+class ModelChoiceSerializer(Fields):
+    model_id = serializers.CharField(required=False, allow_null=True)
+    route_id = serializers.CharField(required=False, allow_null=True, help_text="In place of a model.")
+    fallback_model_ids = serializers.ListField(
+        child=serializers.CharField(),
+        max_length=LONGEST_ROUTE,
+        required=False,
+        allow_null=True,
+        help_text="Tried in turn when the model or the route fails.",
+    )
+    reasoning_effort = serializers.ChoiceField(get_args(Effort), required=False, allow_null=True)
+
+
+class NewSessionSerializer(ModelChoiceSerializer):
     repo_id = serializers.CharField()
     branch = serializers.CharField(max_length=255, default="", allow_blank=True, allow_null=True)
-    model_id = serializers.CharField(default=None, allow_null=True)
     mode = serializers.ChoiceField(Session.Mode.choices, default=Session.Mode.BUILD)
     change_id = serializers.CharField(default=None, allow_null=True, help_text="An open change to take over.")
 
 
-class SessionSettingsSerializer(Fields):
+class SessionSettingsSerializer(ModelChoiceSerializer):
     title = serializers.CharField(max_length=LONGEST_TITLE)
     shared = serializers.BooleanField()
     archived = serializers.BooleanField(help_text="Its next run brings it back.")
-    model_id = serializers.CharField(help_text="Only between runs.")
 
     def validate_title(self, title: str) -> str:
         return " ".join(title.split())
@@ -77,7 +100,7 @@ class SessionQuerySerializer(Fields):
 
 
 def _sessions() -> QuerySet[Session]:
-    related = ("repository", "change", "endpoint", "member", "last_run")
+    related = ("repository", "change", "endpoint", "route", "member", "last_run")
     return Session.objects.filter(deleted=False).select_related(*related)
 
 
@@ -89,7 +112,7 @@ class SessionList(TenantView):
     needs = "use"
     ordering = "-prompted_at"
 
-    def paginate_queryset(self, queryset: Any) -> list[Session]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         sessions = list(super().paginate_queryset(queryset) or ())
         add_bills(session.last_run for session in sessions if session.last_run)
         return sessions
@@ -117,8 +140,8 @@ class SessionList(TenantView):
     def post(self, request: Request) -> Response:
         body = parse(NewSessionSerializer, request.data)
         rights = access_repository(self.member, body["repo_id"], Level.PROPOSE)
-        endpoint = choose_endpoint(rights.repository, body["model_id"])
-        return _show(create_session(rights, body["branch"], endpoint, body["mode"], body["change_id"]).id, 201)
+        models = choose(rights.repository, body)
+        return _show(create_session(rights, body["branch"], models, body["mode"], body["change_id"]).id, 201)
 
 
 class SessionDetail(TenantView):
@@ -130,10 +153,10 @@ class SessionDetail(TenantView):
 
     @extend_schema(request=SessionSettingsSerializer, responses=SessionSerializer)
     def patch(self, request: Request, id: str) -> Response:
-        """Renames, shares or archives it, or changes its model."""
+        """Renames, shares or archives it, or changes its models or their effort from the next call on."""
         session, settings = speak_in(self.member, id), parse(SessionSettingsSerializer, request.data, partial=True)
-        endpoint = choose_endpoint(session.repository, settings.pop("model_id")) if "model_id" in settings else None
-        update_session(session.id, settings, endpoint, actor=self.member)
+        own: dict[str, Any] = {name: settings[name] for name in ("title", "shared", "archived") if name in settings}
+        update_session(session.id, own, choose(session.repository, settings), actor=self.member)
         return _show(session.id)
 
     @extend_schema(responses={204: None})

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.api import budgets, commands, events, halting, mentions, runs, sessions, steers, stories
+from agents.api import budgets, commands, events, halting, mentions, routing, runs, sessions, steers, stories
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
 from agents.api.policy import urls as policy_urls
@@ -8,6 +8,10 @@ from agents.api.review import urls as review_urls
 from agents.api.search import urls as search_urls
 
 urlpatterns = [
+    path("model-routes", routing.RouteList.as_view()),
+    path("model-routes/<slug:id>", routing.RouteDetail.as_view()),
+    path("models/<slug:id>/health", routing.ModelHealth.as_view()),
+    path("repos/<slug:id>/models", routing.RepositoryModels.as_view()),
     path("repos/<slug:id>/paths", mentions.RepositoryPaths.as_view()),
     path("agent/sessions", sessions.SessionList.as_view()),
     path("agent/sessions/<slug:id>", sessions.SessionDetail.as_view()),
@@ -15,6 +19,7 @@ urlpatterns = [
     path("agent/sessions/<slug:id>/steer", commands.Steer.as_view()),
     path("agent/sessions/<slug:id>/steers/<slug:steer_id>", steers.QueuedSteer.as_view()),
     path("agent/sessions/<slug:id>/stop", commands.Stop.as_view()),
+    path("agent/sessions/<slug:id>/compact", commands.Compact.as_view()),
     path("agent/sessions/<slug:id>/events", events.SessionEvents.as_view()),
     path("agent/sessions/<slug:id>/export", sessions.SessionExport.as_view()),
     path("agent/runs/<slug:id>", runs.RunDetail.as_view()),

@@ -1,7 +1,7 @@
 """Names what a bill's rows know by id, also after it is gone."""
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from agents.endpoints.models import Endpoint
@@ -51,7 +51,7 @@ def _living_or_recorded(model: type[Repository | Endpoint], kind: str, ids: set[
     return names
 
 
-_FINDERS = {
+_FINDERS: dict[str, Callable[[set[str], Member], _Names]] = {
     "session": _sessions,
     "member": _members,
     "repo": lambda ids, reader: _living_or_recorded(Repository, "repo", ids, reader),

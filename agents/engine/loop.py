@@ -1,5 +1,6 @@
 """The agent loop."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -22,8 +23,8 @@ class Model(Protocol):
 class Tools(Protocol):
     editing: frozenset[str]
 
-    def call(self, call: ToolCall) -> ToolResult:
-        """Guards, records and runs a call. Whatever becomes of it, it gets a result."""
+    def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
+        """Guards, records and runs a reply's calls. Whatever becomes of one, it gets a result."""
 
 
 class Log(Protocol):
@@ -59,7 +60,7 @@ def run(model: Model, tools: Tools, log: Log, most_steps: int) -> None:
 
 def _take_turn(reply: Reply, tools: Tools, log: Log, progress: Progress) -> bool:
     """True if it ends the run."""
-    results = [tools.call(call) for call in reply.answer.calls]
+    results = tools.call_all(reply.answer.calls)
     log.end_turn()
     if reply.is_final:
         return log.finish(Ending("succeeded"), unless_steered=True)

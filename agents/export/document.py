@@ -37,7 +37,7 @@ def file_name(session: Session) -> str:
 
 def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
     match type:
-        case "agent_start":
+        case "agent_start" if data["prompt"]:
             yield from ("## Prompt", quoted(data["prompt"]))
         case "steer":
             yield from ("### Steer", quoted(data["message"]))
@@ -45,6 +45,10 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
             yield from ("### Agent (scripted)" if data["scripted"] else "### Agent", quoted(data["text"]))
         case "note":
             yield from (f"### {data['kind'].title()}", code(data["text"]))
+        case "model_switch":
+            yield f"*Model: {plain(data['model'])}, in place of {plain(data['left'])} ({data['cause']}).*"
+        case "compacted":
+            yield from ("### Compacted", code(data["recap"]))
         case "tool_call":
             yield f"**Tool: {plain(data['tool'])}**"
             yield code(json.dumps(data["args"], indent=2, ensure_ascii=False), "json")

@@ -33,7 +33,7 @@ BATCH = 200
 MOST_HINTS = 2000
 MOST_STREAMS = 2000
 _Result = TypeVar("_Result")
-_ENDS_A_REPLY = ("message", "retry", "resumed", "steer", "session_end")
+_ENDS_A_REPLY = ("message", "retry", "model_switch", "compacting", "resumed", "steer", "session_end")
 
 
 @dataclass(frozen=True)

@@ -164,14 +164,9 @@ class Migration(migrations.Migration):
             name="Rest",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("endpoint_id", models.CharField(max_length=24, unique=True)),
                 ("until", models.DateTimeField()),
                 ("code", models.CharField(max_length=64)),
-                (
-                    "endpoint",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.endpoint"
-                    ),
-                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -248,6 +243,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                ("only_compacts", models.BooleanField(default=False)),
                 ("first_seq", models.BigIntegerField()),
                 ("origin_id", models.CharField(blank=True, max_length=24)),
                 ("wanted", models.CharField(blank=True, max_length=64)),
@@ -343,6 +339,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("fallback_ids", models.JSONField(default=list)),
+                ("reasoning_effort", models.CharField(blank=True, max_length=8)),
+                ("compaction_wanted", models.TextField(null=True)),
+                ("context_tokens", models.IntegerField(default=0)),
+                ("context_window", models.IntegerField(null=True)),
+                ("call_in_flight", models.JSONField(null=True)),
                 (
                     "mode",
                     models.CharField(choices=[("build", "Build"), ("plan", "Plan")], default="build", max_length=8),
@@ -383,6 +385,12 @@ class Migration(migrations.Migration):
                     "repository",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.repository"
+                    ),
+                ),
+                (
+                    "route",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.route"
                     ),
                 ),
                 (

@@ -1,6 +1,5 @@
 from django.db import models
 
-from agents.endpoints.models import Endpoint
 from tenants.models import Repository
 from tenants.scoping import TenantObject, TenantRow
 
@@ -25,7 +24,7 @@ class Route(TenantObject):
 class Rest(TenantRow):
     """A model that failed is tried last until then."""
 
-    endpoint = models.OneToOneField(Endpoint, models.CASCADE, related_name="+")
+    endpoint_id = models.CharField(max_length=24, unique=True)
     until = models.DateTimeField()
     code = models.CharField(max_length=64)
 

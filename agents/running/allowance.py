@@ -52,13 +52,16 @@ class Allowance:
         if lease.setbacks:  # the lease outlived a call that an outage cut off, so no sweeper will see to it
             ledger.forfeit(Reservation.objects.filter(job_id=lease.job.id))
 
-    def reserve(self, endpoint: Endpoint, input_tokens: int) -> Cover | None:
-        """`input_tokens` is an upper bound. None if a person interrupted the wait for others' reservations."""
+    def reserve(self, endpoint: Endpoint, input_tokens: int, room: int | None = None) -> Cover | None:
+        """None if a person interrupted the wait for others' reservations.
+
+        `input_tokens` is an upper bound. `room` is what the window has left: many endpoints refuse a cap past it.
+        """
         log, wait = self._log, FIRST_WAIT
         rights = log.recall().rights
         while True:
             try:
-                return self._cover(rights.member.tenant, endpoint, input_tokens)
+                return self._cover(rights.member.tenant, endpoint, input_tokens, room)
             except ledger.Crowded:
                 log.flush()
             finally:
@@ -86,15 +89,17 @@ class Allowance:
             raise TooMany("time_limit", f"The run reached its limit of {self._most_seconds:,} seconds. {_GO_ON}")
         return left
 
-    def _cover(self, tenant: Tenant, endpoint: Endpoint, input_tokens: int) -> Cover:
+    def _cover(self, tenant: Tenant, endpoint: Endpoint, input_tokens: int, room: int | None) -> Cover:
         self._most_seconds = tenant.run_seconds
         self.seconds_left()
         output = endpoint.max_output_tokens
+        if room is not None and (output or USUAL_OUTPUT) > room > LEAST_OUTPUT:
+            output = room
         if tenant.run_tokens:
-            if (room := tenant.run_tokens - self._tokens - input_tokens) < LEAST_OUTPUT:
+            if (left := tenant.run_tokens - self._tokens - input_tokens) < LEAST_OUTPUT:
                 detail = f"The run has used {self._tokens:,} tokens, and the next call could pass its limit of"
                 raise TooMany("token_limit", f"{detail} {tenant.run_tokens:,}. {_GO_ON}")
-            output = min(output or USUAL_OUTPUT, room)
+            output = min(output or USUAL_OUTPUT, left)
         cover = Cover(endpoint, input_tokens, output)
         return self._paid_for(cover) if tenant.budgeted and not endpoint.scripted else cover
 

@@ -15,6 +15,7 @@ from agents.events import Note
 from agents.history import History, Private
 from agents.journal import Journal, writing
 from agents.models import InboxItem, Session
+from agents.running.billing import bill_lost_call
 from agents.running.looking import Lookout, Sight
 from agents.running.resuming import has_call_in_flight, last_step, open_turn
 from agents.running.turns import in_turn
@@ -31,6 +32,7 @@ from tenants.queue.working import draining
 Write = Callable[[Journal], None]
 Kind, When = InboxItem.Kind, InboxItem.When
 MOMENT_SECONDS = 0.1
+LONGEST_RESULT = 15_000
 
 
 class RunLog:
@@ -47,6 +49,7 @@ class RunLog:
         self.answered = left.answered if left else deque()  # results that an earlier worker stored for that reply
         self.turn = left.ending if left else None  # set by a reply, and written after its tool results
         self.call_in_flight = bool(unanswered(self.history.messages)) and has_call_in_flight(session)
+        self.longest_result = LONGEST_RESULT  # tokens that one tool result or guide may add
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
         self._lookout = Lookout(session.id)
@@ -206,5 +209,6 @@ class RunLog:
             if any(item.kind == Kind.STEER for item in due):
                 self._deliver(journal, due)  # at once: withdrawn later, it would leave the model nothing to answer
                 return False
+            bill_lost_call(journal)
             end_run(journal, ending)
             return True

@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import Exists, OuterRef, QuerySet
 
 from agents.models import InboxItem, Session
+from agents.routing.lineup import Choice
 from audit.redaction import Redactor
 from changes.git.mirror import Mirror
 from changes.models import Change, ChangedFile
@@ -27,7 +28,8 @@ _change = Prepared(lambda id: Session.objects.select_related("change").filter(pk
 def _versions(session_id: str) -> QuerySet[Session, tuple[Any, ...]]:
     inbox = Exists(InboxItem.objects.filter(session=OuterRef("pk")))
     change = ("change", "change__status", "change__revision")
-    return Session.objects.filter(pk=session_id).values_list(*change, rights_version(), inbox)
+    settings = ("route", "endpoint", "fallback_ids", "reasoning_effort", "compaction_wanted")
+    return Session.objects.filter(pk=session_id).values_list(*change, rights_version(), inbox, *settings)
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,9 @@ class Sight:
     change: Change  # the open one
     files: list[ChangedFile]
     inbox_filled: bool
+    choice: Choice
+    effort: str
+    compaction_wanted: str | None
     taken_at: float = field(default_factory=time.monotonic)
 
     def workspace(self, mirror: Mirror) -> Workspace:
@@ -53,8 +58,10 @@ class Lookout:
     def look(self) -> Sight:
         if (versions := _versions.first(self._session_id)) is None:
             raise LeaseLost
-        *change, rights, inbox_filled = versions
-        return Sight(*self._rights.under(rights), *self._change.under(tuple(change)), bool(inbox_filled))
+        *change, rights, inbox_filled, route_id, endpoint_id, fallback_ids, effort, compaction_wanted = versions
+        standing = (*self._rights.under(rights), *self._change.under(tuple(change)))
+        choice = Choice(route_id, endpoint_id, tuple(fallback_ids))
+        return Sight(*standing, bool(inbox_filled), choice, effort, compaction_wanted)
 
     def _read_rights(self) -> tuple[Rights, Redactor]:
         session = self._session(_standing)

@@ -23,7 +23,8 @@ def _last_of(session: Session, *types: str) -> Event | None:
 
 def last_step(session: Session) -> tuple[ModelCall | None, bool]:
     """The run's last model call, and whether its turn is still open."""
-    call = ModelCall.objects.filter(run=session.last_run_id).order_by("-id").first()
+    steps = ModelCall.objects.filter(purpose=ModelCall.Purpose.STEP, outcome=ModelCall.Outcome.ANSWERED)
+    call = steps.filter(run=session.last_run_id).order_by("-id").first()
     last = _last_of(session, Said.type, TurnEnd.type) if call else None
     return call, last is not None and last.type == Said.type
 

@@ -25,7 +25,7 @@ from sandbox.commands import sandbox_fault
 from sandbox.staging import Written
 from tenants.access import Rights
 from tenants.paths import spell
-from tenants.problems import Forbidden, Invalid
+from tenants.problems import Forbidden, Invalid, Problem
 from tenants.vault import tenant_redactor
 
 SKIPPED = "Skipped: the run was interrupted before this call started."
@@ -76,6 +76,15 @@ class Gate:
             if cleared.verdict != earlier.verdict:
                 self._see_approved(cleared, answer)
         return replace(cleared, preface=_preface(answer)) if answer else cleared
+
+    def clear_outright(self, call: ToolCall) -> Cleared | None:
+        """Ahead of its turn, so only if that takes neither a person nor a hook."""
+        try:
+            cleared = self._judge(call)
+        except Problem:
+            return None
+        hooked = cleared.hooks(Hook.When.BEFORE) or cleared.hooks(Hook.When.AFTER)
+        return cleared if cleared.verdict.effect == "allow" and not hooked else None
 
     def veto(self, cleared: Cleared, output: Output) -> Forbidden | None:
         """What the hooks say after a call, before the model sees its result and before anything is staged."""

@@ -1,8 +1,14 @@
 """The one road for a tool call: parse strictly, guard, audit, run, log."""
 
 import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from contextvars import copy_context
 from dataclasses import replace
+from itertools import takewhile
+
+from django.db import connection
 
 from agents.engine.messages import ToolCall, ToolResult, unanswered
 from agents.events import ToolCalled
@@ -12,10 +18,12 @@ from agents.policy.store import in_force
 from agents.providers.base import ToolSpec
 from agents.review.reasons import step_at
 from agents.running.allowance import Allowance
+from agents.running.guides import load_guides
 from agents.running.log import RunLog
 from agents.tools.base import Surroundings
 from agents.tools.catalog import TOOLS, tool_specs
 from agents.tools.clearing import SKIPPED, Cleared, Gate, may_stage
+from agents.tools.executing import COMMAND_TOOLS
 from agents.tools.jobs import Jobs
 from agents.tools.outcomes import Outcome, answer
 from agents.tools.showing import shown_arguments
@@ -28,6 +36,10 @@ from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Invalid, Problem
 
+MOST_AT_ONCE = 8
+_PLAIN_READS = frozenset(
+    name for name, tool in TOOLS.items() if tool.capability == "read" and tool not in COMMAND_TOOLS
+)
 _CUT_OFF = "Interrupted: the server stopped while this ran, so its result is unknown. Run it again if needed."
 
 _OVERTAKEN = "Someone changed the file while a hook looked at this edit. Read it, and edit it again."
@@ -46,7 +58,34 @@ class Toolbox:
         row = in_force(rights.member.tenant, rights.repository.id).matrix.get(rights.member.role, {})
         return [spec for spec in tool_specs() if row.get(spec.name) != "deny"]
 
-    def call(self, call: ToolCall) -> ToolResult:
+    def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
+        results = list[ToolResult]()
+        while waiting := calls[len(results) :]:
+            results += self._read_together(waiting) or [self._call(waiting[0])]
+        load_guides(self._log, [call for call, result in zip(calls, results, strict=True) if result.ok])
+        return results
+
+    def _read_together(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
+        """The reads that come next run side by side, if one of them may be slow. They are logged in order."""
+        log, reads = self._log, list(takewhile(lambda call: call.name in _PLAIN_READS, calls[:MOST_AT_ONCE]))
+        if len(reads) < 2 or all(TOOLS[call.name].quick for call in reads) or log.unfinished or log.interrupted():
+            return []
+        self._allowance.seconds_left()
+        cleared = [each for each in takewhile(bool, map(self._gate.clear_outright, reads)) if each]
+        if len(cleared) < 2:
+            return []
+        log.flush()
+        with ThreadPoolExecutor(len(cleared), "read") as threads:
+            outcomes = [threads.submit(copy_context().run, self._run_aside, each) for each in cleared]
+        return [self._hold_read(each, outcome.result()) for each, outcome in zip(cleared, outcomes, strict=True)]
+
+    def _run_aside(self, cleared: Cleared) -> Outcome:
+        try:
+            return self._run(cleared)
+        finally:
+            connection.close()
+
+    def _call(self, call: ToolCall) -> ToolResult:
         if self._log.answered:
             return self._log.answered.popleft()
         if self._log.call_in_flight:
@@ -96,10 +135,12 @@ class Toolbox:
         return outcome.vetoed(self._gate.veto(cleared, outcome.output))
 
     def _read(self, cleared: Cleared) -> ToolResult:
-        """It is recorded with its result, before the model's next request and before anyone sees it."""
         if not cleared.tool.quick:
             self._log.flush()
-        outcome = self._run_past_hooks(cleared)
+        return self._hold_read(cleared, self._run_past_hooks(cleared))
+
+    def _hold_read(self, cleared: Cleared, outcome: Outcome) -> ToolResult:
+        """It is recorded with its result, before the model's next request and before anyone sees it."""
         event, result, told = answer(cleared.call, outcome, cleared.sight.redactor)
 
         def write(journal: Journal) -> None:

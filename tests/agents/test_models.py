@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from agents.running import calling
+from agents.running import routing
 from tests.support.model import KEY, Reply, call, chunk, error, say
 
 FILES = {"a.txt": "one\n"}
@@ -13,7 +13,7 @@ FILES = {"a.txt": "one\n"}
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(calling, "FIRST_WAIT", 0.01)
+    monkeypatch.setattr(routing, "FIRST_WAIT", 0.01)
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_the_connection_test_says_what_is_wrong(owner, model, settings, reply, o
 
 
 def test_passing_failures_are_retried_with_growing_waits(make_session, model, owner, monkeypatch):
-    monkeypatch.setattr(calling, "FIRST_WAIT", 0.1)
+    monkeypatch.setattr(routing, "FIRST_WAIT", 0.1)
     session = make_session(FILES)
     model.script(error(503), Reply([chunk(content="Half")]), error(429), say("Whole."))
     session.run()

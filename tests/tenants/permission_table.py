@@ -27,6 +27,7 @@ SOCKET_TABLE = [
     ("other_session", {"type": "run", "prompt": "Go."}, NOBODY),
     ("own_session", {"type": "steer", "message": "Go."}, PROPOSERS),
     ("other_session", {"type": "steer", "message": "Go."}, NOBODY),
+    ("other_session", {"type": "compact"}, NOBODY),
     ("own_session", {"type": "stop"}, READERS | AUDITORS),
     ("other_session", {"type": "stop"}, ADMINS),
 ]

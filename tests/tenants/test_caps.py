@@ -34,6 +34,7 @@ def test_nothing_is_added_past_its_cap(make_session, owner, model, lower):
         "REPOSITORIES": ("/api/repos", {"url": str(session.origin.path)}),
         "PATH_RULES": (f"/api/repos/{session.repo}/path-rules", {"pattern": "b", "effect": "deny", "access": "read"}),
         "MODELS": ("/api/models", endpoint),
+        "ROUTES": ("/api/model-routes", {"model_ids": [owner.list("/api/models")[0]["id"]]}),
         "BUDGETS": ("/api/budgets", {"scope": "tenant", "limit": "1"}),
         "TOOL_RULES": ("/api/policy/rules", {"effect": "ask"}),
         "HOOKS": ("/api/hooks", {"when": "before", "command": ["true"]}),

@@ -134,6 +134,9 @@ class World:
     def spare_model(self):
         return self.owner.add_model(self.scripted)
 
+    def route(self):
+        return self._make("model-routes", name=self.name(), model_ids=[self._model])
+
     def repo(self):
         return self._repo
 

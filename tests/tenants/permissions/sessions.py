@@ -26,6 +26,8 @@ ROWS = [
     Row("PATCH /api/agent/sessions/{other_session}/steers/{name}", NOBODY, body={"message": "Go."}),
     Row("DELETE /api/agent/sessions/{own_session}/steers/{name}", PROPOSERS, 409),
     Row("DELETE /api/agent/sessions/{other_session}/steers/{name}", NOBODY),
+    Row("POST /api/agent/sessions/{own_session}/compact", PROPOSERS, 202),
+    Row("POST /api/agent/sessions/{other_session}/compact", NOBODY),
     Row("POST /api/agent/sessions/{own_session}/stop", EVERYONE, 202),
     Row("POST /api/agent/sessions/{other_session}/stop", ADMINS, 202),
 ]

@@ -1,0 +1,39 @@
+"""Guesses at tokens, with no tokenizer. An endpoint's own count corrects them."""
+
+from collections.abc import Sequence
+
+from agents.engine.messages import Answer, Message
+
+BYTES_A_TOKEN = 3.5  # of UTF-8: about right for code and for Chinese, and high for English
+_FRAME = 5
+
+
+def weigh_text(text: str) -> int:
+    return int(len(text.encode(errors="replace")) / BYTES_A_TOKEN)
+
+
+def weigh(message: Message) -> int:
+    weight = _FRAME + weigh_text(message.text)
+    if isinstance(message, Answer):
+        weight += weigh_text(message.reasoning) * bool(message.origin)
+        weight += sum(_FRAME + weigh_text(call.name + call.arguments) for call in message.calls)
+    return weight
+
+
+def shorten(text: str, most: int) -> str:
+    """To about `most` tokens, by taking out the middle."""
+    if (weight := weigh_text(text)) <= most:
+        return text
+    each = len(text) * most // weight // 2
+    return f"{text[:each]} [...] {text[len(text) - each :]}"
+
+
+def share_out(texts: Sequence[str], most: int, least: int) -> list[str]:
+    """Shortens the longest until all fit. Where that would leave each under `least`, the earliest are left out."""
+    texts = texts[-max(most // least, 1) :]
+    weights = sorted(map(weigh_text, texts))
+    for place, weight in enumerate(weights):
+        if weight > (share := most // (len(weights) - place)):
+            return [shorten(text, share) for text in texts]
+        most -= weight
+    return list(texts)

@@ -1,0 +1,55 @@
+"""A folder's own AGENTS.md reaches the model once it has touched that folder."""
+
+import json
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
+
+from agents.engine.messages import Text, ToolCall
+from agents.engine.weights import shorten
+from agents.events import Context, clip
+from agents.history import Private
+from agents.journal import Journal
+from agents.running.log import RunLog
+from agents.running.prompt import GUIDE, LONGEST_GUIDE
+from changes import text
+from changes.layout import folders_of
+from changes.workspace import Workspace
+from tenants.paths import clean_path, spell
+from tenants.problems import Problem
+
+
+def load_guides(log: RunLog, calls: Iterable[ToolCall]) -> None:
+    """For the calls that succeeded in a turn. Outer folders come first."""
+    named = [(json.loads(call.arguments), call.name == "list_files") for call in calls]
+    paths = [(args.get(name), lists) for args, lists in named for name in ("path", "new_path")]
+    if not (nested := [path for path, lists in paths if path and ("/" in path or lists)]):
+        return
+    sight = log.recall()
+    workspace = sight.workspace(log.mirror)
+    for name in dict.fromkeys(name for path in nested for name in _guides_over(workspace, path)):
+        if spell(name) in log.history.guides:
+            continue
+        with suppress(Problem):  # one that is denied is like one that is not there
+            guide = workspace.read(name)
+            if content := text.readable(guide.data):
+                folder, files = spell(name).removesuffix(GUIDE), tuple(dict.fromkeys(map(spell, (name, guide.path))))
+                body = shorten(clip(sight.redactor.for_model(text.show(content)), LONGEST_GUIDE), log.longest_result)
+                heading = f"# {spell(name)}\nThe repository's guidance for the files in {folder}."
+                message = Text("user", f"{heading} Follow it there, unless the member says otherwise.\n\n{body}")
+                told = Private(message, files, guide=spell(name))
+                log.hold(partial(_write, log, told), told)
+
+
+def _guides_over(workspace: Workspace, path: str) -> list[str]:
+    try:
+        real = workspace.resolve(clean_path(path))
+    except Problem:
+        return []
+    names = (f"{folder}/{GUIDE}" for folder in sorted(folders_of(f"{real}/{GUIDE}"), key=len) if folder)
+    return [name for name in names if name != real and workspace.entry(name)]
+
+
+def _write(log: RunLog, told: Private, journal: Journal) -> None:
+    journal.add(Context(files=list(told.read)), told)
+    journal.record("agent.context", {"files_read": told.read}, actor=log.member)
