@@ -2,13 +2,16 @@
 
 import itertools
 import json
+import re
 import select
 import socket
 import threading
 import time
+import zlib
 from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 
 KEY = "model-key-0123456789"
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
@@ -70,6 +73,19 @@ def error(status, message="No.", headers=None, **fields):
     return Reply([body], status, {"Content-Type": "application/json", **(headers or {})})
 
 
+def whole(value):
+    """An answer that is not streamed."""
+    return Reply([json.dumps(value).encode()], headers={"Content-Type": "application/json"})
+
+
+def vector_of(text, length=64):
+    """Texts that share words lie close together."""
+    vector = [0.0] * length
+    for word in re.findall(r"\w+", text.lower()) or [""]:
+        vector[zlib.crc32(word.encode()) % length] += 1
+    return vector
+
+
 class ScriptedModel:
     """Gives the scripted replies in turn, then `otherwise`. A reply may be a function of the request."""
 
@@ -77,6 +93,8 @@ class ScriptedModel:
         self.replies, self.bodies, self.headers = deque(), [], []
         self.arrived_at, self.answered_at = [], []
         self.closed, self.otherwise = False, say("Done.")
+        self.models, self.page_size, self.listings = [{"id": "scripted"}], None, deque()  # `listings` are given first
+        self.vector_of, self.embedded, self.embeddings = vector_of, [], deque()  # and so are `embeddings`
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.model = self
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -102,6 +120,25 @@ class ScriptedModel:
     def everything_sent(self):
         return json.dumps(self.requests, ensure_ascii=False)
 
+    def list_models(self, query):
+        if self.listings:
+            return self.listings.popleft()
+        after = query.get("after_id") or query.get("after")
+        rest = self.models[[each["id"] for each in self.models].index(after) + 1 :] if after else self.models
+        page = rest[: self.page_size]
+        return whole({"data": page, "has_more": page != rest, "last_id": page[-1]["id"] if page else None})
+
+    def embed(self, request):
+        """`embedded` gets each request's texts."""
+        self.embedded.append(texts := request["input"])
+        if self.embeddings:
+            return self.embeddings.popleft()
+        if not all(texts):
+            return error(400, "'$.input' is invalid.")
+        rows = [{"index": index, "embedding": self.vector_of(text)} for index, text in enumerate(texts)]
+        tokens = sum(len(text) // 4 + 1 for text in texts)
+        return whole({"data": rows, "usage": {"prompt_tokens": tokens, "total_tokens": tokens}})
+
     def close(self):
         self.closed = True
         self._server.shutdown()
@@ -115,12 +152,21 @@ class _Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def do_GET(self):
+        self.do_POST()
+
     def do_POST(self):
-        model, body = self.server.model, self.rfile.read(int(self.headers["Content-Length"]))
-        if self.path != "/v1/chat/completions":
+        model, body = self.server.model, self.rfile.read(int(self.headers["Content-Length"] or 0))
+        url = urlsplit(self.path)
+        route = f"{self.command} {url.path}"
+        if route not in ("POST /v1/chat/completions", "POST /v1/embeddings", "GET /v1/models"):
             reply = error(404, "No such route.")
         elif self.headers["Authorization"] != f"Bearer {KEY}":
             reply = error(401, f"Incorrect API key provided: {self.headers['Authorization']}", code="invalid_api_key")
+        elif route == "GET /v1/models":
+            reply = model.list_models(dict(parse_qsl(url.query)))
+        elif route == "POST /v1/embeddings":
+            reply = model.embed(json.loads(body))
         else:
             model.arrived_at.append(time.perf_counter())
             model.bodies.append(body)
