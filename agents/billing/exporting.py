@@ -73,7 +73,7 @@ def calls_csv(calls: Calls, zone: tzinfo, reader: Member) -> Iterator[str]:
             *(as_text(row[name]) for name in _CALL_IDS),
         ]
 
-    yield _header("day", "time", *_CALL_TEXTS, *_CALL_FIGURES, *_CALL_IDS)
+    yield _header("day", "timestamp", *_CALL_TEXTS, *_CALL_FIGURES, *_CALL_IDS)
     rest = ordered = calls.order_by("time", "id").values("id", *CALL_COLUMNS)
     while batch := list(rest[:ROWS_AT_ONCE]):
         yield _lines(map(cells, call_rows(batch, reader)))

@@ -1,0 +1,1 @@
+"""Compares a gateway's usage CSV with the bill."""
