@@ -125,10 +125,13 @@ def _brief(log: RunLog, window: int | None) -> None:
     sight = log.look()
     repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
     planning = log.session.mode == Session.Mode.PLAN
-    prompt, files = write_prompt(sight.workspace(log.mirror), repository, change.branch, planning=planning)
+    prompt = write_prompt(sight.workspace(log.mirror), repository, change.branch, planning=planning, window=window)
     with log.writing() as journal:
-        journal.add(Context(files=list(files)), Private(Text("system", journal.redactor.for_model(prompt)), files))
-        journal.record("agent.context", {"files_read": files, "base_commit": change.base_commit}, actor=log.member)
+        told = Private(Text("system", journal.redactor.for_model(prompt.text)), prompt.read)
+        journal.add(Context(files=list(prompt.guides)), told)
+        journal.record(
+            "agent.context", {"files_read": prompt.read, "base_commit": change.base_commit}, actor=log.member
+        )
 
 
 def wake_interrupted() -> None:

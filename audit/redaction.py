@@ -82,10 +82,10 @@ class Redactor:
     def __init__(self, secrets: Iterable[str] = ()) -> None:
         usable = {secret.strip() for secret in secrets if len(secret.strip()) >= SHORTEST_SECRET}
         self._secrets = sorted(usable, key=len, reverse=True)
-        self._encoded = [secret.encode(errors="replace") for secret in self._secrets]
+        self.values = [secret.encode(errors="replace") for secret in self._secrets]
 
     def find(self, data: bytes) -> list[Secret]:
-        return find_secrets(data, self._encoded)
+        return find_secrets(data, self.values)
 
     def known(self, text: str) -> str:
         """Masks only the given secrets."""

@@ -13,6 +13,7 @@ from audit.redaction import clean_text
 from changes.git.address import parse_address
 from changes.git.mirror import Mirror
 from changes.git.origin import check_reach
+from changes.search.warming import warm_index
 from tenants import caps
 from tenants.models import Member, PathRule, Repository
 from tenants.outages import is_outage
@@ -145,6 +146,8 @@ def sync_in_background(lease: Lease) -> None:
             _set_state(repository, status=Repository.Status.FAILED, message="Each worker died while fetching this.")
         else:
             sync(repository)
+            if repository.status == Repository.Status.READY:
+                warm_index(repository)
 
 
 def sync(repository: Repository) -> None:

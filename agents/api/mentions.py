@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from changes.api.browsing import BrowseView
 from changes.api.contents import NameQuerySerializer, PathSerializer
-from changes.search import find_paths
+from changes.search.paths import find_paths
 
 
 class MentionQuerySerializer(NameQuerySerializer):

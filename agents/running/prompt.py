@@ -2,10 +2,13 @@
 
 import shlex
 from contextlib import suppress
+from typing import NamedTuple
 
+from agents.engine.weights import BYTES_A_TOKEN
 from agents.events import clip
 from agents.tools.reading import outline
 from changes import text
+from changes.search.symbol_map import draw_map
 from changes.workspace import Workspace
 from tenants.models import Repository
 from tenants.paths import spell
@@ -15,6 +18,9 @@ from tenants.vault import tenant_redactor
 GUIDE = "AGENTS.md"
 LONGEST_GUIDE = 32_000
 MOST_IN_LAYOUT = 120
+MOST_MAP_TOKENS = 2000
+WINDOWS_A_MAP = 40
+ASSUMED_WINDOW = 32_000
 
 _INSTRUCTIONS = """\
 You are a software engineer working for one member of a team, in their repository {name}, on the \
@@ -51,28 +57,40 @@ _PLANNING = """\
 Editing and commands are denied. Explore, then answer with a plan: the files to change, how, and how to \
 check the result."""
 
+_MAP = "# Most used definitions\nBy file, with their lines as they were when this session began. Search for others.\n"
+
+
+class Prompt(NamedTuple):
+    text: str
+    guides: tuple[str, ...]
+    read: tuple[str, ...]  # every file whose content it carries
+
 
 def write_prompt(
-    workspace: Workspace, repository: Repository, branch: str, *, planning: bool
-) -> tuple[str, tuple[str, ...]]:
-    """Returns the prompt, and the files whose content it carries."""
+    workspace: Workspace, repository: Repository, branch: str, *, planning: bool, window: int | None
+) -> Prompt:
     listed = "\n".join(
         f"- {name}{' (stages what it changes)' * (name in repository.staging_commands)}: {shlex.join(command)}"
         for name, command in repository.commands.items()
     )
-    layout = "\n".join(outline(workspace.files, "", MOST_IN_LAYOUT))
+    layout, redactor = "\n".join(outline(workspace.files, "", MOST_IN_LAYOUT)), tenant_redactor()
     parts = [
         _INSTRUCTIONS.format(name=repository.name, branch=branch),
         *([_PLANNING] if planning else []),
         "# Commands for run_command\n" + (listed or "There are none, so say that your change is untested."),
         "# Layout\n" + (layout or "The repository has no files yet."),
     ]
+    tokens = min((window or ASSUMED_WINDOW) // WINDOWS_A_MAP, MOST_MAP_TOKENS)
+    mapped = draw_map(workspace, redactor, int(tokens * BYTES_A_TOKEN) - len(_MAP))
+    if mapped.text:
+        parts.append(_MAP + mapped.text)
+    guides: tuple[str, ...] = ()
     with suppress(Problem):  # a guide that is denied leaves the same prompt as one that is not there
         guide = workspace.read(GUIDE)
         if content := text.readable(guide.data):
             parts.append(
                 f"# {GUIDE}\nThe repository's own guidance. Follow it, unless the member says otherwise.\n\n"
-                + clip(tenant_redactor().for_model(text.show(content)), LONGEST_GUIDE)
+                + clip(redactor.for_model(text.show(content)), LONGEST_GUIDE)
             )
-            return "\n\n".join(parts), tuple(dict.fromkeys((GUIDE, spell(guide.path))))
-    return "\n\n".join(parts), ()
+            guides = tuple(dict.fromkeys((GUIDE, spell(guide.path))))
+    return Prompt("\n\n".join(parts), guides, tuple(dict.fromkeys((*guides, *mapped.files))))

@@ -68,6 +68,6 @@ class Tool(BaseModel, ABC):
         properties = {}
         for name, field in schema["properties"].items():
             plain = {**field, **field.get("anyOf", [{}])[0]}  # an optional value is left out, not null
-            properties[name] = {key: plain[key] for key in ("type", "items", "description") if key in plain}
+            properties[name] = {key: plain[key] for key in ("type", "items", "enum", "description") if key in plain}
         parameters = {"type": "object", "properties": properties, "required": schema.get("required", [])}
         return ToolSpec(cls.tool_name, " ".join(cleandoc(cls.__doc__ or "").split()), parameters)

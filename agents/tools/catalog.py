@@ -11,13 +11,15 @@ from agents.providers.base import ToolSpec
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
 from agents.tools.executing import COMMAND_TOOLS
-from agents.tools.reading import ListFiles, ReadFile, SearchCode
+from agents.tools.reading import ListFiles, ReadFile
+from agents.tools.searching import OutlineFile, SearchCode
 from tenants.problems import Invalid
 
 _ALL: tuple[type[Tool], ...] = (
     ReadFile,
     ListFiles,
     SearchCode,
+    OutlineFile,
     EditFile,
     WriteFile,
     DeleteFile,

@@ -4,9 +4,11 @@ from pydantic import Field
 
 from agents.engine.guard import Attempt
 from agents.tools.base import Output, Surroundings, Tool
-from changes import edits
+from changes import edits, text
 from changes.edits import Edit
 from changes.hunks import ABSENT
+from changes.syntax.errors import new_error
+from changes.syntax.languages import language_of
 from tenants.paths import spell
 from tenants.problems import Invalid
 
@@ -24,7 +26,16 @@ def _staged(edit: Edit, verb: str) -> Output:
     paths = tuple(dict.fromkeys(spell(version.path) for version in (edit.before, edit.after)))
     if edit.before == edit.after:
         return Output(f"{paths[0]} is like that already. Nothing was staged.", read=paths)
-    return Output(f"{verb} {' to '.join(paths)}. The change is staged for review.", read=paths, edit=edit)
+    report = f"{verb} {' to '.join(paths)}. The change is staged for review.{_syntax_warning(edit)}"
+    return Output(report, read=paths, edit=edit)
+
+
+def _syntax_warning(edit: Edit) -> str:
+    language = language_of(edit.after.path)
+    before, after = (text.readable(version.data) or b"" for version in (edit.before, edit.after))
+    if not language or before == after or not (line := new_error(language, before, after)):
+        return ""
+    return f"\nWarning: it has a new {language} syntax error, at or near line {line}. Read that part, and mend it."
 
 
 class EditFile(EditingTool):

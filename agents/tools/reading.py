@@ -11,7 +11,6 @@ from agents.engine.guard import Attempt
 from agents.history import Excerpt
 from agents.tools.base import Output, Surroundings, Tool
 from changes import text
-from changes.search import MOST_MATCHES, search
 from changes.secrets.masking import Masked
 from changes.workspace import kind_of
 from tenants.paths import clean_path, spell
@@ -102,28 +101,3 @@ class ListFiles(Tool):
         names = [path if kind_of(entry) == "file" else f"{path} ({kind_of(entry)})" for path, entry in files.items()]
         rows = outline(names, around.workspace.resolve(clean_path(self.path)), MOST_LISTED)
         return Output("\n".join(rows) or "[The repository has no files.]")
-
-
-class SearchCode(Tool):
-    """Find the lines that hold some text, as path:line:text. Letter case counts only if the query has a
-    capital."""
-
-    tool_name = "search_code"
-    capability = "read"
-    quick = False
-
-    query: str = Field(min_length=1, max_length=1000)
-    path: str = Field(default="", description="A folder or file to search in.")
-    regex: bool = Field(default=False, description="Read the query as an RE2 regular expression.")
-
-    def attempt(self) -> Attempt:
-        return Attempt(self.capability)
-
-    def run(self, around: Surroundings) -> Output:
-        found = search(around.workspace, self.query, self.path, regex=self.regex, masked_by=around.redactor)
-        rows = [f"{spell(match.path)}:{match.line}:{match.text}" for match in found.matches]
-        if found.truncated:
-            rows.append(f"[There may be more; at most {MOST_MATCHES} are shown. Narrow the query or give a path.]")
-        advice = "" if self.regex else " The query was taken literally: shorten it, or set regex."
-        read = tuple(dict.fromkeys(spell(match.path) for match in found.matches))
-        return Output("\n".join(rows) or f"No matches.{advice}", read=read)

@@ -1,6 +1,5 @@
 """A repository's branches and files, as far as the caller may read them."""
 
-from collections.abc import Mapping
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -10,7 +9,6 @@ from rest_framework.response import Response
 
 from changes import text
 from changes.repositories import open_mirror
-from changes.search import search
 from changes.staging import open_commit
 from changes.workspace import Workspace
 from tenants.access import access_repository
@@ -26,16 +24,11 @@ class PathQuerySerializer(Fields):
     path = serializers.CharField(default="", allow_blank=True, trim_whitespace=False)
 
 
-class BrowseQuerySerializer(PathQuerySerializer):
+class RefQuerySerializer(Fields):
     ref = serializers.CharField(default="", allow_blank=True, help_text="A branch, a tag or a full commit id.")
 
 
-class TextQuerySerializer(PathQuerySerializer):
-    q = serializers.CharField(max_length=1000, trim_whitespace=False)
-    regex = serializers.BooleanField(default=False, help_text="Read `q` as an RE2 regular expression.")
-
-
-class SearchQuerySerializer(BrowseQuerySerializer, TextQuerySerializer):
+class BrowseQuerySerializer(PathQuerySerializer, RefQuerySerializer):
     pass
 
 
@@ -57,18 +50,6 @@ class FileContentSerializer(Fields):
     content = serializers.CharField(allow_null=True)
     editable = serializers.BooleanField()
     blob = serializers.CharField(help_text="Git's id of its bytes.")
-
-
-class MatchSerializer(Fields):
-    path = serializers.CharField()
-    line = serializers.IntegerField()
-    text = serializers.CharField()
-
-
-class FindingsSerializer(Fields):
-    results = MatchSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
-    truncated = serializers.BooleanField(help_text="There may be more: narrow the query or the path.")
 
 
 def show_file(workspace: Workspace, path: str) -> Response:
@@ -97,17 +78,11 @@ def show_folder(workspace: Workspace, path: str) -> Response:
     return Response({"results": entries, "next": None})
 
 
-def show_findings(workspace: Workspace, query: Mapping[str, Any]) -> Response:
-    found = search(workspace, query["q"], query["path"], regex=query["regex"])
-    results = [{**vars(match), "path": spell(match.path)} for match in found.matches]
-    return Response({"results": results, "next": None, "truncated": found.truncated})
-
-
 class BrowseView(TenantView):
     needs = "use"
 
     def open(self, fields: type[Fields]) -> tuple[Workspace, dict[str, Any]]:
-        rights = access_repository(self.member, self.kwargs["id"], Level.READ)
+        self.rights = rights = access_repository(self.member, self.kwargs["id"], Level.READ)
         query = parse(fields, self.request.query_params)
         mirror, default = open_mirror(rights.repository), rights.repository.default_branch
         commit = mirror.tip(default) if query["ref"] in ("", "HEAD", default) else mirror.resolve(query["ref"])
@@ -134,10 +109,3 @@ class FileContent(BrowseView):
     def get(self, request: Request, id: str) -> Response:
         workspace, query = self.open(BrowseQuerySerializer)
         return show_file(workspace, query["path"])
-
-
-class Search(BrowseView):
-    @extend_schema(parameters=[SearchQuerySerializer], responses=FindingsSerializer)
-    def get(self, request: Request, id: str) -> Response:
-        """Lines that hold `q`. Letter case counts only if it has a capital."""
-        return show_findings(*self.open(SearchQuerySerializer))

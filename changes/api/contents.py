@@ -14,7 +14,7 @@ from changes.drafts import load_version
 from changes.exporting import export_patch
 from changes.git.mirror import Mirror
 from changes.review import access_change, find_hunks
-from changes.search import find_paths
+from changes.search.paths import find_paths
 from changes.staging import open_workspace
 from changes.workspace import Workspace
 from tenants.api.base import Fields, TenantView, parse
@@ -56,8 +56,9 @@ class StagedView(TenantView):
     needs = "use"
 
     def open(self, fields: type[Fields]) -> tuple[Workspace, dict[str, Any]]:
-        change, rights = access_change(self.member, self.kwargs["id"], Level.READ)
-        return open_workspace(Mirror(rights.repository), change, rights), parse(fields, self.request.query_params)
+        change, self.rights = access_change(self.member, self.kwargs["id"], Level.READ)
+        workspace = open_workspace(Mirror(self.rights.repository), change, self.rights)
+        return workspace, parse(fields, self.request.query_params)
 
 
 class StagedFile(StagedView):
@@ -74,13 +75,6 @@ class StagedTree(StagedView):
         """One folder's entries, with the change applied."""
         workspace, query = self.open(browsing.PathQuerySerializer)
         return browsing.show_folder(workspace, query["path"])
-
-
-class StagedSearch(StagedView):
-    @extend_schema(parameters=[browsing.TextQuerySerializer], responses=browsing.FindingsSerializer)
-    def get(self, request: Request, id: str) -> Response:
-        """Lines that hold `q`, with the change applied."""
-        return browsing.show_findings(*self.open(browsing.TextQuerySerializer))
 
 
 class StagedPaths(StagedView):

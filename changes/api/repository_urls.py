@@ -11,5 +11,4 @@ urlpatterns = [
     path("repos/<slug:id>/branches", browsing.Branches.as_view()),
     path("repos/<slug:id>/tree", browsing.Tree.as_view()),
     path("repos/<slug:id>/file", browsing.FileContent.as_view()),
-    path("repos/<slug:id>/search", browsing.Search.as_view()),
 ]

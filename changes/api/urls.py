@@ -8,7 +8,6 @@ urlpatterns = [
     path("changes/<slug:id>", changes.ChangeDetail.as_view()),
     path("changes/<slug:id>/file", contents.StagedFile.as_view()),
     path("changes/<slug:id>/tree", contents.StagedTree.as_view()),
-    path("changes/<slug:id>/search", contents.StagedSearch.as_view()),
     path("changes/<slug:id>/paths", contents.StagedPaths.as_view()),
     path("changes/<slug:id>/patch", contents.Patch.as_view()),
     path("changes/<slug:id>/hunks/<slug:hunk_id>/image", contents.HunkImage.as_view()),

@@ -60,6 +60,8 @@ ROWS = [
     Row("GET /api/repos/{repo}/tree", READERS),
     Row("GET /api/repos/{repo}/file?path=a.txt", READERS),
     Row("GET /api/repos/{repo}/search?q=text", READERS),
+    Row("GET /api/repos/{repo}/outline?path=a.txt", READERS),
+    Row("GET /api/repos/{repo}/index", READERS),
     Row("GET /api/repos/{repo}/grants", REPO_ADMINS),
     Row("POST /api/repos/{repo}/grants", REPO_ADMINS, 201, {"level": "read", "member_id": "{invited}"}),
     Row("DELETE /api/repos/{repo}/grants/{grant}", REPO_ADMINS, 204),

@@ -12,6 +12,8 @@ ROWS = [
     Row("GET /api/changes/{other_change}/file?path=a.txt", READERS),
     Row("GET /api/changes/{other_change}/tree", READERS),
     Row("GET /api/changes/{other_change}/search?q=a", READERS),
+    Row("GET /api/changes/{other_change}/outline?path=a.txt", READERS),
+    Row("GET /api/changes/{other_change}/index", READERS),
     Row("GET /api/changes/{other_change}/paths", READERS),
     Row("GET /api/changes/{other_change}/patch?only_accepted=true", READERS, 409),
     Row("GET /api/changes/{other_change}/hunks/{name}/image?side=new", READERS, 409),

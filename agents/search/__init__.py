@@ -1,0 +1,1 @@
+"""The one search that tools and routes share, and the embeddings that it needs to search by meaning."""

@@ -1,0 +1,67 @@
+"""Ranks by the angle between vectors. Each is kept at a byte a dimension, under its passage's digest.
+
+A space names the model that made them: those of two spaces cannot be compared.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+from changes.retrieval.keywords import Hit
+from changes.retrieval.store import PASSAGE_BITS, Document, Store
+
+_AT_ONCE = 2000
+
+
+def pack(vector: Sequence[float]) -> bytes:
+    import numpy as np  # noqa: PLC0415
+
+    values = np.nan_to_num(np.asarray(vector, np.float64))
+    return bytes(np.rint(values / (np.abs(values).max() or 1) * 127).astype(np.int8).tobytes())
+
+
+def last_serial(store: Store, space: str) -> int:
+    """Of the vectors that were added, for whoever copies them from elsewhere."""
+    return int(store.db.execute("SELECT max(serial) FROM vectors WHERE space = ?", [space]).fetchone()[0] or 0)
+
+
+def add(store: Store, space: str, rows: Iterable[tuple[str, int, bytes]]) -> None:
+    """Each row is a digest, a serial number and a packed vector. Those of any other space go."""
+    with store.writing():
+        store.db.execute("DELETE FROM vectors WHERE space < ?1 OR space > ?1", [space])
+        store.db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", [(space, *row) for row in rows])
+
+
+def digests(store: Store, ids: Collection[int]) -> Iterator[tuple[int, str]]:
+    """Those documents' passages that should have a vector."""
+    rows = store.db.execute("SELECT id, digest FROM passages WHERE digest NOT NULL")
+    return ((passage, digest) for passage, digest in rows if passage >> PASSAGE_BITS in ids)
+
+
+def lacking(store: Store, space: str) -> set[int]:
+    """The ids of documents in which a passage still needs one."""
+    rows = store.db.execute(
+        f"SELECT DISTINCT id >> {PASSAGE_BITS} FROM passages AS p WHERE digest NOT NULL "
+        "AND NOT EXISTS (SELECT 1 FROM vectors WHERE space = ? AND digest = p.digest)",
+        [space],
+    )
+    return {id for (id,) in rows}
+
+
+def rank(store: Store, documents: Mapping[str, Document], space: str, query: bytes) -> list[Hit]:
+    """By each document's nearest passage. Sums are of integers, so none depends on what is worked out beside it."""
+    import numpy as np  # noqa: PLC0415
+
+    ids, best = {document.id for document in documents.values()}, dict[int, tuple[float, int]]()
+    wanted = np.frombuffer(query, np.int8).astype(np.int32)
+    rows = store.db.execute(
+        "SELECT id, vector FROM passages CROSS JOIN vectors USING (digest) WHERE space = ? AND length(vector) = ?",
+        [space, len(query)],
+    )
+    while some := rows.fetchmany(_AT_ONCE):
+        some = [row for row in some if row[0] >> PASSAGE_BITS in ids]
+        matrix = np.frombuffer(b"".join(row[1] for row in some), np.int8).reshape(-1, len(query)).astype(np.int32)
+        distances = -(matrix @ wanted) / np.sqrt(np.maximum(np.einsum("ij,ij->i", matrix, matrix), 1))
+        for (passage, _), distance in zip(some, distances.tolist(), strict=True):
+            id = passage >> PASSAGE_BITS
+            best[id] = min(best.get(id, (0, 0)), (distance, passage))
+    near = [(best[id][0], Hit(name, best[id][1])) for name, (id, *_) in documents.items() if id in best]
+    return [hit for distance, hit in sorted(near) if distance < 0]

@@ -1,0 +1,78 @@
+"""Where a name is defined and where it is used. Names are matched by their spelling: no types are worked out."""
+
+import re
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby, islice
+
+from audit.redaction import Redactor
+from changes.retrieval.keywords import holding_all
+from changes.search.building import searchable
+from changes.search.index import Index
+from changes.search.lines import DEADLINE, MOST_MATCHES, Findings, Match
+from changes.syntax.languages import language_of
+from changes.syntax.symbols import Symbol, outline, references
+from changes.workspace import File
+
+
+@dataclass(frozen=True)
+class Definition(Match):
+    name: str
+    kind: str
+    owner: str
+
+
+def find_definitions(index: Index, query: str, path: str = "") -> Findings:
+    """Those of that name, or else of names that begin so. `Cart.total` and `Cart::total` also name its owner.
+
+    Letter case counts only if the query has a capital.
+    """
+    (owner, name), within = _split(query), index.beneath(path)
+    spelt = str.lower if query == query.lower() else str
+    rows = index.store.db.execute(
+        "SELECT * FROM symbols WHERE name >= ? AND name < ? ORDER BY name", [name, f"{name}\U0010ffff"]
+    )
+    seen = (
+        (each, Symbol(*row[1:]))
+        for row in rows
+        if spelt(row[1]).startswith(name) and owner in ("", spelt(row[6]))
+        for each in index.view.paths.get(row[0], ())
+        if each in within
+    )
+    found: list[tuple[str, Symbol]] = []
+    for lowered, alike in groupby(seen if name else (), lambda each: each[1].name.lower()):
+        found += sorted(alike, key=lambda each: (each[1].name != name, each[0], each[1].line, each[1].name))
+        if lowered == name.lower() or len(found) > MOST_MATCHES:
+            break
+    shown = found[:MOST_MATCHES]
+    matches = [Definition(at, each.line, each.text, each.name, each.kind, each.owner) for at, each in shown]
+    return Findings([*matches], truncated=len(found) > MOST_MATCHES)
+
+
+def find_references(index: Index, query: str, path: str = "") -> Findings:
+    (_, name), within, deadline = _split(query), index.beneath(path), time.monotonic() + DEADLINE
+    ids, found = holding_all(index.store, name), list[Match]()
+    likely = within if ids is None else sorted(each for id in ids for each in index.view.paths.get(id, ()))
+
+    def uses(file: str) -> Iterator[Match]:
+        if name and file in within and (language := language_of(file)):
+            source = index.store.text(within[file])
+            yield from (Match(file, line, text) for line, text in references(language, source, name))
+
+    for file in likely:
+        found += islice(uses(file), MOST_MATCHES + 1)
+        if len(found) > MOST_MATCHES or time.monotonic() > deadline:
+            return Findings(found[:MOST_MATCHES], truncated=True)
+    return Findings(found)
+
+
+def outline_of(file: File, masked_by: Redactor | None = None) -> list[Symbol] | None:
+    """None if it is not parsed: its language is not known, or it is past a limit."""
+    language = language_of(file.path)
+    return outline(language, searchable(file.data, masked_by)) if language and file.kind == "text" else None
+
+
+def _split(query: str) -> tuple[str, str]:
+    *owners, name = re.split(r"\.|::", query.strip().removesuffix("()"))
+    return "".join(owners[-1:]), name
