@@ -20,12 +20,12 @@ def weigh(message: Message) -> int:
     return weight
 
 
-def shorten(text: str, most: int) -> str:
-    """To about `most` tokens, by taking out the middle."""
-    if (weight := weigh_text(text)) <= most:
+def shorten(text: str, most: int, mark: str = " [...] ") -> str:
+    """To `most` tokens, by putting `mark` in place of the middle."""
+    if weigh_text(text) <= most:
         return text
-    each = len(text) * most // weight // 2
-    return f"{text[:each]} [...] {text[len(text) - each :]}"
+    data, each = text.encode(errors="replace"), max(int(most * BYTES_A_TOKEN) - len(mark), 0) // 2
+    return data[:each].decode(errors="ignore") + mark + data[len(data) - each :].decode(errors="ignore")
 
 
 def share_out(texts: Sequence[str], most: int, least: int) -> list[str]:

@@ -123,7 +123,7 @@ class Router:
         switch = ModelSwitch.model_validate(
             {"left": left.name, "model": endpoint.name, "cause": cause, "error": failure}
         )
-        detail = {"left_model_id": left.id, "model_id": endpoint.id, "cause": cause}
+        detail = {"left_model_id": left.id, "model_id": endpoint.id, "name": endpoint.name, "cause": cause}
 
         def write(journal: Journal) -> None:
             journal.add(switch)

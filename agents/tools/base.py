@@ -26,6 +26,7 @@ class Surroundings:
     jobs: Jobs
     interrupted: Callable[[], bool]
     redactor: Redactor
+    longest_result: int  # tokens. A longer one loses its middle.
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from agents.engine.messages import ToolCall, ToolResult
+from agents.engine.weights import shorten
 from agents.events import FileEdit, ToolAnswered, clip
 from agents.history import Private
 from agents.tools.base import Output
@@ -13,6 +14,7 @@ from changes.staging import describe_edit
 from tenants.problems import Forbidden, Problem
 
 LONGEST_PREVIEW = 4000
+_LEFT_OUT = "\n[... The middle is left out, to fit your context window. Ask for less to see it. ...]\n"
 
 
 @dataclass(frozen=True)
@@ -46,9 +48,12 @@ class Outcome:
         return {"ok": self.output.ok, "files_read": self.output.read, **(self.output.facts or {}), **cause}
 
 
-def answer(call: ToolCall, outcome: Outcome, redactor: Redactor) -> tuple[ToolAnswered, ToolResult, Private]:
+def answer(
+    call: ToolCall, outcome: Outcome, redactor: Redactor, longest: int
+) -> tuple[ToolAnswered, ToolResult, Private]:
+    """`longest` is in tokens. The text is masked first, or a cut could leave half a secret that nothing knows."""
     output = outcome.output
-    result = ToolResult(call.id, redactor.for_model(output.text), output.ok)
+    result = ToolResult(call.id, shorten(redactor.for_model(output.text), longest, _LEFT_OUT), output.ok)
     excerpt = output.excerpt
     if excerpt and result.text != clean_text(output.text):  # a rewrite would put the mask in the file
         excerpt = replace(excerpt, last=0, more=True)

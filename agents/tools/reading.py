@@ -8,6 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from agents.engine.guard import Attempt
+from agents.engine.weights import weigh_text
 from agents.history import Excerpt
 from agents.tools.base import Output, Surroundings, Tool
 from changes import text
@@ -18,7 +19,6 @@ from tenants.problems import Invalid
 
 MOST_LINES = 2000
 LONGEST_LINE = 2000
-LONGEST_RESULT = 50_000
 MOST_LISTED = 300
 
 _NOT_TEXT = {
@@ -59,13 +59,13 @@ class ReadFile(Tool):
             if len(shown) > LONGEST_LINE:
                 shown = f"{shown[:LONGEST_LINE]} [clipped: this line has {len(line):,} bytes]"
                 clipped.append(number)
-            rows.append(f"{number}\t{shown}")
-            if (size := size + len(shown) + 8) > LONGEST_RESULT:
+            if (size := size + weigh_text(shown) + 3) > 0.95 * around.longest_result and rows:
                 break
+            rows.append(f"{number}\t{shown}")
         last = first + len(rows) - 1
         if last < total:
             rows.append(f"[Lines {first}-{last} of {total}. For more, call again with offset={last + 1}.]")
-        whole_up_to = clipped[0] - 1 if clipped else last
+        whole_up_to = min(clipped[0] - 1, last) if clipped else last
         excerpt = Excerpt(spell(file.path), first, whole_up_to, more=whole_up_to < total)
         return Output("\n".join(rows) or "[The file is empty.]", read=read, excerpt=excerpt)
 

@@ -119,7 +119,14 @@ class Toolbox:
         try:
             workspace = cleared.sight.workspace(log.mirror)
             surroundings = Surroundings(
-                workspace, log.history, cleared.rights, log.run_id, self.jobs, log.interrupted, redactor
+                workspace,
+                log.history,
+                cleared.rights,
+                log.run_id,
+                self.jobs,
+                log.interrupted,
+                redactor,
+                log.longest_result,
             )
             outcome = Outcome(cleared.tool.run(surroundings))
             if edit := outcome.output.edit:
@@ -141,7 +148,7 @@ class Toolbox:
 
     def _hold_read(self, cleared: Cleared, outcome: Outcome) -> ToolResult:
         """It is recorded with its result, before the model's next request and before anyone sees it."""
-        event, result, told = answer(cleared.call, outcome, cleared.sight.redactor)
+        event, result, told = answer(cleared.call, outcome, cleared.sight.redactor, self._log.longest_result)
 
         def write(journal: Journal) -> None:
             self._announce(journal, cleared.call, outcome)
@@ -222,6 +229,6 @@ class Toolbox:
         journal.record(type, {**detail, **(outcome.facts() if outcome else {})}, actor=self._log.member, tool=name)
 
     def _keep(self, journal: Journal, call: ToolCall, outcome: Outcome) -> ToolResult:
-        event, result, told = answer(call, outcome, journal.redactor)
+        event, result, told = answer(call, outcome, journal.redactor, self._log.longest_result)
         journal.add(event, told)
         return result

@@ -68,6 +68,8 @@ export default {
   link_loop: "此路径经过的链接形成了循环。",
   matches_nothing: "该工具不具备此能力，请去掉其中一项。",
   merge_conflict: "分支上的新提交与此变更冲突，所有内容均已保留。（{detail}）",
+  model_and_route: "请指定模型或路由中的一个，不能同时指定。",
+  model_not_allowed: "此仓库的代码不允许发送到该模型，请换一个模型或联系管理员。（{detail}）",
   model_unpriced: "此模型未填价格，无法受预算约束。请管理员在“模型”中填写；免费模型填 0。",
   name_taken: "该名称已被使用，请换一个。",
   no_conflict: "此文件已没有完整的冲突，残留的标记请手动编辑。",
@@ -88,6 +90,8 @@ export default {
   not_found: "找不到该内容，它可能已被删除。",
   not_utf8: "此文件不是 UTF-8 编码，只能编辑其中的 ASCII 部分。",
   not_your_session: "此会话属于其他成员，请新建自己的会话。",
+  not_routable: "该模型不能替代其他模型，请将其去掉。（{detail}）",
+  nothing_to_compact: "对话已无可压缩的内容。",
   nothing_to_commit: "没有可提交的内容：尚未接受任何代码块，或分支上已有相同内容。",
   nothing_to_export: "没有可导出的内容，补丁将是空的。",
   own_account: "请在账号页面修改自己的密码，或请其他管理员协助。",
@@ -105,6 +109,8 @@ export default {
   path_taken: "该路径已存在，请先删除它或换一个名称。",
   policy_denied: "组织的策略禁止此调用。（{detail}）",
   private_address: "这是内网地址，需先加入 COUNTERSIGN_PRIVATE_HOSTS。（{detail}）",
+  prompt_cut_short:
+    "模型统计的 token 远少于实际发送的数量，可能丢弃了其余内容。请调大服务器的上下文窗口，并在模型设置中填写。（{detail}）",
   queue_full: "此租户的运行队列已满，请稍后再试，或停止一些运行。",
   rate_limited: "请求过于频繁，请稍后再试。",
   provider_failed: "无法使用该身份提供方。（{detail}）",
@@ -154,6 +160,7 @@ export default {
   too_many_path_rules: "每个仓库最多可有 {limit} 条路径规则，请改用范围更大的模式。",
   too_many_repositories: "每个租户最多可有 {limit} 个仓库，请先断开一个。",
   too_many_reviews: "每个变更最多可有 {limit} 批评论。请提交此变更，或在新会话中继续。",
+  too_many_routes: "每个租户最多可有 {limit} 条路由，请先移除一条。",
   too_many_running_checks: "此租户已有 {limit} 项检查正在运行，请等待其中一项结束。",
   too_many_sessions: "每位成员最多可有 {limit} 个会话（含已归档的），请先删除一个。",
   too_many_notes: "等待智能体读取的拒绝和编辑过多。请先向它发送提示。",
@@ -179,5 +186,7 @@ export default {
   wrong_code: "验证码不正确或已被使用，请等待应用生成下一个。",
   wrong_credential: "HTTPS 地址需要令牌，SSH 地址需要密钥，本地路径两者都不需要。",
   wrong_issuer: "该提供方的签发方地址与所填不符。（{detail}）",
+  window_too_small:
+    "指令和工具已占满该模型的上下文窗口，请换用更大的模型或更正窗口大小。（{detail}）",
   wrong_password: "密码不正确。如果这不是你的账号，请让管理员用其他用户名邀请你。",
 } as Record<string, string>;

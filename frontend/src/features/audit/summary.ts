@@ -10,7 +10,7 @@ type Detail = AuditRecord["detail"];
 /** The fields of a detail that say most about it, best first. */
 const TELLING = [
   ...["prompt", "message", "path", "pattern", "username", "name", "slug", "model", "route"],
-  ...["status", "level", "role", "branch", "address", "run_id"],
+  ...["status", "level", "role", "branch", "address", "focus", "run_id"],
 ];
 
 /** One line for a record. Its detail is open-ended, so nothing about its shape is assumed. */
@@ -23,6 +23,15 @@ export function summarise({
   if (type === "agent.resume") return describeResumption(detail.cause);
   if (type === "approval:decide") return join(tool ?? "", describeDecision(detail));
   if (type?.startsWith("hook:")) return join(text("name"), tool ?? "", text("decision"));
+  if (type === "agent.compact")
+    return t("from {before, number} to {after, number} tokens", {
+      before: Number(detail.tokens_before ?? 0),
+      after: Number(detail.tokens_after ?? 0),
+    });
+  if (type === "repo:models")
+    return detail.models
+      ? Object.values(detail.models).join(", ") || t("No model")
+      : t("Any model");
   if (tool) {
     const call = `${tool} ${describeCall(tool, detail.args).subject}`.trim();
     return join(call, outcome(detail));

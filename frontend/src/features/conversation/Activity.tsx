@@ -9,12 +9,13 @@ import { Spinner } from "@/ui/Spinner";
 /** No event says that the queue has moved, or that a worker has taken the run. */
 const QUEUE_POLL_MS = 1500;
 
-export function Activity({ session }: { session: Session }) {
-  const queued = session.status !== "running" && session.last_run;
+export function Activity({ session, compacting }: { session: Session; compacting: boolean }) {
+  const queued = !compacting && session.status !== "running" && session.last_run;
+  const doing = compacting ? t("Compacting the conversation…") : t("Working…");
   return (
     <p role="status" className="mt-2 flex h-7 items-center gap-2 text-faint">
       <Spinner className="text-accent-ink" />
-      {queued ? <Place sessionId={session.id} runId={queued.id} /> : t("Working…")}
+      {queued ? <Place sessionId={session.id} runId={queued.id} /> : doing}
     </p>
   );
 }

@@ -1,13 +1,12 @@
-import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { ArrowUp, Clock, Square } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { changePathsQuery } from "@/features/files/api";
-import { modelsQuery } from "@/features/models/api";
-import { ModelPicker, modelsFor } from "@/features/models/ModelPicker";
 import { useCommands } from "@/features/palette/commands";
-import { isActive, promptDraftKey, sessionQuery, useUpdateSession } from "@/features/sessions/api";
+import { SessionModel } from "@/features/routing/SessionModel";
+import { isActive, promptDraftKey, sessionQuery } from "@/features/sessions/api";
 import { SandboxWarning } from "@/features/sessions/SandboxWarning";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
@@ -58,8 +57,13 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
 
   useCommands([{ id: "compose", label: t("Write to the agent"), run: mentions.focus }]);
 
-  const steerOptions = (
-    <Picker label={t("Deliver")} icon={Clock} value={when} choices={WHENS} onChange={setWhen} />
+  const options = (
+    <>
+      {steering && (
+        <Picker label={t("Deliver")} icon={Clock} value={when} choices={WHENS} onChange={setWhen} />
+      )}
+      <SessionModel session={session} />
+    </>
   );
   const actions = (
     <>
@@ -92,7 +96,7 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
         ready={!send.isPending}
         onSend={(message) => send.mutate({ message, when })}
         field={{ ...mentions.field, onKeyDown }}
-        options={steering ? steerOptions : <SessionModel session={session} />}
+        options={options}
         actions={actions}
       >
         {mentions.list}
@@ -111,18 +115,5 @@ function StopButton({ sessionId }: { sessionId: string }) {
     <Button icon={Square} busy={stop.isPending || stop.isSuccess} onClick={() => stop.mutate()}>
       {t("Stop")}
     </Button>
-  );
-}
-
-function SessionModel({ session }: { session: Session }) {
-  const { data: models } = useQuery(modelsQuery);
-  const choose = useUpdateSession(session.id);
-  if (!models) return null;
-  return (
-    <ModelPicker
-      models={modelsFor(session.repo_id, models)}
-      value={choose.isPending ? choose.variables.model_id : (session.model_id ?? undefined)}
-      onChange={(model_id) => choose.mutate({ model_id }, { onError })}
-    />
   );
 }

@@ -16,6 +16,7 @@ import { Composer } from "./Composer";
 import { Reply } from "./Entries";
 import type { Connection } from "./eventStream";
 import { History } from "./History";
+import { LiveReasoning } from "./ModelNews";
 import { QueuedSteers } from "./QueuedSteers";
 import { TakeOver } from "./TakeOver";
 import type { Transcript } from "./transcript";
@@ -40,7 +41,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
   };
   const mine = useMe().member.id === session.member_id;
   const writable = useIsMine(session);
-  const { entries, partial, queued } = transcript;
+  const { entries, partial, partialReasoning, compacting, queued } = transcript;
   const asked = entries.findLast(({ kind }) => kind === "approval" || kind === "prompt");
   const asking = asked?.kind === "approval" && !asked.decided;
 
@@ -63,8 +64,11 @@ export function Conversation({ session, transcript, connection }: ConversationPr
               scroller={scroller}
               onLeaveBottom={release}
             >
+              {partialReasoning && !partial && <LiveReasoning text={partialReasoning} />}
               {partial && <Reply text={partial} scripted={session.scripted} />}
-              {isActive(session) && !asking && <Activity session={session} />}
+              {isActive(session) && !asking && (
+                <Activity session={session} compacting={compacting} />
+              )}
             </History>
           ) : (
             connection !== "refused" && <Beginning session={session} />

@@ -9,7 +9,6 @@ import {
   GitMerge,
   type LucideIcon,
   MessageSquareReply,
-  RefreshCw,
   StepForward,
   Undo2,
 } from "lucide-react";
@@ -23,7 +22,9 @@ import { ScriptedBadge } from "@/ui/Badge";
 import { shortHash } from "@/ui/format";
 import { Markdown } from "@/ui/Markdown";
 import { Notice } from "@/ui/Notice";
+import { Aside } from "./Aside";
 import { Fold } from "./Fold";
+import { Compaction, Reasoning, Retry, Switch, Warning } from "./ModelNews";
 import { describeResumption } from "./resumption";
 import { SpendSummary } from "./SpendSummary";
 import { ToolCall } from "./ToolCall";
@@ -41,7 +42,7 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
     case "steer":
       return <Steer {...entry} />;
     case "message":
-      return <Reply text={entry.message.text} scripted={entry.message.scripted} />;
+      return <Answer {...entry} />;
     case "tool":
       return <ToolCall {...entry} />;
     case "context":
@@ -54,6 +55,12 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
       return <Note {...entry} />;
     case "retry":
       return <Retry {...entry} />;
+    case "switch":
+      return <Switch {...entry} />;
+    case "warning":
+      return <Warning {...entry} />;
+    case "compaction":
+      return <Compaction {...entry} />;
     case "resumed":
       return <Aside icon={StepForward}>{describeResumption(entry.cause)}</Aside>;
     case "change":
@@ -64,6 +71,15 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
 });
 
 const BUBBLE = "my-2 rounded-lg px-3 py-2 text-md whitespace-pre-wrap wrap-anywhere";
+
+function Answer({ message: { reasoning, text, scripted } }: EntryOf<"message">) {
+  return (
+    <>
+      {reasoning.trim() && <Reasoning text={reasoning} />}
+      {text.trim() && <Reply text={text} scripted={scripted} />}
+    </>
+  );
+}
 
 export function Reply({ text, scripted }: { text: string; scripted: boolean }) {
   return (
@@ -109,18 +125,6 @@ function Focus({ paths }: { paths: string[] }) {
   );
 }
 
-function Aside(props: { icon: LucideIcon; tint?: string; children: ReactNode }) {
-  return (
-    <p className="flex gap-2 py-1 text-muted">
-      <props.icon
-        aria-hidden
-        className={clsx("mt-0.75 size-3.5 shrink-0", props.tint ?? "text-faint")}
-      />
-      <span className="min-w-0 wrap-anywhere">{props.children}</span>
-    </p>
-  );
-}
-
 function Note({ note }: EntryOf<"note">) {
   const label = {
     review: t("Passed the review to the agent"),
@@ -131,18 +135,6 @@ function Note({ note }: EntryOf<"note">) {
     <Fold icon={MessageSquareReply} label={label}>
       <p className="whitespace-pre-wrap text-muted wrap-anywhere">{note.text}</p>
     </Fold>
-  );
-}
-
-function Retry({ retry }: EntryOf<"retry">) {
-  return (
-    <Aside icon={RefreshCw} tint="text-warn">
-      {t("Retry {attempt}, after {seconds} s: {cause}", {
-        attempt: retry.attempt,
-        seconds: Math.ceil(retry.wait_seconds),
-        cause: retry.detail,
-      })}
-    </Aside>
   );
 }
 

@@ -34,6 +34,10 @@ export function stopRun(id: string) {
   return unwrap(api.POST("/api/agent/sessions/{id}/stop", byId(id)));
 }
 
+export function compactSession(id: string, focus: string) {
+  return unwrap(api.POST("/api/agent/sessions/{id}/compact", { ...byId(id), body: { focus } }));
+}
+
 const EVENTS = "/api/agent/sessions/{id}/events";
 
 /** Enough for the first screen, however long the session is. */

@@ -43,7 +43,31 @@ describe("applyEvents", () => {
     expect(done).toMatchObject({ partial: "", entries: [{ message: { text: "Hello!" } }] });
   });
 
-  it.each<Step>([["retry", {}], ["steer", {}], ["resumed", {}], end])(
+  it("streams reasoning apart, and keeps it though the reply only calls tools", () => {
+    const thinking = play([["reasoning_delta", { text: "Hm" }]]);
+    expect(thinking).toMatchObject({ partial: "", partialReasoning: "Hm" });
+    const done = play([["message", { text: "", reasoning: "Hm." }]], thinking);
+    expect(done).toMatchObject({ partialReasoning: "", entries: [{ kind: "message" }] });
+  });
+
+  it("lets a reply finish when the member chooses another model", () => {
+    expect(play([delta("Hal"), ["model_switch", { cause: "chosen" }]]).partial).toBe("Hal");
+  });
+
+  it("shows a run that only compacts without a prompt, and follows the window", () => {
+    const context = { tokens: 5, window: 9 };
+    const going = play([
+      ["agent_start", { prompt: "" }],
+      ["compacting", {}],
+      ["retry", {}],
+    ]);
+    expect(going.compacting).toBe(true);
+    const done = play([["compacted", { context }]], going);
+    expect(done).toMatchObject({ compacting: false, fill: context });
+    expect(done.entries.map(({ kind }) => kind)).toEqual(["retry", "compaction"]);
+  });
+
+  it.each<Step>([["retry", {}], ["steer", {}], ["resumed", {}], ["model_switch", {}], end])(
     "drops a half-written reply on %s",
     (...step) => {
       expect(play([delta("Hal"), step]).partial).toBe("");
@@ -51,7 +75,7 @@ describe("applyEvents", () => {
   );
 
   it("shows no message for a reply that only calls tools", () => {
-    expect(play([["message", { text: "\n" }]]).entries).toEqual([]);
+    expect(play([["message", { text: "\n", reasoning: "" }]]).entries).toEqual([]);
   });
 
   it("pairs results with calls, also when a server reuses an id", () => {
@@ -89,7 +113,7 @@ describe("applyEvents", () => {
   });
 
   it("finds the entry of a call, of its result and of a silent reply", () => {
-    const silent: Step = ["message", { text: "" }];
+    const silent: Step = ["message", { text: "", reasoning: "" }];
     const { entries } = play([start, silent, call("a"), call("b"), result("a", "A"), end]);
     expect([1, 2, 3, 4, 5, 6, 7].map((step) => indexOfStep(entries, step))).toEqual([
       0, 1, 1, 2, 1, 3, -1,

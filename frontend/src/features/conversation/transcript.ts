@@ -19,6 +19,9 @@ type Body =
     }
   | { kind: "note"; note: EventData<"note"> }
   | { kind: "retry"; retry: EventData<"retry"> }
+  | { kind: "switch"; change: EventData<"model_switch"> }
+  | { kind: "warning"; warning: EventData<"warning"> }
+  | { kind: "compaction"; compacted: EventData<"compacted"> }
   | { kind: "resumed"; cause: EventData<"resumed">["cause"] }
   | { kind: "change"; change: EventData<"change"> }
   | { kind: "end"; end: EventData<"session_end">; spent: Spend };
@@ -27,10 +30,16 @@ type Body =
 export type Entry = Body & { seq: number; runId: string | null };
 export type EntryOf<Kind extends Entry["kind"]> = Extract<Entry, { kind: Kind }>;
 
+export type Fill = EventData<"message">["context"];
+
 export interface Transcript {
   entries: Entry[];
   /** The reply being streamed. */
   partial: string;
+  partialReasoning: string;
+  compacting: boolean;
+  /** How full the window is. Null where the session's own figure is as recent. */
+  fill: Fill | null;
   /** Steers that the agent has not taken yet. */
   queued: EventData<"steer_queued">[];
   spent: Spend;
@@ -43,6 +52,9 @@ export interface Transcript {
 export const EMPTY_TRANSCRIPT: Transcript = {
   entries: [],
   partial: "",
+  partialReasoning: "",
+  compacting: false,
+  fill: null,
   queued: [],
   spent: NO_SPEND,
   spentInRun: NO_SPEND,
@@ -54,6 +66,24 @@ const UNREAD_TRANSCRIPT: Transcript = {
   spentInRun: null,
   whole: false,
 };
+
+export const NOTHING_PARTIAL = { partial: "", partialReasoning: "" };
+
+/** After these, what was being streamed is either stored or void. */
+const ENDS_PARTIAL = new Set<SessionEvent["type"]>([
+  "message",
+  "steer",
+  "retry",
+  "compacting",
+  "resumed",
+  "session_end",
+]);
+const ENDS_COMPACTING = new Set<SessionEvent["type"]>([
+  "compacted",
+  "steer",
+  "resumed",
+  "session_end",
+]);
 
 /** How many events come before a session's latest. */
 export function countEarlier([first]: SessionEvent[]): number {
@@ -67,17 +97,19 @@ export function fromLatest(latest: SessionEvent[]): Transcript {
 
 /** Entries that the events leave alone keep their identity, so React does not draw them again. */
 export function applyEvents(before: Transcript, events: SessionEvent[]): Transcript {
-  const onlyDeltas = events.every(({ type }) => type === "delta");
+  const onlyDeltas = events.every(({ type }) => type.endsWith("delta"));
   const next = { ...before, entries: onlyDeltas ? before.entries : [...before.entries] };
   for (const event of events) apply(next, event);
   return next;
 }
 
 function apply(next: Transcript, event: SessionEvent) {
-  if (event.type === "delta") {
-    next.partial += event.data.text;
+  if (event.type === "delta" || event.type === "reasoning_delta") {
+    next[event.type === "delta" ? "partial" : "partialReasoning"] += event.data.text;
     return;
   }
+  if (ENDS_PARTIAL.has(event.type)) Object.assign(next, NOTHING_PARTIAL);
+  if (ENDS_COMPACTING.has(event.type)) next.compacting = false;
   const add = (body: Body) => next.entries.push({ ...body, seq: event.seq, runId: event.run_id });
   const take = (steerId: string | null) => {
     next.queued = next.queued.filter(({ steer_id }) => steer_id !== steerId);
@@ -86,14 +118,16 @@ function apply(next: Transcript, event: SessionEvent) {
     case "agent_start":
       take(event.data.steer_id);
       next.spentInRun = NO_SPEND;
-      add({ kind: "prompt", text: event.data.prompt, focus: event.data.focus });
+      if (event.data.prompt)
+        add({ kind: "prompt", text: event.data.prompt, focus: event.data.focus });
       break;
     case "context":
       if (event.data.files.length > 0) add({ kind: "context", files: event.data.files });
       break;
     case "message":
-      next.partial = "";
-      if (event.data.text.trim()) add({ kind: "message", message: event.data });
+      next.fill = event.data.context;
+      if (event.data.text.trim() || event.data.reasoning.trim())
+        add({ kind: "message", message: event.data });
       break;
     case "tool_call":
       add({ kind: "tool", call: event.data, result: null });
@@ -114,18 +148,30 @@ function apply(next: Transcript, event: SessionEvent) {
       break;
     case "steer":
       take(event.data.steer_id);
-      next.partial = "";
       add({ kind: "steer", steer: event.data });
       break;
     case "note":
       add({ kind: "note", note: event.data });
       break;
     case "retry":
-      next.partial = "";
       add({ kind: "retry", retry: event.data });
       break;
+    case "model_switch":
+      // A member's choice counts from the next call, and leaves the present one to finish.
+      Object.assign(next, event.data.cause === "chosen" ? { fill: null } : NOTHING_PARTIAL);
+      add({ kind: "switch", change: event.data });
+      break;
+    case "warning":
+      add({ kind: "warning", warning: event.data });
+      break;
+    case "compacting":
+      next.compacting = true;
+      break;
+    case "compacted":
+      next.fill = event.data.context;
+      add({ kind: "compaction", compacted: event.data });
+      break;
     case "resumed":
-      next.partial = "";
       add({ kind: "resumed", cause: event.data.cause });
       break;
     case "approval_requested":
@@ -147,7 +193,6 @@ function apply(next: Transcript, event: SessionEvent) {
         add({ kind: "change", change: event.data });
       break;
     case "session_end":
-      next.partial = "";
       add({ kind: "end", end: event.data, spent: next.spentInRun ?? NO_SPEND });
       next.spentInRun = NO_SPEND;
       break;

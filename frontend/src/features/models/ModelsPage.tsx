@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Cpu } from "lucide-react";
+import { Routes } from "@/features/routing/Routes";
 import { t } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
@@ -30,6 +31,7 @@ export function ModelsPage() {
           </List>
         )}
       </Loaded>
+      <Routes />
     </Page>
   );
 }

@@ -3,6 +3,7 @@ import clsx from "clsx";
 import { Lock } from "lucide-react";
 import { Link, useParams, useSearchParams } from "react-router";
 import { RepoToolRules } from "@/features/policy/Rules";
+import { AllowedModels } from "@/features/routing/AllowedModels";
 import { t } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
@@ -22,6 +23,7 @@ const TABS = [
   { name: "grants", label: t("Grants"), Panel: Grants },
   { name: "rules", label: t("Path rules"), Panel: PathRules },
   { name: "tools", label: t("Tool rules"), Panel: RepoToolRules },
+  { name: "models", label: t("Models"), Panel: AllowedModels },
   { name: "commits", label: t("Commit rules"), Panel: CommitRules },
 ] as const;
 

@@ -6,6 +6,7 @@ import { modelsQuery } from "@/features/models/api";
 import { FirstUseGuide } from "@/features/onboarding/FirstUseGuide";
 import { TourOffer } from "@/features/onboarding/TourOffer";
 import { holds, reposQuery } from "@/features/repos/api";
+import { converses } from "@/features/routing/api";
 import { t } from "@/i18n";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
@@ -37,7 +38,7 @@ function WorkerHome() {
 
 function Start({ models, repos }: { models: Model[]; repos: Repository[] }) {
   const workable = repos.filter((repo) => repo.status === "ready" && holds(repo, "propose"));
-  const real = models.filter((model) => !model.scripted);
+  const real = models.filter((model) => converses(model) && !model.scripted);
   const ready = real.length > 0 && workable.length > 0;
   // Once shown, the guide stays until it is dismissed, so a model's test can still be read.
   const [guiding, setGuiding] = useState(!ready);

@@ -6,8 +6,9 @@ import { useMe } from "@/features/auth/me";
 import { focusOf } from "@/features/conversation/mentions";
 import { useMentions } from "@/features/conversation/useMentions";
 import { repoPathsQuery } from "@/features/files/api";
-import { ModelPicker, modelsFor } from "@/features/models/ModelPicker";
 import { branchesQuery } from "@/features/repos/api";
+import { preselect, useOptions } from "@/features/routing/options";
+import { type Effort, EffortPicker, ModelPicker } from "@/features/routing/Pickers";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Picker } from "@/ui/Menu";
@@ -23,6 +24,7 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
   const [repoId, setRepoId] = useDraft(`new-repo:${member.id}`);
   const [modelId, setModelId] = useDraft(`new-model:${member.id}`);
   const [pickedBranch, setBranch] = useState<string>();
+  const [effort, setEffort] = useState<Effort>(null);
   const start = useStartSession(() => setPrompt(""));
 
   const isSample = (repo: Repository) => models.some((model) => model.tour?.repo_id === repo.id);
@@ -32,12 +34,9 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
     (q) => repoPathsQuery(repo?.id ?? "", pickedBranch ?? "", q),
     "below",
   );
+  const options = useOptions(repo?.id);
   if (!repo) return null;
-  const usable = modelsFor(repo.id, models);
-  const model =
-    usable.find(({ id }) => id === modelId) ??
-    usable.find(({ is_default, scripted }) => is_default && !scripted) ??
-    usable.find(({ scripted }) => !scripted);
+  const chosen = preselect(options, modelId);
   const branch = pickedBranch ?? repo.default_branch;
 
   return (
@@ -54,7 +53,8 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
             prompt,
             focus: focusOf(draftKey, prompt),
             repo_id: repo.id,
-            model_id: model?.id,
+            ...chosen?.fields,
+            reasoning_effort: effort,
             branch: pickedBranch,
           })
         }
@@ -72,7 +72,12 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
               }}
             />
             <BranchPicker repoId={repo.id} branch={branch} onChange={setBranch} />
-            <ModelPicker models={usable} value={model?.id} onChange={setModelId} />
+            <ModelPicker
+              options={options}
+              value={chosen?.id}
+              onChange={({ id }) => setModelId(id)}
+            />
+            <EffortPicker value={effort} onChange={setEffort} />
           </>
         }
         actions={

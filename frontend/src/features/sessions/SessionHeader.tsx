@@ -1,9 +1,11 @@
 import { FolderGit2, GitBranch, User } from "lucide-react";
 import type { Session } from "@/api/types";
 import { useMe } from "@/features/auth/me";
+import { ContextMeter } from "@/features/conversation/ContextMeter";
 import type { Connection } from "@/features/conversation/eventStream";
 import { SpendSummary } from "@/features/conversation/SpendSummary";
 import type { Spend } from "@/features/conversation/spend";
+import type { Fill } from "@/features/conversation/transcript";
 import { t } from "@/i18n";
 import { Badge, ScriptedBadge } from "@/ui/Badge";
 import { Spinner } from "@/ui/Spinner";
@@ -15,12 +17,13 @@ import { SessionStatusIcon, titleOf } from "./status";
 interface SessionHeaderProps {
   session: Session;
   spent: Spend;
+  fill: Fill | null;
   connection: Connection;
 }
 
 const FACT = "flex min-w-0 items-center gap-1.5 [&>svg]:size-3.5 [&>svg]:shrink-0";
 
-export function SessionHeader({ session, spent, connection }: SessionHeaderProps) {
+export function SessionHeader({ session, spent, fill, connection }: SessionHeaderProps) {
   const mine = useMe().member.id === session.member_id;
   const canShare = useIsMine(session);
   return (
@@ -58,6 +61,7 @@ export function SessionHeader({ session, spent, connection }: SessionHeaderProps
           <GitBranch aria-hidden />
           <span className="max-w-48 truncate">{session.branch}</span>
         </span>
+        <ContextMeter session={session} fill={fill} />
         <SpendSummary spend={spent} />
       </div>
       <div className="flex items-center gap-1">

@@ -50,7 +50,12 @@ function Workspace({ session }: { session: Session }) {
   return (
     <>
       <DocumentTitle>{titleOf(session)}</DocumentTitle>
-      <SessionHeader session={session} spent={transcript.spent} connection={connection} />
+      <SessionHeader
+        session={session}
+        spent={transcript.spent}
+        fill={transcript.fill}
+        connection={connection}
+      />
       <SplitView
         conversation={
           <Conversation session={session} transcript={transcript} connection={connection} />

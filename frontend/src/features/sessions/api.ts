@@ -98,11 +98,7 @@ export async function exportSession(id: string, name: string) {
   URL.revokeObjectURL(href);
 }
 
-interface NewSession {
-  repo_id: string;
-  model_id?: string;
-  branch?: string;
-  change_id?: string;
+interface NewSession extends Body<"/api/agent/sessions", "post"> {
   prompt?: string;
   focus?: string[];
 }

@@ -10,6 +10,7 @@ import {
   countEarlier,
   EMPTY_TRANSCRIPT,
   fromLatest,
+  NOTHING_PARTIAL,
 } from "@/features/conversation/transcript";
 import { FILES } from "@/features/files/api";
 import { commitsQuery } from "@/features/review/api";
@@ -41,7 +42,7 @@ export function useLiveSession({ id, last_seq }: Session) {
     function onConnection(state: Connection, cause?: Connection) {
       setConnection(cause ?? state);
       // Deltas are not replayed, so the half-written reply would have a hole in it.
-      if (state !== "live") setTranscript((before) => ({ ...before, partial: "" }));
+      if (state !== "live") setTranscript((before) => ({ ...before, ...NOTHING_PARTIAL }));
       if (state === "refused") refresh(queries, meQuery.queryKey);
     }
 
@@ -80,7 +81,8 @@ function staleAfter(id: string, events: SessionEvent[]): QueryKey[] {
     (event) => event.type === "tool_result" && event.data.edits.length > 0,
   );
   const stale: QueryKey[] = [];
-  if (has("agent_start", "session_end", "change")) stale.push(sessionQuery(id).queryKey);
+  if (has("agent_start", "session_end", "change", "model_switch"))
+    stale.push(sessionQuery(id).queryKey);
   if (has("agent_start", "session_end")) stale.push(SESSION_LISTS);
   if (has("approval_requested", "approval_decided"))
     stale.push(sessionQuery(id).queryKey, SESSION_LISTS, approvalsQuery.queryKey);

@@ -1,6 +1,7 @@
 import type { SessionEvent } from "@/api/types";
 import { addSpend, NO_SPEND, type Spend } from "@/features/conversation/spend";
 import { describeCall } from "@/features/conversation/tools";
+import { t } from "@/i18n";
 
 /** A run, or a model call or a tool within one. Times are in milliseconds. */
 export interface Span {
@@ -26,9 +27,10 @@ export function spansOf(events: SessionEvent[]): Span[] {
   const unanswered = new Map<string, Span>();
   let run: Span | undefined;
   let reply: Span | undefined;
+  let compactingSince = 0;
 
   for (const event of events) {
-    if (event.type === "delta") continue;
+    if (!("seq" in event)) continue;
     const time = Date.parse(event.time);
     const frame = event.type === "agent_start" ? { start: time, end: time } : run?.frame;
     if (!frame) continue;
@@ -49,7 +51,7 @@ export function spansOf(events: SessionEvent[]): Span[] {
       case "agent_start":
         run = add({
           kind: "run",
-          name: event.data.prompt,
+          name: event.data.prompt || t("Compaction"),
           subject: "",
           length: null,
           outcome: "going",
@@ -71,6 +73,28 @@ export function spansOf(events: SessionEvent[]): Span[] {
           subject: "",
           length: event.data.milliseconds,
           outcome: "failed",
+        });
+        break;
+      case "model_switch":
+        if (event.data.error)
+          add({
+            kind: "model",
+            name: event.data.error.detail,
+            subject: "",
+            length: null,
+            outcome: "failed",
+          });
+        break;
+      case "compacting":
+        compactingSince = time;
+        break;
+      case "compacted":
+        add({
+          kind: "model",
+          name: t("Compaction"),
+          subject: "",
+          length: time - compactingSince,
+          outcome: "ok",
         });
         break;
       case "tool_call": {

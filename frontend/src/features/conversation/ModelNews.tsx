@@ -1,0 +1,100 @@
+import { ArrowRightLeft, Brain, FoldVertical, RefreshCw, TriangleAlert } from "lucide-react";
+import { t, translateProblem } from "@/i18n";
+import { compactNumber } from "@/ui/format";
+import { Markdown } from "@/ui/Markdown";
+import { Aside } from "./Aside";
+import { Fold } from "./Fold";
+import type { EntryOf } from "./transcript";
+
+const LIVE_REASONING = 600; // characters, which fill its three lines
+
+export function Reasoning({ text }: { text: string }) {
+  return (
+    <Fold icon={Brain} label={t("Reasoning")}>
+      <div className="border-l-2 pl-3 text-muted">
+        <Markdown text={text} />
+      </div>
+    </Fold>
+  );
+}
+
+/** Shows only its last lines, so that a long thought does not push the conversation away. */
+export function LiveReasoning({ text }: { text: string }) {
+  return (
+    <div
+      aria-hidden
+      className="mt-2 flex max-h-[3lh] flex-col justify-end overflow-hidden border-l-2 pl-3 text-faint"
+    >
+      <p className="wrap-anywhere">{text.slice(-LIVE_REASONING)}</p>
+    </div>
+  );
+}
+
+export function Retry({ retry }: EntryOf<"retry">) {
+  const { model, attempt, wait_seconds, code, detail } = retry;
+  const values = {
+    model,
+    attempt,
+    seconds: Math.ceil(wait_seconds),
+    cause: translateProblem(code, detail),
+  };
+  return (
+    <Aside icon={RefreshCw} tint="text-warn">
+      {wait_seconds > 0
+        ? t("Retry {attempt} on {model}, after {seconds} s: {cause}", values)
+        : t("Trying another key of {model}: {cause}", values)}
+    </Aside>
+  );
+}
+
+export function Switch({ change: { left, model, cause, error } }: EntryOf<"switch">) {
+  const values = { left, model };
+  const words = {
+    chosen: t("Changed from {left} to {model}.", values),
+    failed: t("{left} failed, so the run goes on with {model}.", values),
+    resting: t("{left} rests after failing, so the run goes on with {model}.", values),
+    recovered: t("Back to {model}, whose rest is over.", values),
+    removed: t("{left} was removed or barred, so the run goes on with {model}.", values),
+  }[cause];
+  return (
+    <Aside icon={ArrowRightLeft} tint={cause === "chosen" ? "text-accent-ink" : "text-warn"}>
+      {words}
+      {error && (
+        <span className="block text-sm text-faint">
+          {translateProblem(error.code, error.detail)}
+        </span>
+      )}
+    </Aside>
+  );
+}
+
+export function Warning({ warning }: EntryOf<"warning">) {
+  return (
+    <Aside icon={TriangleAlert} tint="text-warn">
+      {translateProblem(warning.code, warning.detail)}
+    </Aside>
+  );
+}
+
+export function Compaction({ compacted }: EntryOf<"compaction">) {
+  const label = t("Compacted from {before} to {after} tokens", {
+    before: compactNumber(compacted.tokens_before),
+    after: compactNumber(compacted.context.tokens),
+  });
+  const why = {
+    full: t("The context window was nearly full."),
+    overflow: t("The model found the conversation too long."),
+    requested: t("This was asked for."),
+  }[compacted.cause];
+  return (
+    <Fold icon={FoldVertical} label={label}>
+      <p className="text-muted">
+        {why}{" "}
+        {t("The model now gets this recap and its last steps. Everything stays on this page.")}
+      </p>
+      <p className="max-h-96 overflow-y-auto rounded-md border bg-sunken p-3 text-sm whitespace-pre-wrap wrap-anywhere">
+        {compacted.recap}
+      </p>
+    </Fold>
+  );
+}

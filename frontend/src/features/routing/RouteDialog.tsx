@@ -1,0 +1,114 @@
+import { ArrowUp } from "lucide-react";
+import { useState } from "react";
+import type { Model } from "@/api/types";
+import { t } from "@/i18n";
+import { IconButton } from "@/ui/Button";
+import { Checkbox, CheckboxGroup } from "@/ui/Checkbox";
+import { Dialog, DialogActions } from "@/ui/Dialog";
+import { Form, SelectField, TextField } from "@/ui/Form";
+import { type Route, useSaveRoute } from "./api";
+
+export const ORDERS: Record<Route["order"], { label: string; hint: string }> = {
+  manual: { label: t("As listed"), hint: t("The arrows below set the order.") },
+  cost: {
+    label: t("Cheapest first"),
+    hint: t("By the price of a typical step. A model without prices comes last."),
+  },
+  capability: {
+    label: t("Most capable first"),
+    hint: t("By the capability that you gave each model."),
+  },
+  latency: {
+    label: t("Fastest first"),
+    hint: t("By the median of each model's latest calls, as each run starts."),
+  },
+};
+
+interface RouteDialogProps {
+  route?: Route;
+  models: Model[];
+  onClose(): void;
+}
+
+export function RouteDialog({ route, models, onClose }: RouteDialogProps) {
+  const save = useSaveRoute(route?.id);
+  const [order, setOrder] = useState(route?.order ?? "manual");
+  const [ids, setIds] = useState(route?.model_ids ?? []);
+  return (
+    <Dialog
+      title={route ? t("Edit {name}", { name: route.name }) : t("Add a route")}
+      description={t("Members choose it for a session as they would a model.")}
+      onClose={onClose}
+    >
+      <Form
+        error={
+          ids.length > 0 || !save.error ? save.error : new Error(t("Tick at least one model."))
+        }
+        onSubmit={(values) =>
+          save.mutate({ name: values.text("name"), order, model_ids: ids }, { onSuccess: onClose })
+        }
+        actions={<DialogActions submit={t("Save")} busy={save.isPending} />}
+      >
+        <TextField
+          name="name"
+          label={t("Name")}
+          defaultValue={route?.name}
+          maxLength={100}
+          required
+        />
+        <SelectField
+          name="order"
+          label={t("Order")}
+          hint={ORDERS[order].hint}
+          value={order}
+          onChange={({ target }) => setOrder(target.value as Route["order"])}
+        >
+          {Object.entries(ORDERS).map(([value, { label }]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+        </SelectField>
+        <Lineup models={models} ids={ids} movable={order === "manual"} onChange={setIds} />
+      </Form>
+    </Dialog>
+  );
+}
+
+interface LineupProps {
+  models: Model[];
+  ids: string[];
+  movable: boolean;
+  onChange(ids: string[]): void;
+}
+
+/** The ticked models stand first, in their order. */
+function Lineup({ models, ids, movable, onChange }: LineupProps) {
+  const placeOf = ({ id }: Model) => (ids.includes(id) ? ids.indexOf(id) : ids.length);
+  const without = (id: string) => ids.filter((each) => each !== id);
+  return (
+    <CheckboxGroup label={t("Models")}>
+      {models
+        .toSorted((a, b) => placeOf(a) - placeOf(b))
+        .map(({ id, name, model }, place) => (
+          <div key={id} className="flex items-center *:first:min-w-0 *:first:flex-1">
+            <Checkbox
+              checked={ids.includes(id)}
+              onChange={({ target }) => onChange(target.checked ? [...ids, id] : without(id))}
+              aside={model !== name && model}
+            >
+              {name}
+            </Checkbox>
+            {movable && (
+              <IconButton
+                label={t("Try {name} earlier", { name })}
+                icon={ArrowUp}
+                className={place === 0 || !ids.includes(id) ? "invisible" : undefined}
+                onClick={() => onChange(without(id).toSpliced(place - 1, 0, id))}
+              />
+            )}
+          </div>
+        ))}
+    </CheckboxGroup>
+  );
+}
