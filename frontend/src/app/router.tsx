@@ -28,6 +28,7 @@ const pages = [
     ],
   },
   page("alerts", () => import("@/features/alerts/AlertsPage"), "AlertsPage"),
+  page("usage", () => import("@/features/usage/UsagePage"), "UsagePage"),
   page("reviews", () => import("@/features/review/InboxPage"), "InboxPage"),
   page("approvals", () => import("@/features/approvals/ApprovalsPage"), "ApprovalsPage"),
   {
@@ -43,6 +44,11 @@ const pages = [
   {
     element: <RequirePermission permission="administer" />,
     children: [
+      page(
+        "usage/comparison",
+        () => import("@/features/usage/comparison/ComparisonPage"),
+        "ComparisonPage",
+      ),
       page("settings/policy", () => import("@/features/policy/PolicyPage"), "PolicyPage"),
       page("settings/models", () => import("@/features/models/ModelsPage"), "ModelsPage"),
       page("settings/members", () => import("@/features/people/MembersPage"), "MembersPage"),

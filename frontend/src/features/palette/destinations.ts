@@ -1,5 +1,6 @@
 import {
   Building2,
+  ChartColumn,
   CircleUserRound,
   Cpu,
   FolderGit2,
@@ -43,6 +44,7 @@ const WORK: Destination[] = [
     Count: WaitingCount,
   },
   { to: "/alerts", label: t("Alerts"), icon: TriangleAlert, Count: UnseenAlerts },
+  { to: "/usage", label: t("Usage"), icon: ChartColumn },
   { to: "/audit", label: t("Audit"), icon: ScrollText, needs: "audit" },
 ];
 
