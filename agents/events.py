@@ -242,11 +242,14 @@ class ChangeTouched(EventData):
 
 
 class SessionEnd(EventData):
-    """The last event of every run."""
+    """The last event of every run. Its bill also has the failed, aborted and summary calls, which no `turn_end` has."""
 
     type = "session_end"
     status: Literal["succeeded", "failed", "stopped"]
     error: RunError | None
+    usage: Usage
+    cost: str | None
+    estimated_calls: int
 
 
 class Delta(EventData):

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import inbox
+from agents.billing.totals import total_of
 from agents.engine.loop import Ending
 from agents.events import AgentStart, SessionEnd, SteerQueued
 from agents.journal import Journal, writing
@@ -101,7 +102,9 @@ def end_run(journal: Journal, ending: Ending) -> None:
     run.status, run.ended_at, run.change_id = ending.status, timezone.now(), session.change_id
     run.error_code, run.error_detail = ending.code, journal.redactor.text(ending.detail)
     run.save()
-    journal.add(SessionEnd.model_validate({"status": ending.status, "error": run.error}))
+    bill = total_of(run.calls.all())
+    spent = {"usage": bill.usage, "cost": bill.cost, "estimated_calls": bill.estimated_calls}
+    journal.add(SessionEnd.model_validate({"status": ending.status, "error": run.error, **spent}))
     journal.record("agent.end", {"status": ending.status, "error": run.error}, actor=session.member)
     session.busy = False
     jobs.remove(RUN_JOB, run.id)

@@ -18,7 +18,7 @@ from tenants.models import Member
 from tenants.recording import record
 
 STEPS = (
-    *("agent.steer", "agent.stop", "agent.resume", "model:fail"),
+    *("agent.steer", "agent.stop", "agent.resume", "agent.compact", "model:fail"),
     *("tool:call", "tool:deny", "tool:result", "approval:decide"),
 )
 SIGNINGS = ("change:decide", "change:commit", "change:revert")
@@ -48,7 +48,8 @@ class Story:
 
     @cached_property
     def asked(self) -> dict[str, Any]:
-        return _detail(self.opening)
+        """A run that only compacts has no prompt, and touches no repository."""
+        return _detail(self.opening) if self.opening.type == "agent.prompt" else {"prompt": "", "repo_id": None}
 
     @cached_property
     def ending(self) -> Record | None:
@@ -131,9 +132,9 @@ def open_story(run_id: str, *, reader: Member) -> Story:
     """Opening someone else's is itself recorded, before any of it is told."""
     stored = Record.objects.filter(tenant_id=reader.tenant_id, run_id=run_id).order_by("seq")
     records = _proved(reader.tenant_id, stored)
-    opening = next((entry for entry in records if entry.type == "agent.prompt"), None)
-    if opening is None:
+    if not records:
         raise not_found("run")
+    opening = next((entry for entry in records if entry.type == "agent.prompt"), records[0])
     if opening.actor != reader.id:
         record("audit:story", {"run_id": run_id, "member_id": opening.actor}, actor=reader)
     return Story(run_id, reader, opening, records)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import tzinfo
+from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from agents.billing.models import ModelCall
 from agents.billing.names import Row, add_names
 from agents.billing.totals import TOKENS, Calls, Totals, total_of, totals_by, totals_by_day
+from agents.events import format_cost
 from tenants.access import may
 from tenants.models import Member
 
@@ -47,8 +50,15 @@ def group_rows(groups: Sequence[Group], group_by: str | None, reader: Member) ->
 def call_rows(calls: Sequence[Row], reader: Member) -> list[Row]:
     """`calls` have CALL_COLUMNS."""
     rows = list(map(_public, calls))
+    for row in rows:
+        row["prices"] = row["prices"] and {kind: _plain(price) for kind, price in row["prices"].items() if price}
     add_names(rows, ("member", "repo", "model"), reader)
     return rows
+
+
+@lru_cache(maxsize=1024)
+def _plain(price: str) -> str | None:
+    return format_cost(Decimal(price))
 
 
 def _public(row: Row) -> Row:

@@ -52,6 +52,10 @@ class Totals:
         return Totals(*(a + b for a, b in zip(vars(self).values(), vars(other).values(), strict=True)))
 
     @property
+    def usage(self) -> Usage:
+        return Usage(*(getattr(self, name) for name in TOKENS))
+
+    @property
     def cost(self) -> str | None:
         """An unknown price never reads as zero."""
         return None if self.unpriced_calls and not self.priced else format_cost(self.priced)

@@ -12,7 +12,7 @@ from agents.billing import exporting
 from agents.billing.calls import Payer
 from agents.models import Run
 from tenants.scoping import tenant_scope
-from tests.support.model import call, error, say
+from tests.support.model import Gate, Reply, call, chunk, error, say
 
 NOON = "2026-03-01T12:00Z"
 CACHED = {"prompt_tokens": 1000, "completion_tokens": 10, "prompt_tokens_details": {"cached_tokens": 800}}
@@ -54,6 +54,31 @@ def test_every_grouping_the_run_and_its_story_tell_the_same_bill(owner, make_ses
     last, _, first = owner.list("/api/usage/calls")
     assert (last["prices"]["input"], last["cost"], last["estimated"]) == ("3", "0.00099", False)
     assert (first["outcome"], first["cost"]) == ("failed", "0")
+
+
+def test_summaries_and_broken_calls_are_on_every_bill_and_a_compaction_has_a_story(owner, make_session, model):
+    session = make_session({"f": "a\n"})
+    model.script(Reply([chunk(content="Half a")]), call("read_file", path="f"))
+    runs = [session.run()]
+    runs.append(session.wait(owner.post(f"{session.path}/compact", {}, expect=202)["run_id"]))
+    model.script(say("Never", "more.").held_by(gate := Gate(), after=1))
+    stopped = session.start()
+    gate.wait_until_reached()
+    session.stop()
+    runs.append(session.wait(stopped))
+
+    stories = [owner.get(f"/api/audit/runs/{run['id']}") for run in runs]
+    for run, story, end in zip(runs, stories, session.events("session_end"), strict=True):
+        billed = total(owner, run_id=run["id"])
+        assert Decimal(billed["cost"]) > 0
+        for told in (run, story, end["data"]):
+            assert {
+                **told["usage"],
+                **{name: told[name] for name in ("cost", "estimated_calls")},
+            }.items() <= billed.items()
+    assert [(story["prompt"], story["estimated_calls"]) for story in stories] == [("Go.", 1), ("", 0), ("Go.", 1)]
+    assert [step["type"] for step in stories[1]["steps"]] == ["agent.compact"]
+    assert sum(Decimal(run["cost"]) for run in runs) == Decimal(total(owner, session_id=session.id)["cost"])
 
 
 def test_money_is_added_exactly_however_large_and_fine(owner, spend):

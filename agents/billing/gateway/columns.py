@@ -6,8 +6,10 @@ from collections.abc import Sequence
 
 Mapping = dict[str, list[int]]  # for each role, the places of its columns, from 0
 
-UNCACHED = ("input_uncached_tokens", "uncached_input_tokens", "usage_input_tokens_no_cache", "input_cache_miss_tokens")
-UNCACHED += ("prompt_cache_miss_tokens",)
+UNCACHED = (
+    *("input_uncached_tokens", "uncached_input_tokens", "usage_input_tokens_no_cache"),
+    *("input_cache_miss_tokens", "prompt_cache_miss_tokens"),
+)
 WITH_CACHED = ("prompt_tokens", "tokens_prompt", "total_input_tokens")
 
 # The best name first. Columns whose names are joined by a plus are added up.
