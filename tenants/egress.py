@@ -33,16 +33,18 @@ def _allowed_by(entry: str, host: str, address: Address) -> bool:
         return entry.lower() == host.lower()
 
 
+def _is_public(dialled: str) -> bool:
+    address = _unwrap(ipaddress.ip_address(dialled))
+    special = address.is_multicast or address.is_reserved or any(address in network for network in _INSIDE)
+    return address.is_global and not special
+
+
 def _listed(host: str, address: Address) -> bool:
     return any(_allowed_by(entry, host, address) for entry in settings.PRIVATE_HOSTS)
 
 
 def check_address(host: str, dialled: str) -> None:
-    address = _unwrap(ipaddress.ip_address(dialled))
-    special = address.is_multicast or address.is_reserved or any(address in network for network in _INSIDE)
-    if address.is_global and not special:
-        return
-    if not _listed(host, address):
+    if not _is_public(dialled) and not _listed(host, _unwrap(ipaddress.ip_address(dialled))):
         raise Invalid(
             "private_address",
             f"{host} is a private address, which this server may not call. To allow it, the operator "
@@ -50,14 +52,19 @@ def check_address(host: str, dialled: str) -> None:
         )
 
 
+def _look_up(host: str) -> list[str]:
+    try:
+        return [*dict.fromkeys(str(entry[4][0]) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM))]
+    except (OSError, ValueError):
+        return []
+
+
 def resolve(host: str) -> list[str]:
     """The host's allowed addresses. Dial these and not the name, which could answer otherwise next time."""
-    try:
-        found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
-    except (OSError, ValueError):
-        raise Unreachable("unknown_host", f"The host {host} was not found. Check the URL.") from None
+    if not (found := _look_up(host)):
+        raise Unreachable("unknown_host", f"The host {host} was not found. Check the URL.")
     allowed, refusals = [], []
-    for address in dict.fromkeys(str(entry[4][0]) for entry in found):
+    for address in found:
         try:
             check_address(host, address)
             allowed.append(address)
@@ -66,6 +73,30 @@ def resolve(host: str) -> list[str]:
     if not allowed:
         raise refusals[0]
     return sorted(allowed, key=lambda address: ":" in address)  # many networks drop IPv6 without a word
+
+
+def resolve_proxy(proxy: str, *, target: httpx2.URL, own_authority: bool) -> list[str]:
+    """The addresses at which `proxy` may be asked for `target`.
+
+    A proxy looks the name up for itself, and may be told otherwise than we were. One on a private address could so be
+    led to its neighbours. It is asked only for an address, a name that the operator has listed, or a name that the
+    server must prove with its certificate. A tenant's own authority could vouch for any name that is known only inside.
+    """
+    host = target.raw_host.decode()
+    found = _look_up(host)
+    for address in found:  # the proxy may pick any of them
+        check_address(host, address)
+    addresses = resolve(proxy)
+    proven = target.scheme == "https" and bool(found or not own_authority)
+    if proven or host in found or host in map(str.lower, settings.PRIVATE_HOSTS):
+        return addresses
+    if outside := list(filter(_is_public, addresses)):
+        return outside
+    raise Invalid(
+        "private_address",
+        f"The proxy is on a private network, and this server cannot tell where it would find {host}. To allow it, "
+        f"the operator adds {host} to COUNTERSIGN_PRIVATE_HOSTS and restarts.",
+    )
 
 
 def is_listed(host: str) -> bool:

@@ -5,7 +5,7 @@ A refusal is the rule's own Problem, `private_address` or `unknown_host`. Any ot
 
 import ssl
 import time
-from functools import cache
+from functools import cache, lru_cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
@@ -23,6 +23,15 @@ _NOT_ANSWERING = (httpcore2.ConnectError, httpcore2.ConnectTimeout)
 def trust() -> ssl.SSLContext:
     """The system's authorities, or those that the operator names in SSL_CERT_FILE."""
     return httpx2.create_ssl_context()
+
+
+@lru_cache(maxsize=64)
+def trust_with(certificates: str) -> ssl.SSLContext:
+    """Those, and the ones in this PEM text. An intermediate's or the server's own certificate will do."""
+    context = httpx2.create_ssl_context()
+    context.load_verify_locations(cadata=certificates)
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    return context
 
 
 class _Exchange(httpcore2.NetworkStream):
@@ -98,9 +107,9 @@ def client() -> httpx2.Client:
     )
 
 
-@cache
-def streaming_transport() -> httpx2.AsyncBaseTransport:
-    """All tenants share its open connections."""
+@lru_cache(maxsize=256)
+def streaming_transport(proxy: str = "", proxy_login: str = "", certificates: str = "") -> httpx2.AsyncBaseTransport:
+    """Open connections are shared by all that have the same three settings."""
     from tenants.streaming import Transport  # noqa: PLC0415 - aiohttp is slow to load, and few commands need it
 
-    return Transport()
+    return Transport(proxy, proxy_login, certificates)

@@ -1,6 +1,8 @@
 """A tenant's credentials, encrypted under the server's secret key."""
 
 import base64
+import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 
 from cryptography.fernet import Fernet, InvalidToken, MultiFernet
@@ -14,6 +16,7 @@ from tenants.models import SealingKey, Secret
 from tenants.prepared import Prepared
 from tenants.problems import Conflict
 
+_SCHEME = re.compile(r"^(?:Bearer|Basic|Token) ", re.IGNORECASE)
 _all_sealed = Prepared(lambda: Secret.objects.values_list("sealed"))
 
 
@@ -97,15 +100,19 @@ def reveal(secret: Secret | None) -> str:
 
 
 def _pieces(secret: str) -> list[str]:
-    """A secret also turns up in parts: USER:TOKEN as its token, a key as numbered or searched lines."""
+    """A secret also turns up in parts: USER:TOKEN or Bearer TOKEN as its token, a key as numbered lines."""
     if "\n" not in secret.strip():
-        return [secret, secret.partition(":")[2]]
+        return [secret, secret.partition(":")[2], _SCHEME.sub("", secret)]
     return [secret, *(line for line in secret.splitlines() if not line.startswith("-----"))]
+
+
+def redactor_of(secrets: Iterable[str]) -> Redactor:
+    return Redactor(piece for secret in secrets for piece in _pieces(secret))
 
 
 @lru_cache(maxsize=512)
 def _redactor(sealed: tuple[str, ...], secret_keys: tuple[str, ...]) -> Redactor:
-    return Redactor(piece for each in sealed for piece in _pieces(_unseal(each, secret_keys) or ""))
+    return redactor_of(_unseal(each, secret_keys) or "" for each in sealed)
 
 
 def tenant_redactor() -> Redactor:

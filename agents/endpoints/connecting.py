@@ -2,23 +2,27 @@
 
 from collections.abc import Sequence
 
-from agents.endpoints.models import Endpoint
+from agents.endpoints.models import Credential, Endpoint
 from agents.providers.base import Connection, Provider, ToolSpec
 from agents.providers.opening import open_provider
+from agents.providers.presets import quirks_for
 from agents.providers.quirks import Quirks
 from agents.providers.scripted import Scripted
 from tenants import outbound
-from tenants.vault import reveal
 
 
 def keys_of(endpoint: Endpoint) -> list[str]:
     """At least one, which is empty if the endpoint needs none."""
-    return [reveal(endpoint.secret)]
+    return [key.value for key in endpoint.held(Credential.Kind.KEY)] or [""]
 
 
 def connection_of(endpoint: Endpoint) -> Connection:
-    quirks = Quirks(output_cap_field=endpoint.output_cap_field)
-    return Connection(endpoint.api, endpoint.base_url, endpoint.model, outbound.streaming_transport(), quirks=quirks)
+    login = next((each.value for each in endpoint.held(Credential.Kind.PROXY_LOGIN)), "")
+    transport = outbound.streaming_transport(endpoint.proxy, login, endpoint.ca_certificate)
+    headers = {header.label: header.value for header in endpoint.held(Credential.Kind.HEADER)}
+    usual = quirks_for(endpoint.preset, endpoint.base_url, endpoint.model, endpoint.api)
+    quirks = Quirks.model_validate(usual.model_dump() | endpoint.quirks)
+    return Connection(endpoint.api, endpoint.base_url, endpoint.model, transport, headers, quirks)
 
 
 def provider_for(endpoint: Endpoint, tools: Sequence[ToolSpec]) -> Provider:

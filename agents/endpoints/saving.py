@@ -1,17 +1,25 @@
 """Sets up a tenant's models."""
 
+import hashlib
 from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
 
-from agents.endpoints.models import Endpoint
+from agents.endpoints import credentials
+from agents.endpoints.facts import look_up
+from agents.endpoints.models import Credential, Endpoint
+from agents.routing.health import wake
 from tenants import caps, egress
 from tenants.access import find
 from tenants.models import Member, Repository
 from tenants.problems import Conflict, Invalid
 from tenants.recording import record
-from tenants.vault import replace_secret
+
+_COLUMNS = (
+    *("name", "api", "base_url", "model", "preset", "quirks", "proxy", "ca_certificate"),
+    *("context_window", "max_output_tokens", "prices", "capability", "reasoning_effort"),
+)
 
 
 def choose_endpoint(repository: Repository, endpoint_id: str | None) -> Endpoint | None:
@@ -27,59 +35,83 @@ def choose_endpoint(repository: Repository, endpoint_id: str | None) -> Endpoint
     return endpoint
 
 
-def save_endpoint(endpoint: Endpoint, fields: Mapping[str, Any], *, actor: Member) -> Endpoint:
-    if endpoint.scripted:
-        raise Conflict("scripted_model", "The scripted tour cannot be changed. Add a real model instead.")
-    if fields.get("base_url", endpoint.base_url) != endpoint.base_url:
-        egress.check_url(fields["base_url"], "The base URL must look like https://host/v1, with the key given apart.")
-        if endpoint.secret_id and "api_key" not in fields:  # or an admin could have the key sent to themselves
-            raise Invalid("key_needed", "A stored key is never sent to a new URL. Enter the key again.")
+def draft_endpoint(stored: Endpoint | None, fields: Mapping[str, Any]) -> Endpoint:
+    """The model as it would be saved, to try it out. A new one has no id."""
+    endpoint = stored or Endpoint(id="")
+    _check_addresses(endpoint, fields)
+    if fields:
+        _edit(endpoint, fields)
+    return endpoint
+
+
+def save_endpoint(stored: Endpoint | None, fields: Mapping[str, Any], *, actor: Member) -> Endpoint:
+    _check_addresses(stored or Endpoint(), fields)
+    if not stored:
+        known = look_up(fields.get("preset", ""), fields["base_url"], fields["model"])
+        fields = {name: value for name in ("prices", "context_window") if (value := getattr(known, name))} | {**fields}
     with transaction.atomic():
+        endpoint = find(Endpoint.objects.select_for_update(no_key=True), stored.id, "model") if stored else Endpoint()
+        _edit(endpoint, fields)
         others = Endpoint.objects.exclude(pk=endpoint.pk)
-        new = not Endpoint.objects.filter(pk=endpoint.pk).exists()
-        for name in (
-            "name",
-            "api",
-            "base_url",
-            "model",
-            "context_window",
-            "max_output_tokens",
-            "output_cap_field",
-            "prices",
-        ):
-            setattr(endpoint, name, fields.get(name, getattr(endpoint, name)))
         if others.filter(name=endpoint.name).exists():
             raise Conflict("name_taken", f"A model named {endpoint.name} exists already.")
-        if "api_key" in fields:
-            endpoint.secret = replace_secret(endpoint.secret, fields["api_key"])
         if endpoint.converses and (fields.get("is_default") or not others.filter(is_default=True).exists()):
-            others.update(is_default=False)
+            others.filter(is_default=True).update(is_default=False)
             endpoint.is_default = True
+        endpoint.revision += 1
         endpoint.save()
-        record(
-            "model:create" if new else "model:update",
-            describe(endpoint, changed=sorted(fields)),
-            actor=actor,
-        )
+        wake(endpoint.id)
+        credentials.store(endpoint)
+        record("model:update" if stored else "model:create", describe(endpoint, changed=sorted(fields)), actor=actor)
         caps.MODELS.check(Endpoint.objects.count())
     return endpoint
 
 
+def _check_addresses(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:
+    if fields.get("base_url", endpoint.base_url) != endpoint.base_url:
+        egress.check_url(fields["base_url"], "The base URL must look like https://host/v1, with the key given apart.")
+    if fields.get("proxy") and fields["proxy"] != endpoint.proxy:
+        egress.check_url(fields["proxy"], "The proxy must look like http://host:3128.")
+
+
+def _edit(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:
+    if endpoint.scripted:
+        raise Conflict("scripted_model", "The scripted tour cannot be changed. Add a real model instead.")
+    destination, conversed = endpoint.destination, endpoint.converses if endpoint.api else None
+    endpoint.credentials = credentials.edited(endpoint, fields)
+    for name in _COLUMNS:
+        setattr(endpoint, name, fields.get(name, getattr(endpoint, name)))
+    if endpoint.destination != destination:
+        credentials.refuse_to_move(endpoint)
+    if conversed not in (None, endpoint.converses):  # sessions, routes or an index rely on what it is
+        raise Invalid(
+            "model_kind_fixed", "A chat model cannot become an embeddings model, or the reverse. Add another."
+        )
+    if fields.get("is_default") and not endpoint.converses:
+        raise Invalid("embeddings_model", "An embeddings model serves only search, so it cannot be the default.")
+
+
 @transaction.atomic
 def delete_endpoint(endpoint: Endpoint, *, actor: Member) -> None:
-    replace_secret(endpoint.secret, "")
+    detail = describe(endpoint)
+    endpoint.credentials = []
+    credentials.store(endpoint)
     Endpoint.objects.filter(pk=endpoint.pk).delete()
-    heir = (
-        Endpoint.objects.exclude(api__in=(Endpoint.Api.SCRIPTED, Endpoint.Api.OPENAI_EMBEDDINGS))
-        .order_by("created_at")
-        .first()
-    )
-    if endpoint.is_default and heir:
+    wake(endpoint.id)
+    heirs = Endpoint.objects.exclude(api__in=(Endpoint.Api.SCRIPTED, Endpoint.Api.OPENAI_EMBEDDINGS))
+    if endpoint.is_default and (heir := heirs.order_by("created_at").first()):
         heir.is_default = True
         heir.save(update_fields=["is_default"])
-    record("model:delete", describe(endpoint), actor=actor)
+    record("model:delete", detail, actor=actor)
 
 
 def describe(endpoint: Endpoint, **more: Any) -> dict[str, Any]:
-    names = ("name", "base_url", "model", "prices", "is_default")
-    return {"model_id": endpoint.id, **{name: getattr(endpoint, name) for name in names}, **more}
+    names = ("name", "api", "base_url", "model", "preset", "proxy", "prices", "is_default")
+    return {
+        "model_id": endpoint.id,
+        **{name: getattr(endpoint, name) for name in names},
+        "keys": len(endpoint.held(Credential.Kind.KEY)),
+        "header_names": [header.label for header in endpoint.held(Credential.Kind.HEADER)],
+        "ca_sha256": endpoint.ca_certificate and hashlib.sha256(endpoint.ca_certificate.encode()).hexdigest(),
+        **more,
+    }

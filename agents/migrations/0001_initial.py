@@ -2,6 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import tenants.models
 import tenants.scoping
 
 
@@ -65,25 +66,53 @@ class Migration(migrations.Migration):
                 ),
                 ("base_url", models.CharField(blank=True, max_length=2000)),
                 ("model", models.CharField(max_length=200)),
+                ("preset", models.CharField(blank=True, max_length=64)),
+                ("quirks", models.JSONField(default=dict)),
+                ("proxy", models.CharField(blank=True, max_length=300)),
+                ("ca_certificate", models.TextField(blank=True)),
                 ("context_window", models.PositiveIntegerField(null=True)),
                 ("max_output_tokens", models.PositiveIntegerField(null=True)),
-                (
-                    "output_cap_field",
-                    models.CharField(
-                        choices=[("max_tokens", "Max Tokens"), ("max_completion_tokens", "Max Completion Tokens")],
-                        default="max_tokens",
-                        max_length=32,
-                    ),
-                ),
                 ("prices", models.JSONField(null=True)),
                 ("capability", models.PositiveSmallIntegerField(default=3)),
                 ("reasoning_effort", models.CharField(blank=True, max_length=8)),
                 ("is_default", models.BooleanField(default=False)),
+                ("revision", models.PositiveIntegerField(default=0)),
                 ("script", models.JSONField(null=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Credential",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("destination", models.CharField(max_length=64)),
+                ("place", models.PositiveIntegerField()),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("key", "Key"), ("header", "Header"), ("proxy_login", "Proxy Login")], max_length=16
+                    ),
+                ),
+                ("label", models.CharField(blank=True, max_length=100)),
+                ("sealed", tenants.models.SealedField(blank=True)),
                 (
                     "secret",
                     models.OneToOneField(
-                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.secret"
                     ),
                 ),
                 (
@@ -95,7 +124,16 @@ class Migration(migrations.Migration):
                         to="tenants.tenant",
                     ),
                 ),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.endpoint"
+                    ),
+                ),
             ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Hook",

@@ -104,7 +104,7 @@ def test_disconnecting_waits_for_a_write_under_way_and_leaves_no_secret(make_ses
             wait_for(lambda: ask("SELECT count(*) FROM pg_locks WHERE NOT granted"), "the deletion to wait")
             journal.record("agent.stop", {}, actor=journal.session.member)
         deleting.result()
-        assert list(Secret.objects.all()) == [Endpoint.objects.get().secret]
+        assert list(Secret.objects.all()) == [Endpoint.objects.get().credentials[0].secret]
 
 
 def test_a_stop_locks_the_queued_job_first(make_session, settings, watch):

@@ -12,7 +12,7 @@ MORE_FIELDS = {
     "PUT /api/sso/provider": ["client_secret", "scopes", "groups_claim", "default_role"],
     "POST /api/repos": ["commands", "token", "ssh_key"],
     "POST /api/repos/{repo}/path-rules": ["except", "role", "member_id", "team_id"],
-    "POST /api/models": ["api_key", "prices", "context_window"],
+    "POST /api/models": ["api_key", "api_keys", "prices", "context_window", "headers", "quirks", "ca_certificate"],
     "POST /api/agent/sessions": ["branch", "mode", "model_id", "change_id"],
     "POST /api/changes/{own_change}/commit": ["branch"],
 }

@@ -13,8 +13,6 @@ const PRICES = [
   ["cache_write", t("Cache write")],
 ] as const;
 
-const CAP_FIELDS = ["max_tokens", "max_completion_tokens"];
-
 export function readModel(values: FormValues): NewModel {
   const price = (kind: (typeof PRICES)[number][0]) => values.text(`prices.${kind}`);
   return {
@@ -25,7 +23,6 @@ export function readModel(values: FormValues): NewModel {
     api_key: values.text("api_key"),
     context_window: Number(values.text("context_window")) || null,
     max_output_tokens: Number(values.text("max_output_tokens")) || null,
-    output_cap_field: values.text("output_cap_field") as Model["output_cap_field"],
     prices: PRICES.some(([kind]) => price(kind))
       ? {
           input: price("input"),
@@ -103,15 +100,6 @@ export function ModelFields({ model }: { model?: Model }) {
             pattern="[0-9]*"
             defaultValue={model?.max_output_tokens ?? ""}
           />
-          <SelectField
-            name="output_cap_field"
-            label={t("Sent as")}
-            defaultValue={model?.output_cap_field}
-          >
-            {CAP_FIELDS.map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </SelectField>
         </FieldRow>
         <div className="grid grid-cols-2 gap-3 sm:grid-cols-4">
           {PRICES.map(([kind, label]) => (
