@@ -5,6 +5,8 @@ TEST_PROCESSES := 3
 SOAK_MINUTES := 20
 FUZZ_EXAMPLES := 25
 FUZZ_SEED := 1
+# The repository whose commit messages are the queries of the benchmark of relevance.
+CLONE := .
 # Checks load the settings, and must not touch the data folder that `make run` uses.
 CHECK := COUNTERSIGN_DATA_DIR=$(CURDIR)/.venv/check-data
 SCHEMA := $(CHECK) $(BIN)/python manage.py spectacular --format openapi-json --fail-on-warn
@@ -63,6 +65,9 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.review
 	$(BIN)/python -m tests.benchmarks.secrets
 	$(BIN)/python -m tests.benchmarks.commands
+	$(BIN)/python -m tests.benchmarks.search
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --requirement pyproject.toml --extra embeddings
+	$(BIN)/python -m tests.benchmarks.relevance $(CLONE)
 	$(BIN)/python -m tests.benchmarks.scale
 	$(BIN)/python -m tests.benchmarks.scale --soak $(SOAK_MINUTES)
 

@@ -41,6 +41,40 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Backlog",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("commit", models.CharField(blank=True, max_length=64)),
+                ("change_id", models.CharField(blank=True, max_length=24)),
+                ("problem", models.TextField(blank=True)),
+                ("updated_at", models.DateTimeField(auto_now=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.repository"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Endpoint",
             fields=[
                 (
@@ -647,6 +681,33 @@ class Migration(migrations.Migration):
                 "abstract": False,
             },
         ),
+        migrations.CreateModel(
+            name="Vector",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("space", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=32)),
+                ("values", models.BinaryField()),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.repository",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="endpoint",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_model_a_name"),
@@ -674,5 +735,13 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="approval",
             index=models.Index(fields=["tenant", "status"], name="approvals_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="vector",
+            index=models.Index(fields=["repository", "id"], name="vectors_in_order"),
+        ),
+        migrations.AddConstraint(
+            model_name="vector",
+            constraint=models.UniqueConstraint(fields=("repository", "space", "digest"), name="one_vector_a_passage"),
         ),
     ]

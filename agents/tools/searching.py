@@ -40,7 +40,7 @@ class SearchCode(Tool):
         return Attempt(self.capability)
 
     def run(self, around: Surroundings) -> Output:
-        seeker = Seeker(around.rights, around.workspace, PATIENCE, around.redactor)
+        seeker = Seeker(around.rights, around.workspace, PATIENCE, around.redactor, run_id=around.run_id)
         answer = find(seeker, Query(self.query, self.mode, self.path, self.regex))
         matches = answer.found.matches
         rows = [
@@ -61,6 +61,10 @@ def _caveats(answer: Answer) -> list[str]:
         notes.append(
             f"Only {progress.indexed:,} of {progress.files:,} files are indexed yet. The mode text covers them all."
         )
+    if progress and progress.problem:
+        notes.append(f"Search by meaning is not working, so this rests on keywords. {progress.problem}")
+    elif progress and progress.embedded is not None and progress.embedded < progress.indexed:
+        notes.append(f"Only {progress.embedded:,} files can be found by meaning yet, and the rest by keywords.")
     return [f"[{note}]" for note in notes]
 
 

@@ -3,12 +3,14 @@
 A space names the model that made them: those of two spaces cannot be compared.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from changes.retrieval.keywords import Hit
 from changes.retrieval.store import PASSAGE_BITS, Document, Store
 
 _AT_ONCE = 2000
+_UNEMBEDDED = """FROM passages AS p WHERE digest NOT NULL
+AND NOT EXISTS (SELECT 1 FROM vectors WHERE space = ? AND digest = p.digest)"""
 
 
 def pack(vector: Sequence[float]) -> bytes:
@@ -18,9 +20,10 @@ def pack(vector: Sequence[float]) -> bytes:
     return bytes(np.rint(values / (np.abs(values).max() or 1) * 127).astype(np.int8).tobytes())
 
 
-def last_serial(store: Store, space: str) -> int:
-    """Of the vectors that were added, for whoever copies them from elsewhere."""
-    return int(store.db.execute("SELECT max(serial) FROM vectors WHERE space = ?", [space]).fetchone()[0] or 0)
+def last_added(store: Store, space: str) -> tuple[int, str]:
+    """Its serial number and digest, for whoever copies vectors from elsewhere."""
+    rows = store.db.execute("SELECT serial, digest FROM vectors WHERE space = ? ORDER BY serial DESC LIMIT 1", [space])
+    return rows.fetchone() or (0, "")
 
 
 def add(store: Store, space: str, rows: Iterable[tuple[str, int, bytes]]) -> None:
@@ -30,20 +33,22 @@ def add(store: Store, space: str, rows: Iterable[tuple[str, int, bytes]]) -> Non
         store.db.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?, ?)", [(space, *row) for row in rows])
 
 
-def digests(store: Store, ids: Collection[int]) -> Iterator[tuple[int, str]]:
-    """Those documents' passages that should have a vector."""
-    rows = store.db.execute("SELECT id, digest FROM passages WHERE digest NOT NULL")
-    return ((passage, digest) for passage, digest in rows if passage >> PASSAGE_BITS in ids)
+def clear(store: Store) -> None:
+    store.db.execute("DELETE FROM vectors")
 
 
 def lacking(store: Store, space: str) -> set[int]:
     """The ids of documents in which a passage still needs one."""
-    rows = store.db.execute(
-        f"SELECT DISTINCT id >> {PASSAGE_BITS} FROM passages AS p WHERE digest NOT NULL "
-        "AND NOT EXISTS (SELECT 1 FROM vectors WHERE space = ? AND digest = p.digest)",
-        [space],
-    )
-    return {id for (id,) in rows}
+    return {id for (id,) in store.db.execute(f"SELECT DISTINCT id >> {PASSAGE_BITS} {_UNEMBEDDED}", [space])}
+
+
+def unembedded(store: Store, space: str, ids: Iterable[int]) -> Iterator[tuple[int, str]]:
+    """Those documents' passages that still need one, with their digests."""
+    for id in sorted(ids):
+        span = id << PASSAGE_BITS, (id + 1) << PASSAGE_BITS
+        yield from store.db.execute(
+            f"SELECT id, digest {_UNEMBEDDED} AND id >= ? AND id < ?", [space, *span]
+        ).fetchall()
 
 
 def rank(store: Store, documents: Mapping[str, Document], space: str, query: bytes) -> list[Hit]:

@@ -1,5 +1,6 @@
 """The files that are most about a query, each with the lines that show it best."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from changes import text
@@ -20,14 +21,19 @@ class Meaning:
 
     space: str
     vector: bytes
+    lacking: Container[int]  # documents that do not have all their vectors yet
 
 
 def find_ranked(index: Index, query: str, path: str = "", meaning: Meaning | None = None) -> Findings:
     documents = index.beneath(path)
     hits = keywords.rank(index.store, documents, query)
     if meaning:
-        near = vectors.rank(index.store, documents, meaning.space, meaning.vector)
-        hits = keywords.merge(hits[:MOST_MERGED], near[:MOST_MERGED])
+        ready = {name: document for name, document in documents.items() if document.id not in meaning.lacking}
+        near = vectors.rank(index.store, ready, meaning.space, meaning.vector)[:MOST_MERGED]
+        for place, hit in enumerate(hits[:MOST_MERGED]):
+            if hit.name not in ready:  # or it would lose to any file that is embedded already
+                near.insert(place, hit)
+        hits = keywords.merge(hits[:MOST_MERGED], near)
     roots = [root_of(stem) for stem in stems(query)]
     return Findings([_show(index, hit, roots) for hit in hits[:MOST_FILES]], truncated=len(hits) > MOST_FILES)
 

@@ -29,6 +29,7 @@ LEASE_SECONDS = environment.number("LEASE_SECONDS", 12, least=3, most=3600)
 DRAIN_SECONDS = environment.number("DRAIN_SECONDS", 8, most=3600)
 DATABASE_CONNECTIONS = environment.number("DATABASE_CONNECTIONS", 10, least=2, most=1000)
 CACHE_BYTES = environment.number("CACHE_MB", 10_240) * 2**20
+EMBEDDING_MODEL = environment.text("EMBEDDING_MODEL")
 METRICS_TOKEN = environment.token("METRICS_TOKEN")
 IS_CLUSTER = bool(DATABASE_URL)
 RATE_STORE = REDIS_URL or "memory://"

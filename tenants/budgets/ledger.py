@@ -10,6 +10,7 @@ from django.db import Error, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from tenants.budgets.meters import (
+    Scope,
     alert,
     alert_if_crossed,
     dollars,
@@ -30,12 +31,13 @@ from tenants.scoping import across_tenants, tenant_scope
 class Spender:
     member_id: str
     repository_id: str
-    run_id: str  # the run whose budget it draws on
+    run_id: str  # the run whose budget it draws on, or empty outside a run
 
     @property
     def budgets(self) -> QuerySet[Budget]:
         own = Q(member=None) | Q(member=self.member_id), Q(repository=None) | Q(repository=self.repository_id)
-        return Budget.objects.filter(*own)
+        budgets = Budget.objects.filter(*own)
+        return budgets if self.run_id else budgets.exclude(scope=Scope.RUN)
 
 
 class Exhausted(TooMany):
@@ -114,7 +116,7 @@ def forfeit(reservations: QuerySet[Reservation]) -> None:
     for reservation in lost:
         with tenant_scope(reservation.tenant_id), transaction.atomic():
             if settle(reservation, Decimal(reservation.amount)):
-                record("budget:forfeit", {"charged": reservation.amount}, actor=None, run_id=reservation.run_id)
+                record("budget:forfeit", {"charged": reservation.amount}, actor=None, run_id=reservation.run_id or None)
 
 
 def settle_orphans() -> None:

@@ -49,13 +49,16 @@ def test_while_it_is_built_text_is_whole_and_the_rest_says_how_far_it_is(make_se
     monkeypatch.setattr("agents.api.search.views.PATIENCE", 0)
     first = make_session(sources(1, "old"))
     url = f"/api/repos/{first.repo}"
-    assert owner.get(f"{url}/index") == {"files": 1, "indexed": 1, "embedded": None}
+    assert owner.get(f"{url}/index") == {"files": 1, "indexed": 1, "embedded": None, "problem": ""}
     first.origin.commit({**sources(250), ".env": "A=1\n"})
     with (stores(first.repo)[0] / "building").open("w") as held:  # as if another process were slow at it
         fcntl.flock(held, fcntl.LOCK_EX)
         assert places(owner, url, "part_249", "text") == ["src/part_249.py:1"]
         early = owner.get(f"{url}/search", q="shared", mode="references")
-        assert (len(early["results"]), early["index"]) == (1, {"files": 251, "indexed": 1, "embedded": None})
+        assert (len(early["results"]), early["index"]) == (
+            1,
+            {"files": 251, "indexed": 1, "embedded": None, "problem": ""},
+        )
         (told,) = act(owner.open_session(first.repo), search("part_249", "definitions"))
         assert "Only 1 of 251 files are indexed yet" in told
         assert "Most used" not in model.everything_sent

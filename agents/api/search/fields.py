@@ -36,6 +36,7 @@ class IndexProgressSerializer(Fields):
     files = serializers.IntegerField(help_text="Those that you may read.")
     indexed = serializers.IntegerField()
     embedded = serializers.IntegerField(allow_null=True, help_text="Null without search by meaning.")
+    problem = serializers.CharField(help_text="Why embedding stopped, or why this answer rests on keywords alone.")
 
 
 class FindingsSerializer(Fields):

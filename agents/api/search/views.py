@@ -13,16 +13,14 @@ from changes.api.browsing import BrowseQuerySerializer, BrowseView, PathQuerySer
 from changes.api.contents import StagedView
 from changes.search.symbols import outline_of
 from changes.workspace import Workspace
-from tenants.access import Rights
 from tenants.api.base import Fields
 from tenants.paths import spell
 
 PATIENCE = 2
 
 
-def _search(rights: Rights, workspace: Workspace, query: Mapping[str, Any]) -> Response:
-    wanted = Query(query["q"], query["mode"], query["path"], query["regex"])
-    answer = find(Seeker(rights, workspace, PATIENCE), wanted)
+def _search(seeker: Seeker, query: Mapping[str, Any]) -> Response:
+    answer = find(seeker, Query(query["q"], query["mode"], query["path"], query["regex"]))
     results = [{**vars(match), "path": spell(match.path)} for match in answer.found.matches]
     index = {"index": vars(answer.progress)} if answer.progress else {}
     return Response({"results": results, "next": None, "truncated": answer.found.truncated, **index})
@@ -40,7 +38,7 @@ class Search(BrowseView):
     def get(self, request: Request, id: str) -> Response:
         """Lines that hold `q`, unless `mode` says otherwise. Letter case counts only if it has a capital."""
         workspace, query = self.open(fields.SearchQuerySerializer)
-        return _search(self.rights, workspace, query)
+        return _search(Seeker(self.rights, workspace, PATIENCE), query)
 
 
 class StagedSearch(StagedView):
@@ -48,7 +46,7 @@ class StagedSearch(StagedView):
     def get(self, request: Request, id: str) -> Response:
         """A search, with the change applied."""
         workspace, query = self.open(fields.StagedSearchQuerySerializer)
-        return _search(self.rights, workspace, query)
+        return _search(Seeker(self.rights, workspace, PATIENCE, change_id=id), query)
 
 
 class Outline(BrowseView):
@@ -70,7 +68,7 @@ class IndexProgress(BrowseView):
     def get(self, request: Request, id: str) -> Response:
         """How far this machine's search index has come. Asking starts it."""
         workspace, _ = self.open(RefQuerySerializer)
-        return Response(vars(progress_of(Seeker(self.rights, workspace, 0))))
+        return Response(vars(progress_of(Seeker(self.rights, workspace))))
 
 
 class StagedIndexProgress(StagedView):
@@ -78,4 +76,4 @@ class StagedIndexProgress(StagedView):
     def get(self, request: Request, id: str) -> Response:
         """How far the search index has come, with the change applied."""
         workspace, _ = self.open(Fields)
-        return Response(vars(progress_of(Seeker(self.rights, workspace, 0))))
+        return Response(vars(progress_of(Seeker(self.rights, workspace))))
