@@ -61,6 +61,7 @@ bench: .venv/installed workbench
 	@deploy/system-packages bench
 	$(BIN)/python -m tests.benchmarks.turns
 	$(BIN)/python -m tests.benchmarks.guard
+	$(BIN)/python -m tests.benchmarks.bill
 	$(BIN)/python -m tests.benchmarks.sessions
 	$(BIN)/python -m tests.benchmarks.review
 	$(BIN)/python -m tests.benchmarks.secrets
