@@ -69,7 +69,7 @@ function Chapters({ story }: { story: Story }) {
     <div className="flex min-w-0 flex-col gap-4">
       <Section title={t("Prompt")}>
         <p className="rounded-lg border bg-sunken px-4 py-3 text-md whitespace-pre-wrap wrap-anywhere">
-          {story.prompt}
+          {story.prompt || t("None: this run only compacted the conversation.")}
         </p>
       </Section>
       <Section title={t("Tools and steers")}>
@@ -145,7 +145,9 @@ function Facts({ story }: { story: Story }) {
         <Fact name={t("Cache write")}>{number(usage.cache_write_tokens)}</Fact>
         <Fact name={t("Output tokens")}>{number(usage.output_tokens)}</Fact>
         <Fact name={t("Cost")}>
-          {story.cost === null ? t("No prices set") : dollars(Number(story.cost))}
+          {story.cost === null
+            ? t("No prices set")
+            : `${story.estimated_calls ? "≈ " : ""}${dollars(Number(story.cost))}`}
         </Fact>
       </dl>
     </section>

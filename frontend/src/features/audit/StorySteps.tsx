@@ -2,6 +2,7 @@ import {
   Check,
   CircleStop,
   CornerDownRight,
+  FoldVertical,
   GitCommitHorizontal,
   type LucideIcon,
   ShieldBan,
@@ -62,6 +63,12 @@ function Step({ record, result }: { record: AuditRecord; result?: AuditRecord })
     return (
       <Line records={[record]} icon={StepForward}>
         {summarise(record)}
+      </Line>
+    );
+  if (type === "agent.compact")
+    return (
+      <Line records={[record]} icon={FoldVertical}>
+        {t("The conversation was compacted")}
       </Line>
     );
   if (type === "approval:decide")

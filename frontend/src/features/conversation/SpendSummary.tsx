@@ -1,6 +1,6 @@
 import { t } from "@/i18n";
-import { compactNumber, dollars } from "@/ui/format";
-import { type Spend, tokenParts, tokensOf } from "./spend";
+import { compactNumber } from "@/ui/format";
+import { costOf, type Spend, tokenParts, tokensOf } from "./spend";
 
 export function SpendSummary({ spend }: { spend: Spend }) {
   const tokens = tokensOf(spend);
@@ -8,7 +8,7 @@ export function SpendSummary({ spend }: { spend: Spend }) {
   return (
     <span className="shrink-0 tabular-nums" title={tokenParts(spend)}>
       {t("{amount} tokens", { amount: compactNumber(tokens) })}
-      {spend.cost !== null && ` · ${dollars(spend.cost)}`}
+      {spend.cost !== null && ` · ${costOf(spend)}`}
     </span>
   );
 }

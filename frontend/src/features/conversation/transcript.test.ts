@@ -12,7 +12,11 @@ function play(steps: Step[], from = EMPTY_TRANSCRIPT) {
 
 const usage = { input_tokens: 10, cache_read_tokens: 1, cache_write_tokens: 0, output_tokens: 5 };
 const start: Step = ["agent_start", { prompt: "Fix it", steer_id: null }];
-const end: Step = ["session_end", { status: "succeeded", error: null }];
+const ending = (bill: object): Step => [
+  "session_end",
+  { status: "succeeded", usage, cost: null, ...bill },
+];
+const end = ending({});
 const delta = (text: string): Step => ["delta", { text }];
 const call = (call_id: string): Step => ["tool_call", { call_id, tool: "read_file", args: {} }];
 const result = (call_id: string, preview: string): Step => ["tool_result", { call_id, preview }];
@@ -22,11 +26,11 @@ describe("fromLatest", () => {
   const numbered = (first: number, steps: Step[]) =>
     steps.map(([type, data], index) => ({ type, data, seq: first + index })) as SessionEvent[];
 
-  it("gives totals only for what it has read from the start", () => {
+  it("gives the session's total only once it has read from the start", () => {
     const { whole, spent, entries } = fromLatest(numbered(50, [turn, end, start, turn, end]));
     const runs = entries.flatMap((entry) => (entry.kind === "end" ? entry.spent.usage : []));
     expect([whole, spent.usage.input_tokens]).toEqual([false, 0]);
-    expect(runs.map((run) => run.input_tokens)).toEqual([0, 10]);
+    expect(runs.map((run) => run.input_tokens)).toEqual([10, 10]);
   });
 
   it("is whole when they are all there is", () => {
@@ -120,22 +124,30 @@ describe("applyEvents", () => {
     ]);
   });
 
-  it("totals tokens and cost for each run and for the session", () => {
+  it("totals tokens and cost for each run and for the session, with the calls outside any turn", () => {
     const turn = (cost: string | null): Step => ["turn_end", { usage, cost }];
     const { entries, spent } = play([
       start,
       turn("0.25"),
       turn("0.5"),
-      end,
+      ending({
+        usage: { ...usage, input_tokens: 27, output_tokens: 10 },
+        cost: "1",
+        estimated_calls: 1,
+      }),
       start,
       turn(null),
       end,
     ]);
     expect(entries.filter(({ kind }) => kind === "end")).toMatchObject([
-      { spent: { cost: 0.75, usage: { input_tokens: 20 } } },
+      { spent: { cost: 1, usage: { input_tokens: 27 } } },
       { spent: { cost: null, usage: { input_tokens: 10 } } },
     ]);
-    expect(spent).toMatchObject({ cost: 0.75, usage: { output_tokens: 15 } });
+    expect(spent).toMatchObject({
+      cost: 1,
+      estimated: true,
+      usage: { input_tokens: 37, output_tokens: 15 },
+    });
   });
 
   it("ignores a type from a newer server", () => {

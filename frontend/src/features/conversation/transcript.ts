@@ -1,5 +1,5 @@
 import type { EventData, SessionEvent } from "@/api/types";
-import { addSpend, NO_SPEND, type Spend } from "./spend";
+import { addSpend, NO_SPEND, type Spend, settle } from "./spend";
 
 type Body =
   | { kind: "prompt"; text: string; focus: string[] }
@@ -192,10 +192,13 @@ function apply(next: Transcript, event: SessionEvent) {
       if (!["staged", "decided"].includes(event.data.action))
         add({ kind: "change", change: event.data });
       break;
-    case "session_end":
-      add({ kind: "end", end: event.data, spent: next.spentInRun ?? NO_SPEND });
+    case "session_end": {
+      const { whole, rest } = settle(next.spentInRun ?? NO_SPEND, event.data);
+      if (next.whole) next.spent = addSpend(next.spent, rest);
+      add({ kind: "end", end: event.data, spent: whole });
       next.spentInRun = NO_SPEND;
       break;
+    }
   }
 }
 

@@ -4,12 +4,12 @@ import { ChartGantt, Cpu, MessageSquare } from "lucide-react";
 import { useMemo, useRef } from "react";
 import { Link } from "react-router";
 import type { SessionEvent } from "@/api/types";
-import { addSpend, NO_SPEND, tokenParts, tokensOf } from "@/features/conversation/spend";
+import { addSpend, costOf, NO_SPEND, tokenParts, tokensOf } from "@/features/conversation/spend";
 import { describeCall } from "@/features/conversation/tools";
 import { usePlace } from "@/features/sessions/place";
 import { t } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
-import { compactNumber, dollars } from "@/ui/format";
+import { compactNumber } from "@/ui/format";
 import { Spinner } from "@/ui/Spinner";
 import { duration } from "./duration";
 import { type Span, spansOf } from "./spans";
@@ -20,7 +20,7 @@ const COLUMNS = clsx(
   "@xl:grid-cols-[minmax(0,5fr)_minmax(0,4fr)_4rem_3.5rem_4rem]",
 );
 const FIGURE = "text-right text-sm whitespace-nowrap tabular-nums";
-const COLOURS = { run: "bg-line-strong", model: "bg-accent", tool: "bg-good-wash" };
+const COLOURS = { run: "bg-line-strong", model: "bg-accent", tool: "bg-good-wash", rest: "" };
 const TROUBLES: Partial<Record<Span["outcome"], string>> = {
   failed: t("Failed"),
   denied: t("Denied"),
@@ -38,15 +38,15 @@ export default function TraceTab({ events }: { events: SessionEvent[] }) {
   }
   return (
     <>
-      <Totals spans={spans} events={events} />
+      <Totals spans={spans} />
       <Timeline spans={spans} />
     </>
   );
 }
 
-function Totals({ spans, events }: { spans: Span[]; events: SessionEvent[] }) {
-  const spend = events.reduce(
-    (sum, event) => (event.type === "turn_end" ? addSpend(sum, event.data) : sum),
+function Totals({ spans }: { spans: Span[] }) {
+  const spend = spans.reduce(
+    (sum, span) => (span.kind === "run" ? addSpend(sum, span.spend) : sum),
     NO_SPEND,
   );
   const timeIn = (kind: "model" | "tool") => {
@@ -67,7 +67,7 @@ function Totals({ spans, events }: { spans: Span[]; events: SessionEvent[] }) {
     },
     {
       name: t("Cost"),
-      value: spend.cost === null ? "–" : dollars(spend.cost),
+      value: costOf(spend) || "–",
       note: spend.cost === null ? t("No prices set") : "",
     },
   ];
@@ -187,7 +187,7 @@ function Cells({ span }: { span: Span }) {
       <span className={FIGURE} title={tokens ? tokenParts(spend) : undefined}>
         {tokens > 0 && compactNumber(tokens)}
       </span>
-      <span className={FIGURE}>{spend.cost !== null && dollars(spend.cost)}</span>
+      <span className={FIGURE}>{costOf(spend)}</span>
     </>
   );
 }

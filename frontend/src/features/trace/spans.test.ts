@@ -26,17 +26,25 @@ it("places each call before its event, and bills a turn to its reply and its run
     [960, "turn_end", { usage, cost: "0.25" }],
     [1500, "message", { model: "m", milliseconds: 500 }],
     [1500, "turn_end", { usage, cost: "0.5" }],
-    [1600, "session_end", { status: "succeeded" }],
+    [1510, "compacting", {}],
+    [1590, "compacted", {}],
+    [
+      1600,
+      "session_end",
+      { status: "succeeded", usage: { ...usage, input_tokens: 50 }, cost: "1" },
+    ],
     [9000, "change", {}],
   );
   expect(
     spans.map((span) => [span.kind, span.start, span.length, span.outcome, span.spend.cost]),
   ).toEqual([
-    ["run", 0, 1600, "ok", 0.75],
+    ["run", 0, 1600, "ok", 1],
     ["model", 20, 80, "failed", null],
     ["model", 600, 300, "ok", 0.25],
     ["tool", 910, 40, "denied", null],
     ["model", 1000, 500, "ok", 0.5],
+    ["model", 1510, 80, "ok", null],
+    ["rest", 1600, null, "ok", 0.25],
   ]);
   expect(spans[3]).toMatchObject({ subject: "a.py", frame: { start: 0, end: 1600 } });
 });

@@ -1,11 +1,11 @@
 import type { SessionEvent } from "@/api/types";
-import { addSpend, NO_SPEND, type Spend } from "@/features/conversation/spend";
+import { addSpend, NO_SPEND, type Spend, settle, tokensOf } from "@/features/conversation/spend";
 import { describeCall } from "@/features/conversation/tools";
 import { t } from "@/i18n";
 
-/** A run, or a model call or a tool within one. Times are in milliseconds. */
+/** A run, a model call or a tool within one, or the rest of its bill. Times are in milliseconds. */
 export interface Span {
-  kind: "run" | "model" | "tool";
+  kind: "run" | "model" | "tool" | "rest";
   /** The event that the conversation shows for it. */
   seq: number;
   name: string;
@@ -119,14 +119,18 @@ export function spansOf(events: SessionEvent[]): Span[] {
         for (const span of [run, reply]) if (span) span.spend = addSpend(span.spend, event.data);
         reply = undefined;
         break;
-      case "session_end":
-        if (run)
-          Object.assign(run, {
-            length: time - run.start,
-            outcome: RUN_OUTCOMES[event.data.status],
-          });
+      case "session_end": {
+        if (!run) break;
+        const { whole, rest } = settle(run.spend, event.data);
+        const outcome = RUN_OUTCOMES[event.data.status];
+        Object.assign(run, { length: time - run.start, outcome, spend: whole });
+        if (tokensOf(rest) > 0) {
+          const name = t("Failed, aborted and summary calls");
+          add({ kind: "rest", name, subject: "", length: null, outcome: "ok" }).spend = rest;
+        }
         run = undefined;
         break;
+      }
     }
   }
   return spans;
