@@ -20,6 +20,7 @@ from agents.live import bus
 from agents.providers.base import Call, Effort, ModelError, Provider
 from agents.running.allowance import Allowance, Cover
 from agents.running.billing import payer_of, store_call
+from agents.running.estimates import Estimator, estimator_for
 from agents.running.gauge import Gauge
 from agents.running.log import RunLog
 from audit.redaction import Redactor
@@ -38,6 +39,13 @@ class Request:
     messages: Sequence[Message]
     gauge: Gauge
     effort: Effort | None = None
+
+    @property
+    def estimator(self) -> Estimator:
+        return estimator_for(self.endpoint.id, self.endpoint.model, self.effort)
+
+    def estimate(self, call: Call) -> Usage:
+        return self.estimator.estimate(self.purpose, self.gauge, call)
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,9 @@ class Caller:
             return None
         if reply.estimated:
             call.output_tokens = reply.usage.output_tokens
-            reply = replace(reply, usage=gauge.estimate(call))
+            reply = replace(reply, usage=request.estimate(call))
+        else:
+            request.estimator.learn(request.purpose, gauge, call, reply.usage)
         self._allowance.settle(cover, reply.usage)
         row = self._bill(request, Outcome.ANSWERED, reply.usage, {}, estimated=reply.estimated, cut_off=reply.cut_off)
         for code, detail in call.warnings.items():
@@ -105,7 +115,7 @@ class Caller:
             )
         about = self._about(request)
         detail = {**about, "attempt": number, "messages": len(request.messages), "effort": request.effort}
-        if_lost = {"about": about, "prices": endpoint.prices, "usage": asdict(request.gauge.estimate(call))}
+        if_lost = {"about": about, "prices": endpoint.prices, "usage": asdict(request.estimate(call))}
 
         def write(journal: Journal) -> None:
             journal.record("model:request", detail, actor=log.member)
@@ -144,7 +154,7 @@ class Caller:
         detail = {"code": error.code, "reason": error.detail} if error else {"code": "interrupted"}
         if charged := self._allowance.settle(cover, worst if billed else Usage()):
             detail["charged"] = format_cost(charged) or ""
-        outcome, usage = Outcome.FAILED if error else Outcome.ABORTED, request.gauge.estimate(call)
+        outcome, usage = Outcome.FAILED if error else Outcome.ABORTED, request.estimate(call)
         self._bill(request, outcome, usage if billed else Usage(), detail, estimated=billed, error_code=detail["code"])
 
     def _bill(

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.engine.messages import Usage
 from agents.history import Count
-from agents.providers.base import Call
 
 _LOWEST_SCALE, _HIGHEST_SCALE = 0.6, 2.0
 _TOO_FEW = 0.35  # of our own guess. No tokenizer is that thrifty.
@@ -33,30 +31,23 @@ class Gauge:
 
     @property
     def scale(self) -> float:
-        count = self._believed
+        count = self.believed
         return min(max(count.usage.asked / count.weight, _LOWEST_SCALE), _HIGHEST_SCALE) if count else 1.0
 
     @property
     def likely(self) -> int:
-        if (count := self._believed) and self.extends:
+        if (count := self.believed) and self.extends:
             return count.usage.asked + round((self.weight - count.weight) * self.scale)
         return round(self.weight * self.scale)
 
-    def estimate(self, call: Call) -> Usage:
-        """For a call that broke off, or whose endpoint reported nothing."""
-        known = call.reported or Usage()
-        output = max(known.output_tokens, call.output_tokens)
-        if known.asked:
-            return Usage(known.input_tokens, known.cache_read_tokens, known.cache_write_tokens, output)
-        last = self._believed.usage if self._believed else Usage()
-        caches = last.cache_read_tokens or last.cache_write_tokens
-        cached = min(last.asked, self.likely) if caches and self.extends else 0
-        new = self.likely - cached
-        return Usage(0, cached, new, output) if last.cache_write_tokens else Usage(new, cached, 0, output)
+    @property
+    def repeated(self) -> int:
+        """The tokens at its start that the model has been sent before, and so may have in a cache."""
+        return self.believed.usage.asked if self.believed and self.extends else 0
 
     @property
-    def _believed(self) -> Count | None:
-        count = self.count
-        if count and _TOO_FEW * count.weight <= count.usage.asked <= (self.window or count.usage.asked):
-            return count
-        return None
+    def believed(self) -> Count | None:
+        return self.count if self.count and self.believes(self.count.usage.asked, self.count.weight) else None
+
+    def believes(self, asked: int, weight: int) -> bool:
+        return _TOO_FEW * weight <= asked <= (self.window or asked)
