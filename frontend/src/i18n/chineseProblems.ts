@@ -65,6 +65,7 @@ export default {
   invalid_pattern: "模式无效。请从仓库根目录写起，如 secrets/ 或 /docs/*.md。（{detail}）",
   invalid_prices: "请同时填写输入和输出的价格。",
   invalid_protected_branch: "请填写类似 main 的名称，或类似 release/* 的模式。（{detail}）",
+  index_lost: "搜索索引无法读取，正在重建。请再试一次。",
   invalid_regex: "这不是有效的 RE2 正则表达式。（{detail}）",
   invalid_ssh_key: "这不是无口令的私钥。请粘贴完整的私钥文件，而不是 .pub 文件。",
   invalid_subject: "只能指定一个成员、团队或角色。",

@@ -9,12 +9,20 @@ const ITEM = clsx(
   "data-highlighted:bg-hover data-disabled:opacity-50",
 );
 
-export function Menu({ trigger, children }: { trigger: ReactNode; children: ReactNode }) {
+interface MenuProps {
+  trigger: ReactNode;
+  children: ReactNode;
+  /** Its default is to give the focus back to the trigger. */
+  onClosed?(event: Event): void;
+}
+
+export function Menu({ trigger, children, onClosed }: MenuProps) {
   return (
     <Radix.Root modal={false}>
       <Radix.Trigger asChild>{trigger}</Radix.Trigger>
       <Radix.Portal>
         <Radix.Content
+          onCloseAutoFocus={onClosed}
           align="start"
           sideOffset={4}
           collisionPadding={8}

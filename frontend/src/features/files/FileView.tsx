@@ -13,6 +13,7 @@ import { Waiting } from "@/ui/Spinner";
 import { FILES, type FileContent, fileQuery, NO_BLOB, readFile, saveFile } from "./api";
 import { type Edit, editKey, readEdit, useEdit } from "./edits";
 import { NewerVersion } from "./NewerVersion";
+import { Outline } from "./Outline";
 import { PathLabel } from "./PathLabel";
 
 const Editor = lazy(() => import("./Editor"));
@@ -134,6 +135,7 @@ function TextFile({ sessionId, changeId, path, file, edit, setEdit, ...props }: 
             save.isSuccess && <Badge tone="good">{t("Staged")}</Badge>
           )}
         </span>
+        {!isNew && <Outline changeId={changeId} path={path} blob={file.blob} />}
         {edit && (
           <Button size="sm" variant="ghost" onClick={() => setEdit(null)}>
             {t("Discard")}

@@ -1,6 +1,6 @@
 import { useIsFetching } from "@tanstack/react-query";
 import clsx from "clsx";
-import { FilePlus, FileText } from "lucide-react";
+import { FilePlus, FileText, ScanSearch } from "lucide-react";
 import { useState } from "react";
 import type { Session } from "@/api/types";
 import { useCommands } from "@/features/palette/commands";
@@ -11,20 +11,23 @@ import { IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { EmptyState } from "@/ui/EmptyState";
 import { Form, TextField } from "@/ui/Form";
+import { Picker } from "@/ui/Menu";
 import { SearchBox } from "@/ui/SearchBox";
 import { useDebounced } from "@/ui/useDebounced";
-import { linesQuery } from "./api";
 import { FileTree } from "./FileTree";
 import { FileView } from "./FileView";
 import { Findings } from "./Findings";
+import { findingsQuery, MODES, type Mode } from "./searching";
 
 /** The repository with the change applied. Where it is narrow, an open file covers the tree. */
 export default function FilesTab({ session }: { session: Session }) {
   const { id: sessionId, change_id: changeId } = session;
   const { path, go } = usePlace();
   const [typed, setTyped] = useState("");
-  const q = useDebounced(typed.trim());
-  const searching = useIsFetching({ queryKey: linesQuery(changeId, q).queryKey }) > 0;
+  const [mode, setMode] = useState<Mode>("text");
+  // A ranked search may call a model, so it waits longer for the typing to end.
+  const q = useDebounced(typed.trim(), mode === "ranked" ? 500 : 200);
+  const searching = useIsFetching({ queryKey: findingsQuery(changeId, q, mode).queryKey }) > 0;
   const [naming, setNaming] = useState(false);
   const writable = useIsMine(session);
   useCommands(
@@ -49,7 +52,18 @@ export default function FilesTab({ session }: { session: Session }) {
           )}
         </div>
         {q ? (
-          <Findings changeId={changeId} q={q} />
+          <>
+            <div className="px-1.5">
+              <Picker
+                label={t("Search for")}
+                icon={ScanSearch}
+                value={mode}
+                choices={MODES}
+                onChange={setMode}
+              />
+            </div>
+            <Findings key={mode} changeId={changeId} q={q} mode={mode} />
+          </>
         ) : (
           <FileTree sessionId={sessionId} changeId={changeId} current={path} onOpen={open} />
         )}

@@ -3,36 +3,51 @@ import { Link } from "react-router";
 import { usePlace } from "@/features/sessions/place";
 import { t } from "@/i18n";
 import { Loaded } from "@/ui/Loaded";
-import { changePathsQuery, linesQuery } from "./api";
+import { changePathsQuery } from "./api";
+import { IndexNote } from "./IndexNote";
 import { PathLabel } from "./PathLabel";
+import { findingsQuery, isFilling, MODES, type Mode } from "./searching";
 
 const MOST_NAMES = 8;
 const LEAD_IN = 8;
 const ROW = "flex h-7 items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-hover";
 const HEADING = "px-2 pt-2 pb-1 text-sm font-medium text-faint";
 
-/** The files whose names match a search, then the lines that hold it. */
-export function Findings({ changeId, q }: { changeId: string; q: string }) {
+/** The lines that a search finds, by file. For text, the files whose names match come first. */
+export function Findings({ changeId, q, mode }: { changeId: string; q: string; mode: Mode }) {
   const { linkTo } = usePlace();
-  const names = useQuery({ ...changePathsQuery(changeId, q), placeholderData: keepPreviousData });
-  const lines = useQuery({ ...linesQuery(changeId, q), placeholderData: keepPreviousData });
+  const enabled = mode === "text";
+  const named = useQuery({
+    ...changePathsQuery(changeId, q),
+    placeholderData: keepPreviousData,
+    enabled,
+  });
+  const names = enabled ? (named.data ?? []) : [];
+  const lines = useQuery({
+    ...findingsQuery(changeId, q, mode),
+    placeholderData: keepPreviousData,
+  });
+  const searchAgain = () => void lines.refetch({ cancelRefetch: false });
   return (
     <section
       aria-label={t("Search results")}
       className="min-h-0 flex-1 overflow-y-auto px-1.5 pb-2"
     >
-      {!!names.data?.length && <h2 className={HEADING}>{t("Names")}</h2>}
-      {names.data?.slice(0, MOST_NAMES).map((path) => (
+      {names.length > 0 && <h2 className={HEADING}>{t("Names")}</h2>}
+      {names.slice(0, MOST_NAMES).map((path) => (
         <Link key={path} to={linkTo({ path })} className={ROW}>
           <PathLabel path={path} />
         </Link>
       ))}
-      <h2 className={HEADING}>{t("Lines")}</h2>
+      {names.length > 0 && <h2 className={HEADING}>{t("Lines")}</h2>}
       <Loaded query={lines}>
-        {({ results, truncated }) => (
+        {({ results, truncated, index: progress }) => (
           <>
-            {results.map(({ path, line, text }, index) => (
-              <div key={`${path}:${line}`}>
+            {progress && (
+              <IndexNote changeId={changeId} progress={progress} searchAgain={searchAgain} />
+            )}
+            {results.map(({ path, line, text, name, owner }, index) => (
+              <div key={`${path}:${line}:${owner}:${name}`}>
                 {path !== results[index - 1]?.path && (
                   <p className="flex h-7 items-center px-2 font-medium">
                     <PathLabel path={path} />
@@ -40,13 +55,22 @@ export function Findings({ changeId, q }: { changeId: string; q: string }) {
                 )}
                 <Link to={linkTo({ path, line })} className={`${ROW} font-mono text-sm`}>
                   <span className="min-w-3.5 shrink-0 text-right text-muted">{line}</span>
-                  <Excerpt text={text.trim()} q={q} />
+                  <Excerpt text={text.trim().split("\n")[0] ?? ""} q={name ?? q} />
+                  {owner && (
+                    <span className="ml-auto max-w-1/3 shrink-0 truncate font-sans text-muted">
+                      {owner}
+                    </span>
+                  )}
                 </Link>
               </div>
             ))}
             <p role="status" className="px-2 py-1 text-sm text-muted">
-              {results.length === 0 && t("No line holds this text.")}
-              {truncated && t("There may be more. Type more to narrow the search.")}
+              {results.length === 0 &&
+                !(progress && isFilling(progress)) &&
+                MODES.find(({ value }) => value === mode)?.nothing}
+              {truncated &&
+                mode !== "ranked" &&
+                t("There may be more. Type more to narrow the search.")}
             </p>
           </>
         )}

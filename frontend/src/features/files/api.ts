@@ -36,13 +36,6 @@ export const fileQuery = (changeId: string, path: string) =>
     queryFn: () => readFile(changeId, path),
   });
 
-export const linesQuery = (changeId: string, q: string) =>
-  queryOptions({
-    queryKey: [...FILES, changeId, "lines", q],
-    queryFn: ({ signal }) =>
-      unwrap(api.GET("/api/changes/{id}/search", { ...of(changeId, { q }), signal })),
-  });
-
 export const changePathsQuery = (changeId: string, q: string) =>
   queryOptions({
     queryKey: [...FILES, changeId, "paths", q],
