@@ -41,6 +41,7 @@ class Answer:
     extra: dict[str, Any] = field(default_factory=dict)
     reasoning: str = ""  # to show. What is replayed is in `extra`.
     origin: str = ""  # names whoever may be sent its `extra` and its calls' again. Nobody, if empty.
+    leaked: bool = False  # it has no calls, but its text spells one out
     role: Literal["assistant"] = "assistant"
 
 
@@ -61,7 +62,10 @@ class Reply:
     usage: Usage
     estimated: bool = False  # the endpoint reported no usage
     cut_off: bool = False  # it hit the output limit
-    leaked: bool = False  # it has no calls, but its text spells one out
+
+    @property
+    def leaked(self) -> bool:
+        return self.answer.leaked
 
     @property
     def is_final(self) -> bool:

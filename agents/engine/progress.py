@@ -29,24 +29,38 @@ class Progress:
         self._failures: Counter[tuple[str, str]] = Counter()
         self._nudged: set[tuple[str, str]] = set()
         self._turns: deque[int] = deque(maxlen=LONGEST_CYCLE * END_AT)
-        self._silences = 0
+        self._silences = self._leaks = 0
 
     def reset(self) -> None:
         self._forget_failures()
         self._turns.clear()
-        self._silences = 0
+        self._silences = self._leaks = 0
 
     def observe(self, reply: Reply, results: Sequence[ToolResult]) -> Nudge | Stuck | None:
         """Takes each turn but a final answer."""
         if not reply.answer.calls:
-            return self._unfinished(reply)
-        self._silences = 0
+            return self._leaked() if reply.leaked else self._unfinished(reply)
+        self._silences = self._leaks = 0
         failing, circling = self._failing(reply, results), self._circling(reply)
         return next((each for each in (failing, circling) if isinstance(each, Stuck)), failing or circling)
 
     def _forget_failures(self) -> None:
         self._failures.clear()
         self._nudged.clear()
+
+    def _leaked(self) -> Nudge | Stuck:
+        self._leaks += 1
+        if self._leaks > 1:
+            return Stuck(
+                "calls_as_text",
+                "The model wrote its tool calls as text, twice, so none ran. Its server is not parsing them: check the "
+                "chat template and tool parser (llama.cpp: --jinja; vLLM: --enable-auto-tool-choice and "
+                "--tool-call-parser), or turn on the model's parse_text_calls quirk.",
+            )
+        return Nudge(
+            "You wrote a tool call as text, so nothing ran. Make it as a real tool call. "
+            "If you only meant to show it, put it in a code fence."
+        )
 
     def _unfinished(self, reply: Reply) -> Nudge | Stuck:
         self._silences += 1

@@ -41,6 +41,11 @@ def switch(off: dict[str, Any], on: dict[str, Any]) -> Efforts:
     return chat(off, on, on, on, on)
 
 
+def gemini(**thinking: Any) -> dict[str, Any]:
+    """The only way to see its thoughts, which it refuses together with reasoning_effort."""
+    return {"extra_body": {"google": {"thinking_config": thinking}}}
+
+
 BUDGETS = _ladder(
     lambda tokens: {"thinking": {"type": "enabled", "budget_tokens": tokens}}, THINKING_OFF, 2048, 8192, 16384, 24576
 )
@@ -48,9 +53,10 @@ QWEN = _ladder(
     lambda tokens: {"enable_thinking": True, "thinking_budget": tokens},
     *({"enable_thinking": False}, 2048, 8192, 24576, {"enable_thinking": True}),
 )
+GEMINI = _ladder(lambda level: gemini(thinking_level=level), "low", "low", "medium", "high", "high")
 OPENROUTER = _ladder(lambda level: {"reasoning": {"effort": level}}, "none", "low", "medium", "high", "xhigh")
-# Each template reads the one of these two that it knows.
+# Each template reads those of these that it knows.
 TEMPLATE = _ladder(
-    lambda level: {"chat_template_kwargs": {"enable_thinking": True, "reasoning_effort": level}},
-    *({"chat_template_kwargs": {"enable_thinking": False}}, "low", "medium", "high", "high"),
+    lambda level: {"chat_template_kwargs": {"enable_thinking": True, "thinking": True, "reasoning_effort": level}},
+    *({"chat_template_kwargs": {"enable_thinking": False, "thinking": False}}, "low", "medium", "high", "high"),
 )

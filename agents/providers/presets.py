@@ -34,19 +34,22 @@ _NEVER_OFF, _MINIMAL, _XHIGH = r"(^|/)(o\d|gpt-5.*-(codex|pro))", r"gpt-5(-|$)",
 _FAMILIES: dict[str, ByModel] = {
     CHAT: {
         _OPENAI_REASONERS: Quirks(output_cap_field="max_completion_tokens"),
-        "claude": Quirks(cache_markers=True),
+        "claude": Quirks(cache_markers=True, bound_reasoning=True),
         "gemini": Quirks(signature_placeholder=NO_SIGNATURE),
         "deepseek|kimi": Quirks(reasoning_placeholder=NO_REASONING),
         "kimi-k2": Quirks(call_ids="kimi"),
         "(mi[sx]|magis|minis|codes|devs)tral": Quirks(call_ids="nine", answer_after_results=True),
     },
     RESPONSES: {
-        _OPENAI_REASONERS: Quirks(extra_body={"reasoning": {"summary": "auto"}}),
+        _OPENAI_REASONERS: Quirks(
+            extra_body={"reasoning": {"summary": "auto"}, "include": ["reasoning.encrypted_content"]}
+        ),
         _MINIMAL: Quirks(efforts=efforts.responses(none="minimal")),
         _XHIGH: Quirks(efforts=efforts.responses(max="xhigh")),
         _NEVER_OFF: Quirks(efforts=efforts.responses(none="low")),
     },
     ANTHROPIC: {
+        "deepseek|kimi": Quirks(reasoning_placeholder=NO_REASONING, bound_reasoning=False),
         r"claude-[a-z]+-[4-9]": Quirks(default_output_cap=32000),
         r"claude-[a-z]+-4[-.][6-9]": Quirks(efforts=efforts.adaptive()),
         r"claude-[a-z]+-[5-9]": Quirks(extra_body=efforts.THINKING_SHOWN, efforts=efforts.adaptive(none="low")),
@@ -93,13 +96,19 @@ _ALL = (
         *("anthropic", "Anthropic", ANTHROPIC, "https://api.anthropic.com"),
         prices_under="anthropic",
         hosts=("api.anthropic.com",),
+        quirks=Quirks(key_header="Authorization"),
     ),
     Preset(
         *("gemini", "Gemini", CHAT, "https://generativelanguage.googleapis.com/v1beta/openai"),
         prices_under="google",
         hosts=("generativelanguage.googleapis.com",),
-        quirks=Quirks(signature_placeholder=NO_SIGNATURE, efforts=efforts.chat(none="low")),
-        by_model={r"2\.5-flash": Quirks(efforts=efforts.chat())},
+        quirks=Quirks(
+            signature_placeholder=NO_SIGNATURE, replay_reasoning_tags=False, efforts=efforts.chat(none="low")
+        ),
+        by_model={
+            r"2\.5-flash": Quirks(efforts=efforts.chat()),
+            r"gemini-[3-9]": Quirks(extra_body=efforts.gemini(include_thoughts=True), efforts=efforts.GEMINI),
+        },
     ),
     Preset(
         *("deepseek", "DeepSeek", CHAT, "https://api.deepseek.com"),
@@ -115,6 +124,7 @@ _ALL = (
             output_cap_field="max_completion_tokens",
             reasoning_placeholder=NO_REASONING,
             prompt_cache_key=True,
+            omit_empty_content=True,
             efforts=efforts.chat("low", medium="high", max="max"),
         ),
         by_model={

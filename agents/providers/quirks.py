@@ -29,8 +29,15 @@ class Quirks(BaseModel):
     reasoning_tags: list[str] = Field(
         default=["think", "thought"], description="A reply that opens with one of these tags opens with reasoning."
     )
+    replay_reasoning_tags: bool = Field(
+        default=True, description="Reasoning that came in such tags is sent back in them."
+    )
+    bound_reasoning: bool | None = Field(
+        default=None,
+        description="Reasoning is sent back only if all before it is unchanged. Null means on the Anthropic API only.",
+    )
     reasoning_placeholder: str | None = Field(
-        default=None, description="Sent as reasoning_content with an earlier answer that has none of this model's."
+        default=None, description="Sent as the reasoning of an earlier answer that has none of this model's."
     )
     signature_placeholder: str | None = Field(
         default=None, description="Sent as Gemini's thought signature with earlier calls that have none of its own."
@@ -39,6 +46,9 @@ class Quirks(BaseModel):
         default="plain",
         description="How tool-call ids are sent: up to 40 letters, digits, _ and -; nine letters and digits; "
         "or as functions.name:number.",
+    )
+    omit_empty_content: bool = Field(
+        default=False, description="An earlier answer that has only tool calls is sent without a content field."
     )
     answer_after_results: bool = Field(
         default=False, description="A user's message may not follow a tool's result, so a short answer is put between."
@@ -50,7 +60,7 @@ class Quirks(BaseModel):
     key_header: str = Field(
         default="",
         pattern=r"^[A-Za-z0-9-]{0,64}$",
-        description="The header that carries the bare key. Empty means the API's usual one.",
+        description="The only header that carries the key, bare unless it is Authorization. Empty means the usual.",
     )
     parse_text_calls: bool = Field(
         default=False, description="Run tool calls that the model writes as text, unless they stand in a code fence."

@@ -70,13 +70,13 @@ def _load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
 async def _raise_refusal(response: httpx2.Response) -> None:
     """Before the SDK would read an error of any length."""
     if response.status_code != 200:
-        body = await _read(response, LONGEST_ERROR)
+        body = await read_at_most(response, LONGEST_ERROR)
         refusal = classify(response.status_code, body.decode(errors="replace"), response.headers)
         refusal.billed = response.status_code in _GATEWAY_TIMEOUTS
         raise refusal
 
 
-async def _read(response: httpx2.Response, most: int) -> bytearray:
+async def read_at_most(response: httpx2.Response, most: int) -> bytearray:
     body = bytearray()
     async for chunk in response.aiter_bytes():
         body += chunk
@@ -126,7 +126,7 @@ async def exchange(
     except Problem as problem:
         raise ModelError(problem.code, problem.detail, retry=problem.code == "unknown_host", billed=False) from None
     except httpx2.SSEError as error:
-        raise bad_reply(f"did not stream a reply ({error})", retry=False) from None
+        raise bad_reply(f"sent a stream that cannot be read ({error})", retry=False) from None
     except httpx2.RequestError as error:
         raise not_reached(url, error) from None
 
@@ -135,7 +135,7 @@ async def fetch_json(connection: Connection, key: str, url: httpx2.URL, body: Ma
     content = None if body is None else json.dumps(body).encode()
     try:
         async with asyncio.timeout(ANSWER_SECONDS), exchange(connection, key, url, content, "application/json") as got:
-            answer = await _read(got, LARGEST_ANSWER)
+            answer = await read_at_most(got, LARGEST_ANSWER)
     except TimeoutError:
         raise ModelError("model_timeout", "The endpoint did not answer in time. Try again later.", retry=True) from None
     if len(answer) > LARGEST_ANSWER:

@@ -70,7 +70,7 @@ def test_each_request_only_appends_to_the_last_even_across_runs(make_session, mo
     session.run("More.")
     assert len(model.bodies) == 4
     for earlier, later in zip(model.bodies, model.bodies[1:], strict=False):
-        assert later.startswith(earlier.removesuffix(b"]}"))
+        assert later.startswith(earlier[: earlier.rindex(b'],"stream"')])
     assert model.messages[2]["tool_calls"][0]["function"]["arguments"] == '{"path": "z.txt",  "content": "\\u00e9"}'
 
 

@@ -1,4 +1,4 @@
-"""A scripted Chat Completions server, over real HTTP."""
+"""A scripted model server, over real HTTP. It speaks Chat Completions, Responses and Anthropic's Messages."""
 
 import itertools
 import json
@@ -13,9 +13,15 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.support import model_events, model_rules
+
 KEY = "model-key-0123456789"
 USAGE = {"prompt_tokens": 100, "completion_tokens": 10, "total_tokens": 110}
 _ids = itertools.count(1)
+_OTHER_APIS = {
+    "POST /v1/responses": (model_rules.of_responses, model_events.Responses),
+    "POST /v1/messages": (model_rules.of_messages, model_events.Messages),
+}
 
 
 class Gate:
@@ -41,6 +47,9 @@ class Reply:
 
     def held_by(self, gate, after=0):
         return Reply([*self.parts[:after], gate, *self.parts[after:]], self.status, self.headers)
+
+    def after_thinking(self, *pieces):
+        return Reply([*(chunk(reasoning_content=piece) for piece in pieces), *self.parts], self.status, self.headers)
 
 
 def chunk(finish=None, **delta):
@@ -93,6 +102,8 @@ class ScriptedModel:
         self.replies, self.bodies, self.headers = deque(), [], []
         self.arrived_at, self.answered_at = [], []
         self.closed, self.otherwise = False, say("Done.")
+        self.request_lines, self.refusals = [], []
+        self.rules = []  # Chat Completions has no rules but these, which keeps it quick
         self.models, self.page_size, self.listings = [{"id": "scripted"}], None, deque()  # `listings` are given first
         self.vector_of, self.embedded, self.embeddings = vector_of, [], deque()  # and so are `embeddings`
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
@@ -120,6 +131,18 @@ class ScriptedModel:
     def everything_sent(self):
         return json.dumps(self.requests, ensure_ascii=False)
 
+    def answer(self, route, body):
+        rules, player = _OTHER_APIS.get(route, (None, None))
+        for rule in filter(None, (rules, *self.rules)):
+            if fault := next(rule(json.loads(body)), None):
+                self.refusals.append(fault)
+                return error(400, fault, type="invalid_request_error")
+        reply = self.replies.popleft() if self.replies else self.otherwise
+        reply = reply(json.loads(body)) if callable(reply) else reply
+        if not player or reply.status != 200:
+            return reply
+        return Reply(list(player(json.loads(body)).play(reply.parts)), headers=reply.headers)
+
     def list_models(self, query):
         if self.listings:
             return self.listings.popleft()
@@ -145,6 +168,11 @@ class ScriptedModel:
         self._server.server_close()
 
 
+def _event(data):
+    name = f"event: {data['type']}\n" if "type" in data else ""
+    return f"{name}data: {json.dumps(data)}\n\n".encode()
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
@@ -157,10 +185,13 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         model, body = self.server.model, self.rfile.read(int(self.headers["Content-Length"] or 0))
+        model.request_lines.append(self.requestline)
         url = urlsplit(self.path)
         route = f"{self.command} {url.path}"
-        if route not in ("POST /v1/chat/completions", "POST /v1/embeddings", "GET /v1/models"):
+        if route not in ("POST /v1/chat/completions", "POST /v1/embeddings", "GET /v1/models", *_OTHER_APIS):
             reply = error(404, "No such route.")
+        elif route == "POST /v1/messages" and not self.headers["anthropic-version"]:
+            reply = error(400, "anthropic-version: header is required")
         elif self.headers["Authorization"] != f"Bearer {KEY}":
             reply = error(401, f"Incorrect API key provided: {self.headers['Authorization']}", code="invalid_api_key")
         elif route == "GET /v1/models":
@@ -171,7 +202,7 @@ class _Handler(BaseHTTPRequestHandler):
             model.arrived_at.append(time.perf_counter())
             model.bodies.append(body)
             model.headers.append(self.headers)
-            reply = model.replies.popleft() if model.replies else model.otherwise
+            reply = model.answer(route, body)
         try:
             self._send(reply(json.loads(body)) if callable(reply) else reply)
         except ConnectionError:
@@ -190,7 +221,7 @@ class _Handler(BaseHTTPRequestHandler):
             if isinstance(part, Gate):
                 self._hold(part)
             else:
-                data = part if isinstance(part, bytes) else f"data: {json.dumps(part)}\n\n".encode()
+                data = part if isinstance(part, bytes) else _event(part)
                 self.wfile.write(b"%x\r\n%b\r\n" % (len(data), data))
         self.server.model.answered_at.append(time.perf_counter())
         self.wfile.write(b"0\r\n\r\n")

@@ -1,28 +1,21 @@
 """The shapes in which endpoints send a Chat Completions stream, each over real HTTP."""
 
-import asyncio
 import json
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from agents.background import background_loop
 from agents.engine.messages import Text, ToolResult, Usage
-from agents.providers import openai_chat
-from agents.providers.base import Call, Connection, ModelError
-from agents.providers.openai_chat import OpenAIChat
-from tests.support.model import KEY, Gate, Reply, calls, chunk, ending, say
+from agents.providers.base import ModelError
+from tests.providers.talking import READ, Talk
+from tests.support.model import Reply, chunk, ending, say
 
 
 @pytest.fixture
 def ask(model):
     def ask(*parts, history=()):
-        model.script(Reply(list(parts)))
-        call = OpenAIChat(Connection("openai-chat", model.url, "m", None), []).complete(
-            [Text("user", "Hi."), *history], Call(KEY)
-        )
-        return asyncio.run_coroutine_threadsafe(call, background_loop()).result()
+        return Talk(model, history=[Text("user", "Hi."), *history]).ask(Reply(list(parts)))
 
     return ask
 
@@ -82,20 +75,6 @@ def test_an_id_from_an_earlier_turn_is_replaced(ask):
     assert first.calls[0].id == "read:0" != second.calls[0].id
 
 
-@pytest.mark.parametrize("finish", ["length", "stop", "tool_calls"])
-def test_a_call_that_was_cut_off_never_runs_and_is_replayed_as_valid_json(make_session, model, finish):
-    session = make_session({"a.txt": "one\n"})
-    model.script(calls(("write_file", '{"path": "a.txt", "content": "ha'), finish=finish))
-    session.run()
-    assert session.change.hunks() == []
-    assert "smaller parts" in model.tool_results[0]
-    assert model.messages[2]["tool_calls"][0]["function"]["arguments"] == "{}"
-
-
-def test_even_a_whole_call_does_not_run_if_its_reply_hit_the_output_limit(ask):
-    assert "output limit" in ask(piece(*A, id="a"), *ending("length")).answer.calls[0].fault
-
-
 def test_chunks_without_choices_or_delta_are_passed_over(ask):
     odd = [{"choices": []}, {"choices": None}, {}, {"choices": [{"delta": None}]}, b": keep-alive\n\n"]
     assert ask(*odd, chunk(content="Hi"), chunk("stop"), *odd).answer.text == "Hi"
@@ -113,6 +92,10 @@ PROMPT = {"prompt_tokens": 1000, "completion_tokens": 12}
         ([{"usage": {**PROMPT, "prompt_cache_hit_tokens": 800}}], Usage(200, 800, 0, 12)),
         ([{"usage": {**PROMPT, "cached_tokens": 800}}], Usage(200, 800, 0, 12)),
         (
+            [{"usage": {**PROMPT, "cache_read_input_tokens": 800, "cache_creation_input_tokens": 150}}],
+            Usage(50, 800, 150, 12),
+        ),
+        (
             [{"usage": {**PROMPT, "prompt_cache_hit_tokens": 800, "prompt_tokens_details": {"cached_tokens": 800}}}],
             Usage(200, 800, 0, 12),
         ),
@@ -120,12 +103,6 @@ PROMPT = {"prompt_tokens": 1000, "completion_tokens": 12}
 )
 def test_usage_is_read_wherever_it_stands(ask, parts, expected):
     assert ask(chunk("stop", content="Hi"), *parts).usage == expected
-
-
-def test_missing_usage_is_estimated_and_flagged(ask):
-    reply = ask(chunk("stop", content="x" * 400))
-    assert (reply.estimated, reply.usage.output_tokens) == (True, 101)
-    assert reply.usage.input_tokens > 0
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
@@ -161,6 +138,8 @@ def test_reasoning_and_signatures_go_back_as_they_came(ask, model, field, though
         ([b"data: [DONE]\n\n"], "model_cut_off"),
         ([{"error": {"type": "overloaded_error", "message": "Busy."}}], "model_unavailable"),
         ([{"error": {"code": 429, "message": "Slow down."}}], "model_rate_limited"),
+        ([{"choices": [{"error": {"code": 502}, "finish_reason": "error"}]}], "model_unavailable"),
+        ([chunk("insufficient_system_resource")], "model_cut_off"),
         ([b"data: <html>\n\n"], "model_bad_reply"),
     ],
 )
@@ -170,12 +149,46 @@ def test_a_failure_inside_a_200_is_a_failure_worth_a_retry(ask, rest, code):
     assert (raised.value.code, raised.value.retry) == (code, True)
 
 
-def test_a_silent_endpoint_meets_our_own_deadline(ask, monkeypatch):
-    monkeypatch.setattr(openai_chat, "FIRST_CHUNK_SECONDS", 0.05)
-    with pytest.raises(ModelError, match="silent"):
-        ask(b": keep-alive\n\n", Gate())
+@pytest.mark.parametrize(
+    "parts",
+    [
+        [chunk(reasoning="I see.")],
+        [chunk(reasoning_content="I ", reasoning="I "), chunk(reasoning_content="see.", reasoning="see.")],
+        [chunk(reasoning_content="", reasoning="I see.")],
+        [chunk(reasoning="I see.", reasoning_details=[{"type": "reasoning.text", "text": "I see."}])],
+        [chunk(reasoning_details=[{"type": "reasoning.summary", "summary": "I see."}])],
+        [chunk(content=[{"type": "thinking", "thinking": [{"type": "text", "text": "I see."}]}])],
+        [chunk(content="<thought>I see.</thought>")],
+    ],
+)
+def test_a_thought_is_read_once_under_any_name(model, parts):
+    talk = Talk(model)
+    answer = talk.ask(Reply([*parts, *say("Hi").parts])).answer
+    assert (answer.reasoning, answer.text) == (talk.shown("reasoning"), talk.shown("text")) == ("I see.", "Hi")
 
 
-def test_an_endpoint_that_never_ends_its_reply_is_cut_off(ask, monkeypatch):
-    monkeypatch.setattr(openai_chat, "LONGEST_REPLY", 1000)
-    assert ask(*[chunk(content="x" * 600)] * 2, Gate()).cut_off
+@pytest.mark.parametrize("size", [1, 2, 5, 100])
+def test_reasoning_in_tags_is_shown_apart_and_sent_back_in_place(model, size):
+    text, talk = "\n<think>Is a <b </ c?</think>\n\nUse <think> tags.", Talk(model)
+    answer = talk.ask(say(*(text[start : start + size] for start in range(0, len(text), size)))).answer
+    assert (answer.reasoning, answer.text, talk.shown("text")) == ("Is a <b </ c?", *["Use <think> tags."] * 2)
+    talk.ask()
+    assert model.messages[1]["content"] == text
+
+
+@pytest.mark.parametrize("text", ["<thi", "<thing>", "  ", "A <think>b</think>"])
+def test_text_that_only_looks_like_reasoning_stays_text(ask, text):
+    answer = ask(*say(*text).parts).answer
+    assert (answer.text, answer.reasoning) == (text, "")
+
+
+@pytest.mark.parametrize(("field", "key"), [("reasoning_details", "text"), ("thinking_blocks", "thinking")])
+@pytest.mark.parametrize("with_signature", ["", "I see."])
+def test_a_gateways_signed_blocks_are_joined_and_sent_back(model, field, key, with_signature):
+    pieces = [{key: "I ", "signature": ""}, {key: "see."}, {key: with_signature, "signature": "s"}, {key: "More."}]
+    sealed, talk = {"type": "encrypted", "data": "xyz"}, Talk(model)
+    parts = [chunk(**{field: [each]}) for each in (*({"type": "t", **piece} for piece in pieces), sealed)]
+    talk.ask(Reply([*parts, *READ.parts]))
+    talk.ask()
+    signed = {"type": "t", key: "I see.", "signature": "s"}
+    assert model.messages[1][field] == [signed, {"type": "t", key: "More."}, sealed]
