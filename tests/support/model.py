@@ -101,7 +101,7 @@ class ScriptedModel:
     def __init__(self):
         self.replies, self.bodies, self.headers = deque(), [], []
         self.arrived_at, self.answered_at = [], []
-        self.closed, self.otherwise = False, say("Done.")
+        self.closed, self.otherwise, self.keys = False, say("Done."), [KEY]
         self.request_lines, self.refusals = [], []
         self.rules = []  # Chat Completions has no rules but these, which keeps it quick
         self.models, self.page_size, self.listings = [{"id": "scripted"}], None, deque()  # `listings` are given first
@@ -192,7 +192,7 @@ class _Handler(BaseHTTPRequestHandler):
             reply = error(404, "No such route.")
         elif route == "POST /v1/messages" and not self.headers["anthropic-version"]:
             reply = error(400, "anthropic-version: header is required")
-        elif self.headers["Authorization"] != f"Bearer {KEY}":
+        elif self.headers["Authorization"] not in [f"Bearer {key}" for key in model.keys]:
             reply = error(401, f"Incorrect API key provided: {self.headers['Authorization']}", code="invalid_api_key")
         elif route == "GET /v1/models":
             reply = model.list_models(dict(parse_qsl(url.query)))
