@@ -4,7 +4,7 @@ import shlex
 from contextlib import suppress
 from typing import NamedTuple
 
-from agents.engine.weights import BYTES_A_TOKEN
+from agents.engine.weights import BYTES_A_TOKEN, shorten
 from agents.events import clip
 from agents.tools.reading import outline
 from changes import text
@@ -17,6 +17,7 @@ from tenants.vault import tenant_redactor
 
 GUIDE = "AGENTS.md"
 LONGEST_GUIDE = 32_000
+WINDOWS_A_GUIDE = 8
 MOST_IN_LAYOUT = 120
 MOST_MAP_TOKENS = 2000
 WINDOWS_A_MAP = 40
@@ -88,9 +89,10 @@ def write_prompt(
     with suppress(Problem):  # a guide that is denied leaves the same prompt as one that is not there
         guide = workspace.read(GUIDE)
         if content := text.readable(guide.data):
+            body = clip(redactor.for_model(text.show(content)), LONGEST_GUIDE)
             parts.append(
                 f"# {GUIDE}\nThe repository's own guidance. Follow it, unless the member says otherwise.\n\n"
-                + clip(redactor.for_model(text.show(content)), LONGEST_GUIDE)
+                + shorten(body, window // WINDOWS_A_GUIDE if window else LONGEST_GUIDE)
             )
             guides = tuple(dict.fromkeys((GUIDE, spell(guide.path))))
     return Prompt("\n\n".join(parts), guides, tuple(dict.fromkeys((*guides, *mapped.files))))

@@ -90,17 +90,18 @@ class Router:
 
     def _waiting(self, tries: _Tries) -> list[Endpoint]:
         """In the order to try them in. Those that rest come last."""
-        self._keep_up(self._log.recall())
+        is_new = self._keep_up(self._log.recall())
         line = [endpoint for endpoint in self._line if endpoint.id not in tries.given_up]
-        if len(line) > 1:
+        if len(line) > 1 or is_new:  # one that is alone is called anyway, and only has to be woken
             avoided = (id for id, until in self._avoided.items() if until > time.monotonic())
             self._resting = {*health.rests().values_list("endpoint_id", flat=True), *avoided}
             line.sort(key=lambda endpoint: endpoint.id in self._resting)
         return line
 
-    def _keep_up(self, sight: Sight) -> None:
+    def _keep_up(self, sight: Sight) -> bool:
+        """Whether the models had to be read again."""
         if self._read_under is sight.rights and self._choice == sight.choice:
-            return
+            return False
         same = self._choice == sight.choice
         line = line_up(sight.choice, sight.rights.repository.id, before=self._line if same else ())
         held = {endpoint.id: endpoint for endpoint in self._line}  # one that has not changed keeps its provider
@@ -108,6 +109,7 @@ class Router:
         if not same:  # the member's own change is in the log already
             self._current, self._avoided = line[0], {}
         self._read_under, self._choice, self._line, self._keys = sight.rights, sight.choice, line, {}
+        return True
 
     def _turn_to(self, endpoint: Endpoint, error: ModelError | None) -> None:
         left, self._current = self._current, endpoint

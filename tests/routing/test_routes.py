@@ -16,9 +16,9 @@ def test_a_route_is_ordered_by_hand_cost_capability_or_latency(fleet):
     route = fleet.route(dear, unpriced, cheap)
     session = fleet.owner.open_session(fleet.repo, route_id=route["id"])
     orders = {
+        "latency": [unpriced, dear, cheap],  # first, since each run here adds a measurement
         "manual": [dear, unpriced, cheap],
         "cost": [cheap, dear, unpriced],
-        "latency": [unpriced, dear, cheap],
         "capability": [dear, cheap, unpriced],
     }
     for order, models in orders.items():
