@@ -58,6 +58,10 @@ def test_a_run_that_keeps_killing_its_server_fails_with_that_reason(install, mod
         installation.kill()
         installation.up(port=installation.port)
     assert (session.wait(run_id)["error"]["code"], len(model.bodies)) == ("worker_lost", 5)
+    lost = [
+        (each["error_code"], each["estimated"], each["input_tokens"] > 0) for each in owner.list("/api/usage/calls")
+    ]
+    assert lost == [("worker_lost", True, True)] * 5
     session.run("The session goes on.")
 
 
