@@ -66,8 +66,7 @@ class Caller:
     def attempt(self, request: Request, key: str, number: int) -> Answered | None:
         """None if a person interrupted it, or the run's time ran out. Its outcome joins the log's next write."""
         gauge = request.gauge
-        room = gauge.window and gauge.window - round(1.1 * gauge.likely)
-        if (cover := self._allowance.reserve(request.endpoint, gauge.most, room)) is None:
+        if (cover := self._allowance.reserve(request.endpoint, gauge.most, gauge.room)) is None:
             return None
         call = Call(key, cover.output_tokens, request.effort)
         try:

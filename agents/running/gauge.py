@@ -1,5 +1,6 @@
 """Tells the tokens of a request from what its endpoint counted in the one before."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from agents.history import Count
@@ -14,6 +15,15 @@ def is_cut_short(count: Count) -> bool:
     return count.weight > _TELLING_WEIGHT and count.usage.asked < _TOO_FEW * count.weight
 
 
+def scale_among(counts: Iterable[Count]) -> float:
+    """Dense text is dense to any tokenizer, so what other models counted is the best first guess for a new one."""
+    return max([1.0, *(_scale_of(count) for count in counts if count.usage.asked <= 3 * count.weight)])
+
+
+def _scale_of(count: Count) -> float:
+    return min(max(count.usage.asked / count.weight, _LOWEST_SCALE), _HIGHEST_SCALE)
+
+
 @dataclass(frozen=True)
 class Gauge:
     size: int  # the request's bytes
@@ -21,6 +31,7 @@ class Gauge:
     count: Count | None = None  # of an earlier request to the same model
     extends: bool = False  # this request only adds to that one
     window: int | None = None
+    usual_scale: float = 1.0  # for want of a count
 
     @property
     def most(self) -> int:
@@ -31,14 +42,21 @@ class Gauge:
 
     @property
     def scale(self) -> float:
-        count = self.believed
-        return min(max(count.usage.asked / count.weight, _LOWEST_SCALE), _HIGHEST_SCALE) if count else 1.0
+        return _scale_of(count) if (count := self.believed) else self.usual_scale
 
     @property
     def likely(self) -> int:
         if (count := self.believed) and self.extends:
             return count.usage.asked + round((self.weight - count.weight) * self.scale)
         return round(self.weight * self.scale)
+
+    @property
+    def room(self) -> int | None:
+        """For the reply. Many endpoints refuse a cap past it, so the less sure the guess, the more is held back."""
+        if self.window is None:
+            return None
+        close = self.window - round(1.1 * self.likely)
+        return close if self.believed else min(close, max(self.window - round(1.6 * self.likely), self.window // 8))
 
     @property
     def repeated(self) -> int:

@@ -16,7 +16,7 @@ from agents.providers.base import Effort, ModelError, Provider, ToolSpec
 from agents.running.allowance import Allowance
 from agents.running.calling import Answered, Caller, Request
 from agents.running.compacting import Compactor, Plan
-from agents.running.gauge import Gauge, is_cut_short
+from agents.running.gauge import Gauge, is_cut_short, scale_among
 from agents.running.log import LONGEST_RESULT, RunLog
 from agents.running.routing import Router
 from agents.running.window import Window
@@ -130,7 +130,8 @@ class Stepper:
             size += self._tools_size
         extends = bool(count and count.compactions == history.compactions)
         window = self._window_of(endpoint)
-        return Gauge(size, history.weight + self._tools_weight, count, extends, window.tokens if window else None)
+        weight, usual_scale = history.weight + self._tools_weight, scale_among(history.counts.values())
+        return Gauge(size, weight, count, extends, window.tokens if window else None, usual_scale)
 
     def _keep(self, answered: Answered) -> Reply:
         log, request, reply = self._log, answered.request, answered.reply
