@@ -1,7 +1,7 @@
 """`make bench`: our bill beside a gateway's own ledger, over real runs with caching, retries, fallback and aborts.
 
 It runs `countersign up` as shipped. Agents read and write Python, English and Chinese in a window of 32,000 tokens,
-so they compact too. Each vendor counts tokens in its own way, and none in ours.
+so they compact too. Each vendor speaks another API and counts tokens in its own way, and none in ours.
 """
 
 import argparse
@@ -24,9 +24,20 @@ from tests.support.origins import Origin
 from tests.support.process import Installation
 
 VENDORS = [
-    Vendor("thrifty", 9, 3, 2, 3, {"input": "1.25", "cache_read": "0.125", "output": "10"}, thinks_unseen=400),
-    Vendor("middling", 6, 3, 1, 2, {"input": "0.56", "cache_read": "0.07", "output": "1.68"}),
-    Vendor("wasteful", 4, 1, 1, 1, {"input": "3", "cache_read": "0.3", "cache_write": "3.75", "output": "15"}),
+    Vendor(
+        "thrifty",
+        "openai-responses",
+        9,
+        3,
+        2,
+        3,
+        {"input": "1.25", "cache_read": "0.125", "output": "10"},
+        thinks_unseen=400,
+    ),
+    Vendor("middling", "openai-chat", 6, 3, 1, 2, {"input": "0.56", "cache_read": "0.07", "output": "1.68"}),
+    Vendor(
+        "wasteful", "anthropic", 4, 1, 1, 1, {"input": "3", "cache_read": "0.3", "cache_write": "3.75", "output": "15"}
+    ),
 ]
 WINDOW = 32_000
 REPORTED_WITHIN, ALL_WITHIN = Decimal("0.001"), Decimal("0.02")

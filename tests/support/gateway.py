@@ -23,13 +23,13 @@ class Vendor:
     """A token is at most so many letters, digits, Chinese characters or signs, and takes the space before it."""
 
     name: str
+    api: str
     letters: int
     digits: int
     chinese: int
     signs: int
     prices: dict = field(hash=False)
     thinks_unseen: int = 0  # at most so many tokens, before each reply
-    api: str = "openai-chat"
 
     @lru_cache(maxsize=20_000)  # noqa: B019 - there are few vendors
     def tokens(self, text):
@@ -77,6 +77,8 @@ class Gateway:
         used["output"] = thought + sum(len(piece) for _, piece in pieces) + unseen
         self._enter(fate, used)
         parts, end = self._write(turn, [(kind, "".join(piece)) for kind, piece in pieces], used, fate == "reported")
+        if self.vendor.api == "anthropic" and fate in ("broken", "aborted"):  # it tells the input before it writes
+            parts.append({"choices": [], "usage": _usage(used)})
         if fate == "aborted":
             self.gates.put(gate := Gate())
             return Reply([*parts, gate])
@@ -101,6 +103,8 @@ class Gateway:
             digest.update(text.encode())
             seen = asked if digest.digest() in self._cached else seen
             self._cached.add(digest.digest())
+        if self.vendor.api == "anthropic" and '"cache_control"' not in json.dumps(request):
+            return {"input": asked}
         read = seen // CACHE_BLOCK * CACHE_BLOCK if seen >= LEAST_CACHED else 0
         return {"cache_write" if "cache_write" in self.vendor.prices else "input": asked - read, "cache_read": read}
 
@@ -114,14 +118,31 @@ class Gateway:
             function = {"arguments": piece} | ({"name": turn.tool} if opening else {})
             parts.append(chunk(tool_calls=[{"index": 0, **opening, "function": function}]))
             opening = {}
-        details = {"cached_tokens": used["cache_read"], "cache_write_tokens": used.get("cache_write", 0)}
-        asked = sum(used.values()) - used["output"]
-        usage = {"prompt_tokens": asked, "completion_tokens": used["output"], "prompt_tokens_details": details}
-        return parts, ending("tool_calls" if turn.tool else "stop", usage if reports else None)
+        return parts, ending("tool_calls" if turn.tool else "stop", _usage(used) if reports else None)
+
+
+def _usage(used):
+    details = {"cached_tokens": used.get("cache_read", 0), "cache_write_tokens": used.get("cache_write", 0)}
+    asked = sum(used.values()) - used["output"]
+    return {"prompt_tokens": asked, "completion_tokens": used["output"], "prompt_tokens_details": details}
 
 
 def _texts(request):
-    yield json.dumps(request.get("tools", []))
-    for message in request["messages"]:
-        calls = [call["function"] for call in message.get("tool_calls") or ()]
-        yield "".join([message.get("content") or "", *(call["name"] + call["arguments"] for call in calls)])
+    """The prompt in order, block by block, in whichever API it came."""
+    tools = [
+        {key: value for key, value in tool.items() if key != "cache_control"} for tool in request.get("tools") or ()
+    ]
+    yield json.dumps(tools)
+    yield from _blocks([request.get(name) for name in ("system", "instructions", "messages", "input")])
+
+
+def _blocks(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for each in value:
+            yield from _blocks(each)
+    elif isinstance(value, dict):
+        if "name" in value:
+            yield value["name"] + (value.get("arguments") or json.dumps(value.get("input"), ensure_ascii=False))
+        yield from _blocks([value.get(name) for name in ("text", "content", "output", "tool_calls", "function")])
