@@ -35,7 +35,8 @@ def _syntax_warning(edit: Edit) -> str:
     before, after = (text.readable(version.data) or b"" for version in (edit.before, edit.after))
     if not language or before == after or not (line := new_error(language, before, after)):
         return ""
-    return f"\nWarning: it has a new {language} syntax error, at or near line {line}. Read that part, and mend it."
+    doubt = ", unless a macro explains it" if language in ("C", "C++") else ""
+    return f"\nWarning: it has a new {language} syntax error, at or near line {line}. Read that and mend it{doubt}."
 
 
 class EditFile(EditingTool):

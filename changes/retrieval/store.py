@@ -28,7 +28,7 @@ CREATE TABLE passages (id INTEGER PRIMARY KEY, line, start, end, digest);
 CREATE VIRTUAL TABLE words USING fts5(spelt, content='', columnsize=0, tokenize='{TOKENIZER}');
 CREATE VIRTUAL TABLE occurrences USING fts5vocab(words, instance);
 CREATE TABLE symbols (document, name COLLATE NOCASE, kind, line, last_line, depth, owner, text);
-CREATE INDEX symbols_by_name ON symbols (name);
+CREATE INDEX symbols_by_name ON symbols (name, owner, document);
 CREATE TABLE mentions (document INTEGER PRIMARY KEY, names);
 CREATE TABLE vectors (space, digest, serial, vector, UNIQUE (space, digest));
 CREATE INDEX vectors_by_serial ON vectors (space, serial);

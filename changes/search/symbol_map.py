@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections import Counter, defaultdict
 from itertools import islice
 from typing import NamedTuple
@@ -22,6 +23,8 @@ MOST_NAMES = 4000
 MOST_NAMESAKES = 5  # a name that more files define, such as `main`, leads nowhere
 MOST_IN_A_FILE = 8
 LONGEST_LINE = 100
+
+_ASIDE = re.compile(r"(?:^|[/_.])(?:tests?|testdata|spec|examples?|vendor|third_party)[/_.]")
 
 
 class SymbolMap(NamedTuple):
@@ -86,7 +89,7 @@ def _ranked(index: Index) -> list[tuple[str, Symbol]]:
         if id in paths and fields[0] in mentions:
             definitions[fields[0]].setdefault(id, Symbol(*fields))
     scored = [
-        (-(mentions[name] - len(each) + 0.5) / len(each) * _weight(symbol), paths[id][0], symbol)
+        (-(mentions[name] - len(each) + 0.5) / len(each) * _weight(paths[id][0], symbol), paths[id][0], symbol)
         for name, each in definitions.items()
         if len(each) <= MOST_NAMESAKES
         for id, symbol in each.items()
@@ -94,8 +97,9 @@ def _ranked(index: Index) -> list[tuple[str, Symbol]]:
     return [(path, symbol) for _, path, symbol in sorted(scored)]
 
 
-def _weight(symbol: Symbol) -> float:
-    """A plain word is mostly mentioned for other reasons, and what is private or nested is seldom what is meant."""
+def _weight(path: str, symbol: Symbol) -> float:
+    """A plain word is mostly mentioned for other reasons. What is private, nested or a test's is seldom meant."""
     name = symbol.name
     plain, inner = name.isalpha() and name.islower(), name.startswith("_") or symbol.depth > 0
-    return (0.03 if plain else 1) * (0.1 if inner else 1) * (0.2 if symbol.kind == "variable" else 1)
+    minor = symbol.kind in ("variable", "macro") or _ASIDE.search(path)
+    return (0.03 if plain else 1) * (0.1 if inner else 1) * (0.2 if minor else 1)

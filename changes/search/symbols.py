@@ -1,5 +1,6 @@
 """Where a name is defined and where it is used. Names are matched by their spelling: no types are worked out."""
 
+import heapq
 import re
 import time
 from collections.abc import Iterator
@@ -28,25 +29,27 @@ def find_definitions(index: Index, query: str, path: str = "") -> Findings:
 
     Letter case counts only if the query has a capital.
     """
-    (owner, name), within = _split(query), index.beneath(path)
-    spelt = str.lower if query == query.lower() else str
-    rows = index.store.db.execute(
-        "SELECT * FROM symbols WHERE name >= ? AND name < ? ORDER BY name", [name, f"{name}\U0010ffff"]
+    (owner, name), within, paths = _split(query), index.beneath(path), index.view.paths
+    spelt, db, found = str.lower if query == query.lower() else str, index.store.db, list[tuple[str, int]]()
+    if not name:
+        return Findings()
+    span = (name, f"{name}\U0010ffff")
+    rows = db.execute(
+        "SELECT name, owner, document, rowid FROM symbols WHERE name >= ? AND name < ? ORDER BY name", span
     )
-    seen = (
-        (each, Symbol(*row[1:]))
-        for row in rows
-        if spelt(row[1]).startswith(name) and owner in ("", spelt(row[6]))
-        for each in index.view.paths.get(row[0], ())
-        if each in within
-    )
-    found: list[tuple[str, Symbol]] = []
-    for lowered, alike in groupby(seen if name else (), lambda each: each[1].name.lower()):
-        found += sorted(alike, key=lambda each: (each[1].name != name, each[0], each[1].line, each[1].name))
-        if lowered == name.lower() or len(found) > MOST_MATCHES:
+    for lowered, alike in groupby(rows, lambda row: row[0].lower()):
+        seen = [
+            (its_name != name, file, id)
+            for its_name, its_owner, document, id in alike
+            if (its_name == name or spelt(its_name).startswith(name)) and (not owner or owner == spelt(its_owner))
+            for file in paths.get(document, ())
+            if not path or file in within
+        ]
+        found += [(file, id) for _, file, id in heapq.nsmallest(MOST_MATCHES + 1, seen)]
+        if (seen and lowered == name.lower()) or len(found) > MOST_MATCHES:
             break
-    shown = found[:MOST_MATCHES]
-    matches = [Definition(at, each.line, each.text, each.name, each.kind, each.owner) for at, each in shown]
+    columns = "SELECT line, text, name, kind, owner FROM symbols WHERE rowid = ?"
+    matches = [Definition(file, *db.execute(columns, [id]).fetchone()) for file, id in found[:MOST_MATCHES]]
     return Findings([*matches], truncated=len(found) > MOST_MATCHES)
 
 

@@ -90,7 +90,11 @@ _C = """
 (declaration declarator: (pointer_declarator (function_declarator declarator: (identifier) @name))) @function
 (translation_unit (declaration declarator: (_) @name) @variable)
 """
-_CPP = f"""{_C}
+# The grammar takes `class EXPORTED Cart {}` for a function.
+_CPP = f"""
+(function_definition type: (class_specifier) declarator: (identifier) @name) @class
+(function_definition type: (struct_specifier) declarator: (identifier) @name) @struct
+{_C}
 (class_specifier name: (_) @name body: (_)) @class
 (namespace_definition name: (_) @name) @module
 (alias_declaration name: (_) @name) @type

@@ -104,6 +104,14 @@ def time_edits(owner, change):
         yield timed(owner.get, f"{change.path}/search", q=f"staged_{number}", mode="definitions")
 
 
+def time_first_turns(owner, repo, model):
+    for _ in range(ROUNDS):
+        session, started = owner.open_session(repo), time.perf_counter()
+        session.run()
+        assert "# Most used definitions" in model.messages[0]["content"]
+        yield (model.arrived_at[-1] - started) * 1000
+
+
 def main(count=50_000):
     with tempfile.TemporaryDirectory() as name:
         folder, files = Path(name), corpus(int(count))
@@ -112,12 +120,13 @@ def main(count=50_000):
         installation = Installation(folder / "server", LOCAL_REPO_ROOTS=folder / "repos")
         try:
             owner = installation.up().create_tenant()
-            owner.add_model(ScriptedModel())
+            owner.add_model(model := ScriptedModel())
             url = f"/api/repos/{(repo := owner.connect(origin))}"
             watch_indexing(owner, url, psutil.Process(installation.process.pid))
             kept = sum(path.stat().st_size for path in folder.glob("server/data/mirrors/*/*/search/*/*"))
             print(f"The index takes {kept >> 20} MB of disk.")
             change = owner.open_session(repo).change
+            report("Prompt to first request, with the map", list(time_first_turns(owner, repo, model)), "ms")
             compare_text(owner, change.path, origin.path)
             time_modes(owner, change.path, len(files))
             report("Fetch, index and find after a one-file commit", list(time_commits(owner, url, origin)), "ms")

@@ -78,6 +78,11 @@ def test_an_edit_that_breaks_the_syntax_is_found_at_its_line(name):
     assert new_error(language, source, b"total(]".join(source.rsplit(b"total()", 1))) == source.count(b"\n")
 
 
+def test_a_macro_before_a_classs_name_does_not_hide_the_class():
+    symbols = outline("C++", b"class EXPORTED Cart {\n public:\n  Cart();\n  int total();\n};\n")
+    assert [(each.kind, each.name) for each in (symbols[0], symbols[-1])] == [("class", "Cart"), ("method", "total")]
+
+
 def test_an_error_that_was_there_before_is_not_new_but_a_second_one_is():
     before = b"def a(:\n    pass\n\n\ndef b():\n    pass\n"
     assert new_error("Python", before, b"import os\n\n" + before) is None
