@@ -145,12 +145,10 @@ def sync_in_background(lease: Lease) -> None:
         if lease.exhausted:
             _set_state(repository, status=Repository.Status.FAILED, message="Each worker died while fetching this.")
         else:
-            sync(repository)
-            if repository.status == Repository.Status.READY:
-                warm_index(repository)
+            sync(repository, warm=True)
 
 
-def sync(repository: Repository) -> None:
+def sync(repository: Repository, *, warm: bool = False) -> None:
     """Fetches, and finds the default branch. What went wrong is left in `status` and `message`."""
     mirror = Mirror(repository)
     try:
@@ -165,6 +163,8 @@ def sync(repository: Repository) -> None:
         logger.exception("Repository %s could not be synced", repository.id)
         _set_state(repository, status=Repository.Status.FAILED, message="The sync failed. See the server's log.")
     else:
+        if warm:
+            warm_index(mirror, branch)
         _set_state(repository, status=Repository.Status.READY, message=notice, default_branch=branch)
 
 

@@ -23,7 +23,7 @@ from tenants.access import Rights, rights_of
 from tenants.models import Job, Level
 from tenants.problems import Problem
 from tenants.queue import jobs
-from tenants.queue.leases import Lease, LeaseLost, Postponed
+from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import draining, handles
 from tenants.vault import tenant_redactor
 
@@ -86,10 +86,13 @@ def _take_turn(backlog: Backlog, lease: Lease) -> None:
             same = current and current.space == embedder.space and _rights_now(backlog).policy == rights.policy
             if not (current and same) or draining.is_set():
                 raise Postponed
+            taken = []
             with nullcontext() if current.endpoint else _on_this_cpu:
                 for done in embed_batch(current, Asker(rights), batch):
                     _keep(backlog, lease, embedder.space, done)
-                    size = min(size, len(done)) if len(batch) > len(done) > 1 else size
+                    taken.append(len(done))
+            if len(taken) > 1 and max(taken) <= 2 * min(taken):  # too many, and not one too long
+                size = max(taken)
             if time.monotonic() > deadline:
                 raise Postponed
         if index.view.missing and _may_wait(backlog):
@@ -98,7 +101,7 @@ def _take_turn(backlog: Backlog, lease: Lease) -> None:
 
 def _rights_now(backlog: Backlog) -> Rights:
     if (fresh := Backlog.objects.select_related("member__tenant", "repository").filter(pk=backlog.pk).first()) is None:
-        raise LeaseLost
+        raise Postponed  # the repository is gone, so the next turn ends the job
     return rights_of(fresh.member, fresh.repository).require(Level.READ)
 
 
@@ -111,7 +114,7 @@ def _workspace(backlog: Backlog, rights: Rights) -> Workspace:
 def _keep(backlog: Backlog, lease: Lease, space: str, found: dict[str, bytes]) -> None:
     """Those of an earlier model go."""
     if not _note(backlog, ""):
-        raise LeaseLost
+        raise Postponed  # the repository is gone, so the next turn ends the job
     lease.check()
     lease.note_progress()
     stored, where = Vector.objects.filter(repository=backlog.repository_id), {"repository_id": backlog.repository_id}

@@ -52,7 +52,7 @@ class ReadFile(Tool):
         if first > max(total, 1):
             raise Invalid("past_the_end", f"{self.path} has {total} lines. Give a smaller offset.")
 
-        rows, size, clipped = [], 0, []
+        rows, size, clipped = list[str](), 0, list[int]()
         lines = islice(io.BytesIO(content), first - 1, first - 1 + min(self.limit, MOST_LINES))
         for number, line in enumerate(lines, first):
             shown = text.show(line[: 4 * LONGEST_LINE + 8]).removesuffix("\n").removesuffix("\r")

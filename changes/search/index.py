@@ -31,6 +31,11 @@ VIEWS_KEPT = 4
 logger = logging.getLogger(__name__)
 
 
+class IndexLost(Conflict):
+    def __init__(self) -> None:
+        super().__init__("index_lost", "The search index could not be read, and is being built anew. Try again.")
+
+
 @dataclass(frozen=True)
 class Index:
     workspace: Workspace
@@ -61,9 +66,7 @@ def open_index(
     except sqlite3.DatabaseError as error:
         logger.warning("The index of %s could not be used, and is discarded: %s", mirror.stem, error)
         discard_store(mirror)
-        raise Conflict(
-            "index_lost", "The search index could not be read, and is being built anew. Try again."
-        ) from None
+        raise IndexLost from None
 
 
 class _Shelf:

@@ -4,6 +4,7 @@ import heapq
 import re
 import time
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +14,7 @@ from audit.redaction import Redactor
 from changes import text
 from changes.git.snapshot import Entry
 from changes.search.building import NO_KNOWN_SECRETS, searchable
-from changes.search.index import FEW_FILES, Index, open_index
+from changes.search.index import FEW_FILES, Index, IndexLost, open_index
 from changes.search.view import stretches
 from changes.workspace import Workspace, kind_of
 from tenants.problems import Invalid, TooLarge
@@ -47,11 +48,11 @@ def search(
     """
     pattern, deadline = _compile(query, regex=regex), time.monotonic() + DEADLINE
     files = workspace.beneath(path) if path else workspace.files
-    if len(files) <= FEW_FILES:
-        return _collect(pattern, ((name, _load(workspace, name, masked_by)) for name in files), deadline)
-    with open_index(workspace, masked_by or NO_KNOWN_SECRETS) as index:
-        sieve = None if regex and _WHOLE_TEXT.search(query) else pattern
-        return _collect(pattern, _likely_texts(index, files, sieve, masked_by), deadline)
+    if len(files) > FEW_FILES:
+        with suppress(IndexLost), open_index(workspace, masked_by or NO_KNOWN_SECRETS) as index:
+            sieve = None if regex and _WHOLE_TEXT.search(query) else pattern
+            return _collect(pattern, _likely_texts(index, files, sieve, masked_by), deadline)
+    return _collect(pattern, ((name, _load(workspace, name, masked_by)) for name in files), deadline)
 
 
 def _collect(pattern: Any, texts: Iterable[tuple[str, bytes | None]], deadline: float) -> Findings:

@@ -8,12 +8,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from audit.redaction import Redactor
-from changes.search.index import Index, open_index
+from changes.search.index import Index, IndexLost, open_index
 from changes.syntax.languages import language_of
 from changes.syntax.symbols import Symbol
 from changes.workspace import Workspace
 from tenants.paths import spell
-from tenants.problems import Conflict
 
 FEWEST_SOURCES = 20  # for fewer files, their names are map enough
 LEAST_INDEXED = 0.9
@@ -46,7 +45,7 @@ def draw_map(workspace: Workspace, redactor: Redactor, room: int) -> SymbolMap:
             if len(view.documents) < LEAST_INDEXED * view.total:
                 return SymbolMap()
             return _draw(view.remember("ranking", lambda: _ranked(index)), room)
-    except (Conflict, OSError):  # a session can do without
+    except (IndexLost, OSError):  # a session can do without
         return SymbolMap()
 
 

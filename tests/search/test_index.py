@@ -47,22 +47,24 @@ def test_a_commit_or_a_staged_edit_adds_only_its_own_blobs(make_session, owner):
 def test_while_it_is_built_text_is_whole_and_the_rest_says_how_far_it_is(make_session, owner, model, act, monkeypatch):
     monkeypatch.setattr("agents.tools.searching.PATIENCE", 0)
     monkeypatch.setattr("agents.api.search.views.PATIENCE", 0)
+    for module in (index, lines):
+        monkeypatch.setattr(module, "FEW_FILES", 5)
     first = make_session(sources(1, "old"))
     url = f"/api/repos/{first.repo}"
     assert owner.get(f"{url}/index") == {"files": 1, "indexed": 1, "embedded": None, "problem": ""}
-    first.origin.commit({**sources(250), ".env": "A=1\n"})
+    first.origin.commit({**sources(25), ".env": "A=1\n"})
     with (stores(first.repo)[0] / "building").open("w") as held:  # as if another process were slow at it
         fcntl.flock(held, fcntl.LOCK_EX)
-        assert places(owner, url, "part_249", "text") == ["src/part_249.py:1"]
+        assert places(owner, url, "part_24", "text") == ["src/part_24.py:1"]
         early = owner.get(f"{url}/search", q="shared", mode="references")
         assert (len(early["results"]), early["index"]) == (
             1,
-            {"files": 251, "indexed": 1, "embedded": None, "problem": ""},
+            {"files": 26, "indexed": 1, "embedded": None, "problem": ""},
         )
-        (told,) = act(owner.open_session(first.repo), search("part_249", "definitions"))
-        assert "Only 1 of 251 files are indexed yet" in told
+        (told,) = act(owner.open_session(first.repo), search("part_24", "definitions"))
+        assert "Only 1 of 26 files are indexed yet" in told
         assert "Most used" not in model.everything_sent
-    assert places(owner, url, "part_249", "definitions") == ["src/part_249.py:1"]
+    assert places(owner, url, "part_24", "definitions") == ["src/part_24.py:1"]
 
 
 def test_text_is_found_through_the_index_just_as_without_it(make_session, owner, monkeypatch):
@@ -121,19 +123,19 @@ def test_each_repository_has_its_own_and_it_goes_with_the_repository(make_tenant
 
 def test_a_fetched_repository_is_indexed_unasked_but_for_what_nobody_may_read(owner, make_origin):
     repo = owner.connect(make_origin({**sources(25), ".env": "A=1\n"}))
-    wait_for(lambda: stores(repo) and (stores(repo)[0] / "texts").exists() and documents(repo))
-    assert documents(repo) == 25
+    assert wait_for(lambda: (count := documents(repo)) >= 25 and count) == 25
 
 
 @pytest.mark.parametrize("lost", ["tables", "texts", ""])
-def test_a_damaged_or_removed_index_is_built_again(owner, make_origin, lost):
+def test_a_damaged_or_removed_index_is_built_again_and_text_does_without(owner, make_origin, monkeypatch, lost):
+    monkeypatch.setattr(lines, "FEW_FILES", 0)
     repo = owner.connect(make_origin(sources(3)))
     before = answer(owner, url := f"/api/repos/{repo}", "shared", "keywords")
     if lost:
         (stores(repo)[0] / lost).write_bytes(b"?")
-        owner.send("GET", f"{url}/search", params={"q": "shared", "mode": "keywords"})
     else:
         shutil.rmtree(stores(repo)[0].parent)
+    assert len(paths(owner, url, "shared", "text")) == 3
     assert answer(owner, url, "shared", "keywords") == before
 
 

@@ -21,7 +21,7 @@ FILES = {
     DECOMPOSED: "def brew(): ...\n",
     "raw\udce9.py": "def steep(): ...\n",
     "odd.py": "a = 1\r\n\f\r\nb = '\u2028'\r\n\r\ndef fifth(): ...\r\n",
-    "bundle.js": "f();" * 100_000 + "function buried(){}" + "f();" * 100_000,
+    "bundle.js": "f();" * 5000 + "function buried(){}" + "f();" * 5000,
     "wide.txt": "\ufeffsixteen bits\n".encode("utf-16-le"),
     "logo.png": b"\0round_price",
     "empty.py": "",
