@@ -26,7 +26,7 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     thinking = [chunk(reasoning_content="The file is short."), gate, chunk(content="It is all ones.")]
     model.script(error(503), error(401), call("read_file", path="a.txt"), Reply([*thinking, *ending("stop")]))
     visit("/")
-    for picker, choice in (("Model:", "Everyday"), ("Reasoning effort:", "Low")):
+    for picker, choice in (("Model:", "Everyday"), ("Reasoning effort:", "Medium")):
         page.get_by_role("button", name=picker).click()
         page.get_by_role("menuitemradio", name=choice).click()
     page.get_by_role("textbox", name="Prompt").fill("What is in it?")
@@ -34,11 +34,12 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     screen = SessionScreen(page)
     for news in ("Retry 1 on Cloud", "Cloud failed, so the run goes on with Rack.", "The file is short."):
         expect(screen.conversation).to_contain_text(news)
+    expect_accessible_in_both_themes(page)
     gate.open()
     screen.expect_finished()
     screen.tool_call("Reasoning").click()
     expect(screen.tool_call("Reasoning")).to_contain_text("The file is short.")
-    assert (model.requests[-1]["model"], model.requests[-1]["reasoning_effort"]) == ("rack", "low")
+    assert (model.requests[-1]["model"], model.requests[-1]["reasoning_effort"]) == ("rack", "medium")
 
     model.script(say("Nothing is left to do."))
     page.get_by_role("button", name="% of context").click()
@@ -53,6 +54,8 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     page.get_by_role("checkbox", name="Rack").check()
     button(page, "Save").click()
     expect(page.get_by_text("Saved")).to_be_visible()
+    expect_accessible_in_both_themes(page)
     visit("/")
     page.get_by_role("button", name="Model:").click()
     expect(page.get_by_role("menuitemradio", name="Cloud")).to_be_disabled()
+    expect_accessible_in_both_themes(page)

@@ -1,7 +1,7 @@
 import { Brain, Cpu, Route } from "lucide-react";
 import type { Session } from "@/api/types";
 import { t } from "@/i18n";
-import { Badge, ScriptedBadge } from "@/ui/Badge";
+import { ScriptedBadge } from "@/ui/Badge";
 import { type Choice, Picker } from "@/ui/Menu";
 import type { Option } from "./options";
 
@@ -15,12 +15,10 @@ export function ModelPicker({ options, value, onChange }: ModelPickerProps) {
   const choices = options.map(({ id, name, model, line, barred }) => ({
     value: id,
     label: name,
-    badge: line ? (
-      <Badge tone="quiet">{t("Route")}</Badge>
-    ) : (
-      model?.scripted && <ScriptedBadge quiet />
-    ),
-    hint: barred ? t("This repository's code may not be sent there") : line?.join(" → "),
+    badge: model?.scripted && <ScriptedBadge quiet />,
+    hint: barred
+      ? t("This repository's code may not be sent there")
+      : line && t("Route: {models}", { models: line.join(" → ") }),
     disabled: barred,
   }));
   const find = (wanted?: string) => options.find(({ id }) => id === wanted);
