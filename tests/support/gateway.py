@@ -62,9 +62,10 @@ class Gateway:
     def __init__(self, vendor, play, seed, gates=None):
         self.vendor, self.ledger, self.gates = vendor, [], gates or queue.SimpleQueue()
         self._play, self._chance, self._cached = play, random.Random(seed), set()
+        self._luck = random.Random(f"{seed}/luck")  # apart, so that other texts meet the same faults
 
     def __call__(self, request):
-        chance, (fate,) = self._chance, self._chance.choices(list(FATES), FATES.values())
+        chance, (fate,) = self._chance, self._luck.choices(list(FATES), FATES.values())
         if fate in ("throttled", "refused"):
             self._enter(fate, {})
             return error(chance.choice([429, 503]) if fate == "throttled" else 400)
@@ -95,7 +96,7 @@ class Gateway:
 
     def _read(self, request):
         """Counts the prompt, and how much of its start has been seen before."""
-        if self._chance.random() < EVICTED:
+        if self._luck.random() < EVICTED:
             self._cached.clear()
         asked, seen, digest = 0, 0, hashlib.sha256()
         for text in _texts(request):

@@ -52,7 +52,7 @@ def test_the_bill_is_charted_narrowed_exported_and_compared(page, visit, page_of
     page.get_by_label("Our name for 千问").select_option("通义")
     page.get_by_text("How the file is read").click()
     page.get_by_label("Column 4: 花费").select_option("cost")
-    expect(page.get_by_role("row", name="通义")).to_contain_text("Differs1 estimated+$0.15")
+    expect(page.get_by_role("row", name="通义")).to_contain_text("+$0.15$0.45 \u2212 $0.30")
     expect(page.get_by_role("row", name=f"{days[1]:%Y-%m-%d} gpt-5")).to_contain_text("Agrees")
     expect_accessible_in_both_themes(page)
 

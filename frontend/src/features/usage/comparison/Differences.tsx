@@ -63,8 +63,8 @@ export function Differences({ comparison }: { comparison: Comparison }) {
       )}
       <Table
         label={t("Differences by day and model")}
-        words={[t("Day"), t("Model"), t("Result")]}
-        figures={figures.map((name) => NAMES[name])}
+        words={[t("Day"), t("Model")]}
+        figures={[...figures.map((name) => NAMES[name]), t("Result")]}
       >
         <tr className="bg-sunken font-medium">
           <td colSpan={2}>{t("Total")}</td>
@@ -92,14 +92,6 @@ export function Differences({ comparison }: { comparison: Comparison }) {
 function Cells({ row, figures }: { row: Compared; figures: Figure[] }) {
   return (
     <>
-      <td className="space-x-1.5">
-        <Badge tone={row.agrees ? "good" : "bad"}>{row.agrees ? t("Agrees") : t("Differs")}</Badge>
-        {row.estimated_calls > 0 && (
-          <Badge tone="warn">
-            {t("{calls, number} estimated", { calls: row.estimated_calls })}
-          </Badge>
-        )}
-      </td>
       {figures.map((name) => (
         <td key={name} className={FIGURE}>
           <p className={clsx((row.agrees || Number(row.difference[name]) === 0) && "text-faint")}>
@@ -110,6 +102,14 @@ function Cells({ row, figures }: { row: Compared; figures: Figure[] }) {
           </p>
         </td>
       ))}
+      <td className="space-x-1.5 text-right">
+        <Badge tone={row.agrees ? "good" : "bad"}>{row.agrees ? t("Agrees") : t("Differs")}</Badge>
+        {row.estimated_calls > 0 && (
+          <Badge tone="warn">
+            {t("{calls, number} estimated", { calls: row.estimated_calls })}
+          </Badge>
+        )}
+      </td>
     </>
   );
 }
