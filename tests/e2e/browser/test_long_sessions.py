@@ -42,7 +42,7 @@ def test_the_latest_steps_show_first_and_no_total_until_the_rest_is_read(page, s
     with page.expect_request("**/events?after=*"):
         screen = show(long_session)
     expect(screen.replies).to_be_in_viewport()
-    expect(page.get_by_role("main")).not_to_contain_text("tokens")
+    expect(page.get_by_role("main").get_by_text("tokens")).to_have_count(1)  # the run's own, from its last event
     expect(button(screen.conversation, "Loading the conversation…")).to_be_disabled()
 
     held[0].continue_() if arrives else held[0].abort()  # then the socket replays it
