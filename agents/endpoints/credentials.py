@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from agents.endpoints.models import Credential, Endpoint
-from audit.redaction import Redactor
 from tenants import caps
 from tenants.models import Secret
 from tenants.problems import Conflict, Invalid
-from tenants.vault import redactor_of, replace_secret, seal
+from tenants.vault import redactor_of, replace_secret, seal, tenant_redactor
 
 Kind = Credential.Kind
 
@@ -99,6 +98,6 @@ def store(endpoint: Endpoint) -> None:
             Credential.objects.filter(pk=each.id).update(place=place)
 
 
-def own_redactor(endpoint: Endpoint) -> Redactor:
+def mask(endpoint: Endpoint, said: str) -> str:
     """For what the endpoint says back. It knows the values that are not stored yet, and the ordinary ones too."""
-    return redactor_of(each.value for each in endpoint.credentials)
+    return tenant_redactor().text(redactor_of(each.value for each in endpoint.credentials).known(said))

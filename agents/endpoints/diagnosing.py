@@ -1,22 +1,39 @@
-"""Tests the connection to a model."""
+"""Tests the connection to a model, and says what is wrong."""
 
 import asyncio
-import time
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from django.db import transaction
 
 from agents.background import background_loop
-from agents.endpoints.connecting import keys_of, provider_for
+from agents.billing.calls import Payer, priced_call
+from agents.billing.models import ModelCall
+from agents.endpoints.credentials import mask
+from agents.endpoints.explaining import explain
 from agents.endpoints.models import Endpoint
+from agents.endpoints.probing import WORD, Probe, Prober
 from agents.endpoints.saving import describe
-from agents.engine.messages import Text
-from agents.providers.base import Call, ToolSpec
+from agents.engine.messages import Reply
+from agents.routing.health import wake
 from tenants.models import Member
-from tenants.problems import Problem
+from tenants.problems import Conflict
 from tenants.recording import record
-from tenants.vault import tenant_redactor
 
-TEST_SECONDS = 60
-_PING = ToolSpec("ping", "Shows that tool calls work.", {"type": "object", "properties": {}})
+Step = Literal["connection", "key", "tool_call", "tool_result", "embedding", "usage", "settings"]
+Status = Literal["passed", "warning", "failed"]
+
+_TEMPLATE = "On a server of your own, turn on tool calling: --jinja for llama.cpp, --tool-call-parser for vLLM."
+
+
+@dataclass(frozen=True)
+class Finding:
+    step: Step
+    status: Status
+    code: str
+    detail: str
+    key: int | None = None  # its place among the model's keys, from 1
 
 
 @dataclass(frozen=True)
@@ -25,30 +42,109 @@ class Diagnosis:
     code: str
     detail: str
     latency_ms: int
+    findings: list[Finding]
 
 
-def diagnose(endpoint: Endpoint, *, actor: Member) -> Diagnosis:
-    """Makes one small real call, which asks for a tool."""
-    record("model:test", describe(endpoint), actor=actor)
-    started, asking = time.monotonic(), [Text("user", "Call the tool named ping.")]
+def diagnose(endpoint: Endpoint, *, saved: bool, actor: Member) -> Diagnosis:
+    """Settings that are not `saved` are billed to no model, and say nothing of any one's health."""
+    if endpoint.scripted:
+        raise Conflict("scripted_model", "The scripted tour has no connection to test. Add a real model.")
+    prober = Prober(endpoint)
+    record("model:test", describe(endpoint, saved=saved), actor=actor)
     try:
-        call = asyncio.wait_for(
-            provider_for(endpoint, [_PING]).complete(asking, Call(keys_of(endpoint)[0])), TEST_SECONDS
-        )
-        called = asyncio.run_coroutine_threadsafe(call, background_loop()).result().answer.calls
-    except TimeoutError:
-        ok, code, detail = (
-            False,
-            "model_timeout",
-            f"No reply came in {TEST_SECONDS} s. Check the server's load.",
-        )
-    except Problem as problem:
-        ok, code, detail = False, problem.code, tenant_redactor().text(problem.detail)
+        found = asyncio.run_coroutine_threadsafe(_examine(prober), background_loop()).result()
+    finally:
+        _bill(endpoint if saved else Endpoint(id="", model=endpoint.model, prices=endpoint.prices), prober.made, actor)
+    findings = [replace(each, detail=mask(endpoint, each.detail)) for each in found]
+    worst = min(findings, key=lambda each: ("failed", "warning", "passed").index(each.status))
+    if worst.status != "failed" and saved:
+        wake(endpoint.id)
+    code, detail = ("ok", "The model works.") if worst.status == "passed" else (worst.code, worst.detail)
+    return Diagnosis(worst.status != "failed", code, detail, prober.made[0].milliseconds, findings)
+
+
+async def _examine(prober: Prober) -> list[Finding]:
+    probes = await prober.with_each_key()
+    errors = [probe.error for probe in probes if probe.error]
+    if len(errors) == len(probes) and len({error.code for error in errors}) == 1:
+        cause = await explain(prober.connection, probes[0].key, errors[0])
+        return [Finding("connection", "failed", cause.code, cause.detail)]
+    findings = list(_of_keys(probes)) if len(probes) > 1 else []
+    if not (answered := [probe for probe in probes if not probe.error]):
+        return findings
+    first = next((probe for probe in answered if probe.reply.answer.calls), answered[0])
+    findings.insert(0, Finding("connection", "passed", "connected", "The endpoint answered."))
+    if first.dimensions:
+        findings.append(Finding("embedding", "passed", "embedded", f"It made vectors of {first.dimensions} numbers."))
     else:
-        ok, code, detail = True, "ok", "The model answered and called a tool."
-        if not called:
-            code, detail = (
-                "no_tool_call",
-                "The model answered but called no tool. Check that it supports tools.",
-            )
-    return Diagnosis(ok, code, detail, round((time.monotonic() - started) * 1000))
+        findings.append(called := _of_call(first.reply))
+        if called.status == "passed":
+            findings.append(_of_result(await prober.replay(first)))
+    cautions = {code: detail for probe in prober.made for code, detail in probe.warnings.items()}
+    return [*findings, _of_usage(first.reply), *(Finding("settings", "warning", *each) for each in cautions.items())]
+
+
+def _of_keys(probes: list[Probe]) -> Iterator[Finding]:
+    for number, probe in enumerate(probes, 1):
+        if probe.error:
+            yield Finding("key", "failed", probe.error.code, f"Key {number}: {probe.error.detail}", number)
+        else:
+            yield Finding("key", "passed", "key_accepted", f"Key {number} works.", number)
+
+
+def _of_call(reply: Reply) -> Finding:
+    if reply.cut_off:
+        code, detail = "test_cut_off", "The reply hit its length limit. Allow longer replies, or lower the effort."
+    elif any(call.fault for call in reply.answer.calls):
+        code, detail = "bad_tool_call", f"The model called the tool, but not with valid JSON. {_TEMPLATE}"
+    elif reply.answer.calls:
+        return Finding("tool_call", "passed", "tool_called", "The model called a tool.")
+    elif reply.leaked:
+        last_resort = "Failing that, set the quirk parse_text_calls."
+        code, detail = "tool_call_leaked", f"The model wrote its tool call as text. {_TEMPLATE} {last_resort}"
+    else:
+        code, detail = "no_tool_call", f"The model called no tool, and an agent needs one that does. {_TEMPLATE}"
+    return Finding("tool_call", "failed", code, detail)
+
+
+def _of_result(probe: Probe) -> Finding:
+    if probe.error and probe.error.code == "model_refused":
+        advice = "It may want its reasoning sent back in a form of its own: choose its vendor's preset."
+        detail = f"The endpoint refused the tool's result. {advice} {probe.error.detail}"
+        return Finding("tool_result", "failed", "tool_result_refused", detail)
+    if probe.error:
+        return Finding("tool_result", "failed", probe.error.code, probe.error.detail)
+    if WORD not in probe.reply.answer.text.lower():
+        detail = "The model did not repeat the tool's result. It may be too weak, or its chat template drops results."
+        return Finding("tool_result", "warning", "tool_result_ignored", detail)
+    return Finding("tool_result", "passed", "tool_result_read", "It read the tool's result.")
+
+
+def _of_usage(reply: Reply) -> Finding:
+    if reply.estimated:
+        detail = "The endpoint reported no token counts, so its bill will be an estimate. Have it report usage."
+        return Finding("usage", "warning", "no_usage", detail)
+    return Finding("usage", "passed", "usage_reported", "It reported its token counts.")
+
+
+@transaction.atomic
+def _bill(endpoint: Endpoint, probes: list[Probe], actor: Member) -> None:
+    calls = []
+    for probe in probes:
+        outcome, reply = ModelCall.Outcome.FAILED if probe.error else ModelCall.Outcome.ANSWERED, probe.reply
+        facts = {"estimated": reply.estimated, "cut_off": reply.cut_off, "milliseconds": probe.milliseconds}
+        facts["error_code"] = probe.error.code if probe.error else ""
+        calls.append(priced_call(endpoint, Payer(actor.id), ModelCall.Purpose.TEST, outcome, reply.usage, **facts))
+        calls[-1].save()
+    for call in calls:
+        detail = {
+            "model_id": call.endpoint_id or None,
+            "model": call.model,
+            "purpose": call.purpose,
+            **vars(call.usage),
+        }
+        detail |= {"cost": call.cost or None, "estimated": call.estimated, "milliseconds": call.milliseconds}
+        if call.error_code:
+            record("model:fail", {**detail, "code": call.error_code}, actor=actor)
+        else:
+            record("model:call", detail, actor=actor)

@@ -9,6 +9,7 @@ from django.db import transaction
 from agents.endpoints import credentials
 from agents.endpoints.facts import look_up
 from agents.endpoints.models import Credential, Endpoint
+from agents.models import Session
 from agents.routing.health import wake
 from tenants import caps, egress
 from tenants.access import find
@@ -40,15 +41,13 @@ def draft_endpoint(stored: Endpoint | None, fields: Mapping[str, Any]) -> Endpoi
     endpoint = stored or Endpoint(id="")
     _check_addresses(endpoint, fields)
     if fields:
-        _edit(endpoint, fields)
+        _edit(endpoint, _with_known(fields) if not stored and "model" in fields else fields)
     return endpoint
 
 
 def save_endpoint(stored: Endpoint | None, fields: Mapping[str, Any], *, actor: Member) -> Endpoint:
     _check_addresses(stored or Endpoint(), fields)
-    if not stored:
-        known = look_up(fields.get("preset", ""), fields["base_url"], fields["model"])
-        fields = {name: value for name in ("prices", "context_window") if (value := getattr(known, name))} | {**fields}
+    fields = fields if stored else _with_known(fields)
     with transaction.atomic():
         endpoint = find(Endpoint.objects.select_for_update(no_key=True), stored.id, "model") if stored else Endpoint()
         _edit(endpoint, fields)
@@ -65,6 +64,11 @@ def save_endpoint(stored: Endpoint | None, fields: Mapping[str, Any], *, actor: 
         record("model:update" if stored else "model:create", describe(endpoint, changed=sorted(fields)), actor=actor)
         caps.MODELS.check(Endpoint.objects.count())
     return endpoint
+
+
+def _with_known(fields: Mapping[str, Any]) -> dict[str, Any]:
+    known = look_up(fields.get("preset", ""), fields["base_url"], fields["model"])
+    return {name: value for name in ("prices", "context_window") if (value := getattr(known, name))} | {**fields}
 
 
 def _check_addresses(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:
@@ -98,6 +102,9 @@ def delete_endpoint(endpoint: Endpoint, *, actor: Member) -> None:
     credentials.store(endpoint)
     Endpoint.objects.filter(pk=endpoint.pk).delete()
     wake(endpoint.id)
+    for session in Session.objects.filter(fallback_ids__icontains=endpoint.id).select_for_update(no_key=True):
+        left = [id for id in session.fallback_ids if id != endpoint.id]
+        Session.objects.filter(pk=session.pk).update(fallback_ids=left)
     heirs = Endpoint.objects.exclude(api__in=(Endpoint.Api.SCRIPTED, Endpoint.Api.OPENAI_EMBEDDINGS))
     if endpoint.is_default and (heir := heirs.order_by("created_at").first()):
         heir.is_default = True

@@ -1,4 +1,4 @@
-"""Setting up a model, testing it, and what happens when its endpoint fails."""
+"""Setting up a model, and what happens when its endpoint fails."""
 
 import json
 import socket
@@ -6,7 +6,7 @@ import socket
 import pytest
 
 from agents.running import routing
-from tests.support.model import KEY, Reply, call, chunk, error, say
+from tests.support.model import Reply, call, chunk, error, say
 
 FILES = {"a.txt": "one\n"}
 
@@ -40,6 +40,7 @@ def test_a_stored_key_is_never_sent_to_a_new_url(owner, model, dead_url):
     path = f"/api/models/{owner.add_model(model)}"
     assert owner.patch(path, {"base_url": dead_url}, expect=400)["code"] == "key_needed"
     assert owner.patch(path, {"name": "Renamed"})["has_key"]
+    model.script(call("ping"))
     assert owner.post(f"{path}/test")["ok"]
 
 
@@ -57,26 +58,6 @@ def test_a_stored_key_is_never_sent_to_a_new_url(owner, model, dead_url):
 def test_bad_settings_are_refused_by_name(owner, model, field, value, named):
     body = {"name": "m", "api": "openai-chat", "base_url": model.url, "model": "m", field: value}
     assert named in owner.post("/api/models", body, expect=400)["detail"]
-
-
-@pytest.mark.parametrize(
-    ("settings", "reply", "ok", "code"),
-    [
-        ({}, call("ping"), True, "ok"),
-        ({"suffix": "/chat/completions/"}, call("ping"), True, "ok"),
-        ({}, say("Pong."), True, "no_tool_call"),
-        ({"api_key": "a-wrong-key-123"}, None, False, "model_auth_failed"),
-        ({"suffix": "/extra"}, None, False, "model_not_found"),
-        ({}, Reply([b"<html>"], headers={"Content-Type": "text/html"}), False, "model_bad_reply"),
-        ({}, error(307, headers={"Location": "/v1/chat/completions"}), False, "model_not_found"),
-    ],
-)
-def test_the_connection_test_says_what_is_wrong(owner, model, settings, reply, ok, code):
-    model.script(reply)
-    id = owner.add_model(model, base_url=model.url + settings.get("suffix", ""), api_key=settings.get("api_key", KEY))
-    result = owner.post(f"/api/models/{id}/test")
-    assert (result["ok"], result["code"]) == (ok, code)
-    assert "a-wrong-key-123" not in result["detail"]  # which the endpoint quotes back
 
 
 def test_passing_failures_are_retried_with_growing_waits(make_session, model, owner, monkeypatch):

@@ -73,7 +73,9 @@ def with_own_addresses(value, world, label):
             return world.model_url().removesuffix("/v1")
         return world.origin_path() if label.endswith(" /api/repos") else world.model_url()
 
-    if isinstance(value, dict) and "preset" in value:  # which would supply its vendor's address
+    if (
+        isinstance(value, dict) and "preset" in value and label.startswith(("POST", "PATCH"))
+    ):  # which would supply its vendor's address
         value = {**value, "base_url": world.model_url()}
     return replace_fields(value, replacement)
 

@@ -1,21 +1,12 @@
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.endpoints.fields import ModelInputSerializer, ModelSerializer
-from agents.endpoints.diagnosing import diagnose
 from agents.endpoints.models import Endpoint
 from agents.endpoints.saving import delete_endpoint, save_endpoint
 from tenants.access import find
-from tenants.api.base import Fields, TenantView, parse
-
-
-class DiagnosisSerializer(Fields):
-    ok = serializers.BooleanField()
-    code = serializers.CharField()
-    detail = serializers.CharField()
-    latency_ms = serializers.IntegerField()
+from tenants.api.base import TenantView, parse
 
 
 class ModelView(TenantView):
@@ -55,10 +46,3 @@ class ModelDetail(ModelView):
     def delete(self, request: Request, id: str) -> Response:
         delete_endpoint(self.endpoint(), actor=self.member)
         return Response(status=204)
-
-
-class ModelTest(ModelView):
-    @extend_schema(request=None, responses=DiagnosisSerializer)
-    def post(self, request: Request, id: str) -> Response:
-        """Makes one small call, and says what is wrong if it fails."""
-        return Response(vars(diagnose(self.endpoint(), actor=self.member)))

@@ -1,3 +1,4 @@
+from tests.support.model import KEY
 from tests.tenants.permissions.standings import (
     ADMINS,
     AUDITORS,
@@ -50,6 +51,11 @@ ROWS = [
     Row("PATCH /api/models/{model}", ADMINS, body={"name": "{name}"}),
     Row("DELETE /api/models/{spare_model}", ADMINS, 204),
     Row("POST /api/models/{model}/test", ADMINS),
+    Row("POST /api/models/{model}/available", ADMINS),
+    Row("GET /api/model-setup/presets", EVERYONE),
+    Row("GET /api/model-setup/facts?preset=openai&model=gpt-4o", EVERYONE),
+    Row("POST /api/model-setup/available", ADMINS, body={**MODEL, "api_key": KEY}),
+    Row("POST /api/model-setup/test", ADMINS, body=MODEL),
     Row("GET /api/repos", EVERYONE),
     Row("POST /api/repos", ADMINS, 201, {"name": "{name}", "url": "{origin_path}"}),
     Row("GET /api/repos/{repo}", READERS),
