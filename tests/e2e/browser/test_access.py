@@ -4,6 +4,7 @@ from audit.models import Record
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
 from tests.e2e.browser.screens import button, fill, go_to, log_in, navigation, row, submit
 from tests.support.api import PASSWORD, Client
+from tests.support.connection_test import pass_the_test
 from tests.support.model import KEY
 
 
@@ -43,6 +44,7 @@ def test_a_wrong_key_and_an_unreachable_repository_say_why(page, visit, owner, m
     submit(page, "Save and test", {"Base URL": model.url, "Model ID": "coder", "API key": "a-wrong-key-0123"})
     expect(row(page, "coder").get_by_role("alert")).to_contain_text("key")
     button(page, "Edit coder").click()
+    model.script(pass_the_test, pass_the_test)
     submit(page, "Save and test", {"API key": KEY})
     expect(row(page, "coder")).to_contain_text("Connected.")
 

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 
 from tests.e2e.browser.screens import SessionScreen, button, go_to, log_in, navigation, row, submit
 from tests.support.api import PASSWORD
+from tests.support.connection_test import pass_the_test
 from tests.support.job import CALC, FILES
 from tests.support.model import KEY, Gate, call, calls, say
 
@@ -13,6 +14,7 @@ def test_from_login_to_a_verified_audit(page, owner, model, make_origin):
     page.goto("/")
     log_in(page, owner.username, PASSWORD)
 
+    model.script(pass_the_test, pass_the_test)
     button(page, "Add a model").click()
     submit(page, "Save and test", {"Base URL": model.url, "Model ID": "coder", "API key": KEY})
     expect(row(page, "coder")).to_contain_text("Connected.")

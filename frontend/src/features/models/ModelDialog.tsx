@@ -1,44 +1,97 @@
+import { useQuery } from "@tanstack/react-query";
+import { PlugZap } from "lucide-react";
+import { useState } from "react";
 import type { Model } from "@/api/types";
 import { t } from "@/i18n";
+import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
-import { Form, type FormValues } from "@/ui/Form";
-import { useAddModel, useUpdateModel } from "./api";
-import { ModelFields, readModel } from "./ModelFields";
+import { Form } from "@/ui/Form";
+import { useDebounced } from "@/ui/useDebounced";
+import { AdvancedFields } from "./AdvancedFields";
+import { factsQuery, useOffer, useSaveModel, useTestDraft } from "./api";
+import { bodyOf, connectionOf, type Draft, draftOf, figuresOf, inSavedOrder } from "./draft";
+import { EndpointFields } from "./EndpointFields";
+import { FigureFields } from "./FigureFields";
+import { Findings } from "./Findings";
+import { ModelChoice } from "./ModelChoice";
 
-interface ModelDialogProps {
+export interface ModelDialogProps {
   /** Left out to add one. */
   model?: Model;
-  onSaved(model: Model): void;
+  /** `passed` says that these very settings have just passed their test. */
+  onSaved(id: string, passed: boolean): void;
   onClose(): void;
 }
 
-export function ModelDialog({ model, onSaved, onClose }: ModelDialogProps) {
-  const add = useAddModel();
-  const update = useUpdateModel(model?.id ?? "");
-  const saving = model ? update : add;
+const HARMLESS = ["name", "capability"];
 
-  function save(values: FormValues) {
-    const body = readModel(values);
-    const onSuccess = (saved: Model) => {
-      onClose();
-      onSaved(saved);
-    };
-    if (model) update.mutate({ ...body, api_key: body.api_key || undefined }, { onSuccess });
-    else add.mutate(body, { onSuccess });
+export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProps) {
+  const [draft, setDraft] = useState(() => draftOf(model));
+  const [error, setError] = useState<Error | null>(null);
+  const save = useSaveModel(model?.id);
+  const test = useTestDraft(model?.id);
+  const offer = useOffer(model?.id);
+
+  const name = draft.model.trim();
+  const bundled = useQuery(factsQuery(draft.preset || "gateway", useDebounced(name))).data;
+  const facts = [...(offer.data?.results ?? []), bundled].find((each) => each?.id === name);
+  const figures = figuresOf(draft, model, facts);
+  const passed = test.data?.ok === true;
+
+  function edit(changes: Partial<Draft>) {
+    setDraft((before) => ({ ...before, ...changes }));
+    if (Object.keys(changes).some((field) => !HARMLESS.includes(field))) test.reset();
+    if ("base_url" in changes || (offer.isError && !("model" in changes))) offer.reset();
   }
 
+  /** Whichever of the three requests was refused last marks the fields. */
+  function attempt(request: () => Promise<unknown>) {
+    setError(null);
+    Promise.resolve().then(request).catch(setError);
+  }
+
+  async function submit() {
+    const saved = await save.mutateAsync(bodyOf(draft, figures, model));
+    onClose();
+    onSaved(saved.id, passed);
+  }
+
+  function tryOut() {
+    setDraft({ ...draft, keys: inSavedOrder(draft.keys) });
+    return test.mutateAsync(bodyOf(draft, figures, model));
+  }
+
+  const actions = (
+    <>
+      <Button
+        icon={PlugZap}
+        className="mr-auto"
+        busy={test.isPending}
+        onClick={(event) => event.currentTarget.form?.reportValidity() && attempt(tryOut)}
+      >
+        {t("Test")}
+      </Button>
+      <DialogActions submit={passed ? t("Save") : t("Save and test")} busy={save.isPending} />
+    </>
+  );
   return (
     <Dialog
+      wide
       title={model ? t("Edit {name}", { name: model.name }) : t("Add a model")}
       description={t("The agent sends it your prompts and the files that it reads.")}
       onClose={onClose}
     >
-      <Form
-        error={saving.error}
-        onSubmit={save}
-        actions={<DialogActions submit={t("Save and test")} busy={saving.isPending} />}
-      >
-        <ModelFields model={model} />
+      <Form error={error} onSubmit={() => attempt(submit)} actions={actions}>
+        <EndpointFields draft={draft} edit={edit} saved={model} />
+        <ModelChoice
+          draft={draft}
+          edit={edit}
+          offer={offer}
+          onList={() => attempt(async () => offer.mutate(connectionOf(draft, model)))}
+        />
+        <FigureFields draft={draft} edit={edit} figures={figures} facts={facts} />
+        <AdvancedFields draft={draft} edit={edit} saved={model} />
+        <Findings diagnosis={test.data} busy={test.isPending} />
       </Form>
     </Dialog>
   );

@@ -1,18 +1,34 @@
 import { Cpu, Pencil, Plus } from "lucide-react";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { toast } from "sonner";
 import type { Model } from "@/api/types";
+import { converses } from "@/features/routing/api";
 import { t } from "@/i18n";
 import { Badge, ScriptedBadge } from "@/ui/Badge";
 import { Button, type ButtonProps, IconButton } from "@/ui/Button";
-import { ErrorNotice, Notice } from "@/ui/Notice";
+import { ErrorNotice } from "@/ui/Notice";
 import { Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
-import { useRemoveModel, type useTestModel, useUpdateModel } from "./api";
-import { ModelDialog } from "./ModelDialog";
+import { useMakeDefault, useRemoveModel, type useTestModel } from "./api";
+import { Findings } from "./Findings";
+import { Health } from "./Health";
+import type { ModelDialogProps } from "./ModelDialog";
+
+const LazyDialog = lazy(() => import("./ModelDialog"));
+
+function ModelDialog(props: ModelDialogProps) {
+  return (
+    <Suspense>
+      <LazyDialog {...props} />
+    </Suspense>
+  );
+}
 
 /** One test is shared by a list and its Add button, so saving a model tests it in its new row. */
 type Test = ReturnType<typeof useTestModel>;
+
+const afterSaving = (test: Test) => (id: string, passed: boolean) =>
+  passed ? test.reset() : test.mutate(id);
 
 export function AddModelButton({
   test,
@@ -27,22 +43,22 @@ export function AddModelButton({
       <Button variant={variant} icon={Plus} onClick={() => setOpen(true)}>
         {t("Add a model")}
       </Button>
-      {open && <ModelDialog onSaved={({ id }) => test.mutate(id)} onClose={() => setOpen(false)} />}
+      {open && <ModelDialog onSaved={afterSaving(test)} onClose={() => setOpen(false)} />}
     </>
   );
 }
 
 export function ModelRow({ model, test }: { model: Model; test: Test }) {
   const [editing, setEditing] = useState(false);
-  const update = useUpdateModel(model.id);
+  const update = useMakeDefault(model.id);
   const remove = useRemoveModel(model.id);
   const tested = test.variables === model.id;
   const makeDefault = () =>
-    update.mutate({ is_default: true }, { onError: (error) => toast.error(error.message) });
+    update.mutate(undefined, { onError: (error) => toast.error(error.message) });
 
   const controls = (
     <>
-      {!model.is_default && (
+      {!model.is_default && converses(model) && (
         <Button size="sm" variant="ghost" busy={update.isPending} onClick={makeDefault}>
           {t("Make default")}
         </Button>
@@ -64,6 +80,7 @@ export function ModelRow({ model, test }: { model: Model; test: Test }) {
       badges={
         <>
           {model.scripted && <ScriptedBadge />}
+          {!converses(model) && <Badge tone="quiet">{t("Embeddings")}</Badge>}
           {model.is_default && <Badge tone="accent">{t("Default")}</Badge>}
         </>
       }
@@ -75,33 +92,22 @@ export function ModelRow({ model, test }: { model: Model; test: Test }) {
           {!model.scripted && controls}
           <RemoveButton
             name={model.name}
-            consequence={t("Sessions that use it will need another model before they can go on.")}
+            consequence={
+              converses(model)
+                ? t("Sessions that use it will need another model before they can go on.")
+                : t("Search by meaning will no longer use it.")
+            }
             action={remove}
           />
         </>
       }
     >
-      {tested && <TestResult test={test} />}
+      {!model.scripted && <Health model={model} />}
+      {tested && <Findings diagnosis={test.data} busy={test.isPending} />}
+      {tested && <ErrorNotice error={test.error} />}
       {editing && (
-        <ModelDialog
-          model={model}
-          onSaved={({ id }) => test.mutate(id)}
-          onClose={() => setEditing(false)}
-        />
+        <ModelDialog model={model} onSaved={afterSaving(test)} onClose={() => setEditing(false)} />
       )}
     </Row>
-  );
-}
-
-function TestResult({ test: { data: result, error } }: { test: Test }) {
-  if (!result) return <ErrorNotice error={error} />;
-  return result.ok ? (
-    <Notice tone="good">
-      {t("Connected. The model answered in {ms, number} ms.", { ms: result.latency_ms ?? 0 })}
-    </Notice>
-  ) : (
-    <Notice tone="bad" title={t("Saved, but the connection failed")}>
-      {result.detail}
-    </Notice>
   );
 }

@@ -35,7 +35,7 @@ export function ModelPicker({ options, value, onChange }: ModelPickerProps) {
 
 export type Effort = Session["reasoning_effort"];
 
-const EFFORTS: Choice<NonNullable<Effort> | "auto">[] = [
+export const EFFORTS: Choice<NonNullable<Effort> | "auto">[] = [
   { value: "auto", label: t("Auto"), hint: t("As the model is set up") },
   { value: "none", label: t("No reasoning") },
   { value: "low", label: t("Low") },

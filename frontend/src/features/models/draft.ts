@@ -1,0 +1,137 @@
+import { Problem } from "@/api/problem";
+import type { Model } from "@/api/types";
+import { t } from "@/i18n";
+import type { Connection, Facts, NewModel, Preset } from "./api";
+
+/** A row of the form. `stored` stands for a value that the server has and never shows. */
+export interface Secret {
+  row: number;
+  name: string;
+  value: string;
+  stored?: string;
+}
+
+export const PRICES = ["input", "output", "cache_read", "cache_write"] as const;
+export type Figure = (typeof PRICES)[number] | "context_window" | "max_output_tokens";
+export type Figures = Record<Figure, string>;
+
+export interface Draft {
+  preset: Preset["id"] | "";
+  api: Preset["api"];
+  base_url: string;
+  keys: Secret[];
+  model: string;
+  name: string;
+  /** Only those that were typed. The others follow the chosen model. */
+  figures: Partial<Figures>;
+  capability: number;
+  reasoning_effort: Model["reasoning_effort"];
+  headers: Secret[];
+  proxy: string;
+  /** Undefined keeps what is stored. */
+  proxy_login?: string;
+  ca_certificate: string;
+  quirks: string;
+}
+
+export interface Editing {
+  draft: Draft;
+  edit(changes: Partial<Draft>): void;
+}
+
+const USUAL_OUTPUT = 8192;
+let rows = 0;
+
+export function secret(name = "", stored?: string): Secret {
+  return { row: rows++, name, value: "", stored };
+}
+
+export function draftOf(model?: Model): Draft {
+  const quirks = model?.quirks ?? {};
+  return {
+    preset: model ? (model.preset as Draft["preset"]) : "gateway",
+    api: (model?.api ?? "openai-chat") as Draft["api"],
+    base_url: model?.base_url ?? "",
+    keys: model?.keys.length ? model.keys.map((key) => secret(key.ends_in, key.id)) : [secret()],
+    model: model?.model ?? "",
+    name: model && model.name !== model.model ? model.name : "",
+    figures: {},
+    capability: model?.capability ?? 3,
+    reasoning_effort: model?.reasoning_effort ?? null,
+    headers: model?.header_names.map((name) => secret(name, name)) ?? [],
+    proxy: model?.proxy ?? "",
+    ca_certificate: model?.ca_certificate ?? "",
+    quirks: Object.keys(quirks).length ? JSON.stringify(quirks, null, 2) : "",
+  };
+}
+
+/** What was typed, else what is saved for this same model, else what is known of it. */
+export function figuresOf(draft: Draft, saved?: Model, facts?: Facts): Figures {
+  const kept = saved?.model === draft.model.trim() ? saved : undefined;
+  const source = kept ?? facts;
+  const longest = source?.max_output_tokens;
+  const price = (kind: (typeof PRICES)[number]) => source?.prices?.[kind] ?? "";
+  return {
+    input: price("input"),
+    output: price("output"),
+    cache_read: price("cache_read"),
+    cache_write: price("cache_write"),
+    context_window: String(source?.context_window ?? ""),
+    // A vendor's far higher limit would only make each call reserve more of a budget.
+    max_output_tokens: longest && (kept || longest < USUAL_OUTPUT) ? String(longest) : "",
+    ...draft.figures,
+  };
+}
+
+const isKept = (key: Secret) => Boolean(key.stored && !key.value.trim());
+
+/** In the order that the server will hold them, and so number them in a test. */
+export function inSavedOrder(keys: Secret[]): Secret[] {
+  const rank = (key: Secret) => (isKept(key) ? 0 : key.value.trim() ? 1 : 2);
+  return [...keys].sort((a, b) => rank(a) - rank(b));
+}
+
+export function connectionOf(draft: Draft, saved?: Model): Connection {
+  const kept = draft.keys.filter(isKept).map((key) => key.stored);
+  const headers = draft.headers.filter(({ name, value }) => name.trim() || value.trim());
+  return {
+    preset: draft.preset,
+    api: draft.api,
+    base_url: draft.base_url.trim(),
+    add_api_keys: draft.keys.map((key) => key.value.trim()).filter(Boolean),
+    remove_key_ids: saved?.keys.map((key) => key.id).filter((id) => !kept.includes(id)),
+    headers: Object.fromEntries(headers.map(({ name, value }) => [name.trim(), value])),
+    proxy: draft.proxy.trim(),
+    proxy_login: draft.proxy_login,
+    ca_certificate: draft.ca_certificate,
+    quirks: readQuirks(draft.quirks),
+  };
+}
+
+export function bodyOf(draft: Draft, figures: Figures, saved?: Model): NewModel {
+  // What is left out of a new model, the server fills in if it can.
+  const none = (...names: Figure[]) =>
+    saved || names.some((name) => name in draft.figures) ? null : undefined;
+  const { input, output, cache_read, cache_write } = figures;
+  return {
+    ...connectionOf(draft, saved),
+    model: draft.model.trim(),
+    name: draft.name.trim() || draft.model.trim().slice(0, 100),
+    context_window: Number(figures.context_window) || none("context_window"),
+    max_output_tokens: Number(figures.max_output_tokens) || null,
+    prices: PRICES.some((kind) => figures[kind])
+      ? { input, output, cache_read: cache_read || null, cache_write: cache_write || null }
+      : none(...PRICES),
+    capability: draft.capability,
+    reasoning_effort: draft.reasoning_effort,
+  };
+}
+
+function readQuirks(text: string): Connection["quirks"] {
+  try {
+    return JSON.parse(text.trim() || "{}");
+  } catch {
+    const detail = t("The quirks are not valid JSON.");
+    throw new Problem(400, "invalid_input", detail, { errors: new Map([["quirks", detail]]) });
+  }
+}
