@@ -132,8 +132,8 @@ def _bill(endpoint: Endpoint, probes: list[Probe], actor: Member) -> None:
     calls = []
     for probe in probes:
         outcome, reply = ModelCall.Outcome.FAILED if probe.error else ModelCall.Outcome.ANSWERED, probe.reply
-        facts = {"estimated": reply.estimated, "cut_off": reply.cut_off, "milliseconds": probe.milliseconds}
-        facts["error_code"] = probe.error.code if probe.error else ""
+        facts = {"error_code": probe.error.code if probe.error else "", "milliseconds": probe.milliseconds}
+        facts |= {"estimated": reply.estimated, "cut_off": reply.cut_off}
         calls.append(priced_call(endpoint, Payer(actor.id), ModelCall.Purpose.TEST, outcome, reply.usage, **facts))
         calls[-1].save()
     for call in calls:

@@ -28,6 +28,13 @@ def test_a_tool_is_called_and_its_result_sent_back_and_nothing_is_saved(owner, a
     assert [each["detail"]["saved"] for each in owner.audit(type="model:test")] == [False]
 
 
+@pytest.mark.parametrize("api", ["openai-responses", "anthropic"])
+def test_the_other_apis_pass_it_too(model, try_out, api):
+    model.script(call("ping"), say(probing.WORD))
+    assert try_out(api=api)["code"] == "ok"
+    assert [probing.WORD in json.dumps(request) for request in model.requests] == [False, True]
+
+
 UNCOUNTED = Reply([*call("ping").parts[:1], chunk("tool_calls")])
 LEAK = '<tool_call>\n{"name": "ping", "arguments": {"service": "kitchen"}}\n</tool_call>'
 REPLIES = [

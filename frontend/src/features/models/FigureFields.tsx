@@ -31,9 +31,7 @@ export function FigureFields(props: Editing & { figures: Figures; facts?: Facts 
 
   return (
     <Disclosure
-      summary={
-        draft.model ? t("Limits and prices: {known}", { known }) : t("Limits and prices")
-      }
+      summary={draft.model ? t("Limits and prices: {known}", { known }) : t("Limits and prices")}
     >
       <FieldRow>
         <TextField
