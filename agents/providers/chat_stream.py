@@ -116,6 +116,8 @@ def _add_to_blocks(blocks: list[tuple[Json, list[str]]], piece: Json) -> str:
 
 
 def _is_whole(arguments: list[str]) -> bool:
+    if not next(filter(str.strip, reversed(arguments)), "").rstrip().endswith("}"):
+        return False
     try:
         read_json("".join(arguments))
     except ValueError:

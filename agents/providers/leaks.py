@@ -12,7 +12,7 @@ from tenants.strict_json import read_json
 
 # Whatever opens first takes all up to its close or the text's end, so no character is looked at twice.
 _PIECES = re.compile(
-    r"(?P<fence>```+|~~~+).*?(?:(?P=fence)|\Z)|`[^`\n]*`?|^[ ]{0,3}>[^\n]*"  # quoted
+    r"(?P<fence>`{3,9}|~{3,9}).*?(?:(?P=fence)|\Z)|`[^`\n]*`?|^[ ]{0,3}>[^\n]*"  # quoted
     r"|(?:<tool_call>\s*)?<function=(?P<name>[\w-]+)>(?P<body>.*?)(?:(?P<closed></function>)(?:\s*</tool_call>)?|\Z)"
     r"|<tool_call>(?=\s*\{)(?P<json>.*?)(?:</tool_call>|\Z)"
     # GLM, Claude and DeepSeek, Kimi, Mistral. These are noticed, but not parsed.

@@ -2,8 +2,9 @@
 
 import re
 
+from agents.providers import efforts
 from agents.providers.base import Call
-from agents.providers.quirks import Quirks
+from agents.providers.quirks import Quirks, merged
 
 # It was signed for another account, or a gateway has changed what came before it.
 BAD_REASONING = re.compile(
@@ -11,8 +12,10 @@ BAD_REASONING = re.compile(
     r"|blocks in the latest assistant message cannot be modified",
     re.IGNORECASE,
 )
-_UNKNOWN = re.compile(r"unsupported|not support|unknown|unrecognized|not permitted|not allowed", re.IGNORECASE)
-_EFFORT = re.compile(r"reasoning[._]effort|output_config|thinking", re.IGNORECASE)
+_UNKNOWN = re.compile(
+    r"unsupported|not support|unknown|unrecognized|not permitted|not allowed|must be verified", re.IGNORECASE
+)
+_EFFORT = re.compile(r"reasoning[._]effort|output_config|thinking|'medium'", re.IGNORECASE)
 _OTHER_CAP_FIELD = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}
 
 
@@ -29,6 +32,11 @@ def corrected(quirks: Quirks, refusal: str, call: Call) -> Quirks:
         lesson = {"cache_markers": False}
     elif field := next((name for name in ("stream_options", "prompt_cache_key") if name in refusal), None):
         lesson = {"extra_body": {**quirks.extra_body, field: None}}
+    elif re.search(r"reasoning.summar", refusal):  # OpenAI shows them only to a verified organisation
+        without = {"reasoning": {"summary": None}}
+        ladder = efforts.responses() if quirks.efforts is None else quirks.efforts
+        ladder = {effort: merged(fields, without) for effort, fields in ladder.items()}
+        lesson = {"extra_body": merged(quirks.extra_body, without), "efforts": ladder}
     elif call.effort and _EFFORT.search(refusal):
         lesson = {"efforts": {}}
     return quirks.model_copy(update=lesson)

@@ -27,6 +27,7 @@ class Preset:
     quirks: Quirks = field(default_factory=Quirks)
     hosts: tuple[str, ...] = ()  # by which it is known when no preset is named
     by_model: ByModel = field(default_factory=dict)
+    other_apis: tuple[str, ...] = ()  # on which the same quirks hold
 
 
 _OPENAI_REASONERS = r"(^|/)(o\d|gpt-[5-9])"
@@ -171,7 +172,11 @@ _ALL = (
     ),
     Preset("vllm", "vLLM", CHAT, "http://localhost:8000/v1", False, quirks=Quirks(efforts=efforts.TEMPLATE)),
     Preset("ollama", "Ollama", CHAT, "http://localhost:11434/v1", False, quirks=Quirks(output_cap_field="max_tokens")),
-    Preset("llama-cpp", "llama.cpp", CHAT, "http://localhost:8080/v1", False, quirks=Quirks(efforts=efforts.TEMPLATE)),
+    Preset(
+        *("llama-cpp", "llama.cpp", CHAT, "http://localhost:8080/v1", False),
+        quirks=Quirks(efforts=efforts.TEMPLATE),
+        other_apis=(RESPONSES, ANTHROPIC),
+    ),
     Preset("gateway", "LiteLLM or another gateway", CHAT, "", needs_key=False),
 )
 PRESETS = {preset.id: preset for preset in _ALL}
@@ -187,11 +192,11 @@ def preset_at(base_url: str, api: str = "") -> Preset | None:
 def quirks_for(preset_id: str, base_url: str, model: str, api: str = "") -> Quirks:
     """The model's family's, then the preset's. With no preset named, or one for another API, the host decides."""
     preset = PRESETS.get(preset_id)
-    if not preset or (api and api != preset.api):
+    if not preset or (api and api not in (preset.api, *preset.other_apis)):
         preset = preset_at(base_url, api)
     api = api or (preset.api if preset else CHAT)
     layers = _matching(_FAMILIES.get(api, {}), model)
-    if preset and preset.api == api:
+    if preset and api in (preset.api, *preset.other_apis):
         layers += [preset.quirks, *_matching(preset.by_model, model)]
     elif preset and api != ANTHROPIC:
         layers.append(Quirks(key_header=preset.quirks.key_header))

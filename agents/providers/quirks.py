@@ -65,3 +65,16 @@ class Quirks(BaseModel):
     parse_text_calls: bool = Field(
         default=False, description="Run tool calls that the model writes as text, unless they stand in a code fence."
     )
+
+
+def merged(fields: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
+    """A null takes a field out. An object of another `type` is replaced whole."""
+    fields = dict(fields)
+    for name, value in more.items():
+        old = fields.pop(name, None)
+        if isinstance(value, dict):
+            alike = isinstance(old, dict) and value.get("type", old.get("type")) == old.get("type")
+            fields[name] = merged(old if alike else {}, value)
+        elif value is not None:
+            fields[name] = value
+    return fields

@@ -14,7 +14,7 @@ from agents.engine.messages import Message, Reply, Usage
 from agents.providers import leaks, lessons
 from agents.providers.base import Call, Connection, ModelError, ToolSpec
 from agents.providers.failures import bad_reply, classify
-from agents.providers.quirks import Efforts, Quirks
+from agents.providers.quirks import Efforts, Quirks, merged
 from agents.providers.sdk import LONGEST_ERROR, exchange, read_at_most, url_of
 from agents.providers.stream import Stream
 from agents.providers.transcript import Json, Transcript, Turn, wire_name
@@ -94,7 +94,7 @@ class Streamed(ABC):
             call.warnings["effort_ignored"] = f"{self.model} has no reasoning effort “{effort}”, so it uses its own."
         if quirks.prompt_cache_key:
             fields = {**fields, "prompt_cache_key": self.transcript.name}
-        fields = _merged(_merged(fields, quirks.extra_body), efforts.get(effort, {}) if effort else {})
+        fields = merged(merged(fields, quirks.extra_body), efforts.get(effort, {}) if effort else {})
         return {name: value for name, value in fields.items() if name not in _OURS}
 
     def _start_again(self, quirks: Quirks) -> None:
@@ -127,19 +127,6 @@ class Streamed(ABC):
         usage = usage if usage and usage.asked else Usage(self.transcript.size // 4 + 1)
         output = max(call.output_tokens + 1, call.reported.output_tokens if call.reported else 0)
         return Reply(answer, replace(usage, output_tokens=output), estimated=True, cut_off=stream.cut_off)
-
-
-def _merged(fields: Json, more: Json) -> Json:
-    """A null takes a field out. An object of another `type` is replaced whole."""
-    fields = dict(fields)
-    for name, value in more.items():
-        old = fields.pop(name, None)
-        if isinstance(value, dict):
-            alike = isinstance(old, dict) and value.get("type", old.get("type")) == old.get("type")
-            fields[name] = _merged(old if alike else {}, value)
-        elif value is not None:
-            fields[name] = value
-    return fields
 
 
 async def _read(response: httpx2.Response, stream: Stream, silence: asyncio.Timeout) -> None:

@@ -99,6 +99,18 @@ def test_a_field_that_the_endpoint_refuses_is_not_sent_again(model, field, refus
     assert ("effort_ignored" in talk.call.warnings) == (field == "reasoning_effort")
 
 
+def test_an_organisation_that_may_not_see_reasoning_still_gets_its_effort(model):
+    talk = Talk(model, name="gpt-5.5", preset="openai")
+    assert talk.fail(error(400, "Your organization must be verified to generate reasoning summaries.")).retry
+    talk.ask(effort="max")
+    assert talk.sent["reasoning"] == {"effort": "xhigh"}
+
+
+def test_llama_cpp_takes_its_effort_the_same_way_on_each_api():
+    ladders = [quirks_for("llama-cpp", "", "m", api).efforts for api in (CHAT, RESPONSES, ANTHROPIC)]
+    assert [ladder["none"]["chat_template_kwargs"]["enable_thinking"] for ladder in ladders] == [False] * 3
+
+
 def test_a_refusal_that_teaches_nothing_is_not_retried(model):
     assert not Talk(model).fail(error(400, "Unsupported region."), most_output=500, effort="high").retry
 
