@@ -95,6 +95,8 @@ class ChatStream(Stream):
             extra["content"] = clean_text(joined(self._content))
         for name, blocks in self._blocks.items():
             whole = [block | {key: joined(texts) for key in _BLOCK_TEXTS if key in block} for block, texts in blocks]
+            if name == "thinking_blocks":  # they are passed on to Anthropic, whose blocks have no index
+                whole = [{key: value for key, value in block.items() if key != "index"} for block in whole]
             if kept := [block for block in whole if not self.cut_off or block.get("signature") or block.get("data")]:
                 extra[name] = kept
         return extra | self._extra

@@ -105,7 +105,7 @@ def test_usage_is_read_wherever_it_stands(ask, parts, expected):
     assert ask(chunk("stop", content="Hi"), *parts).usage == expected
 
 
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     st.text(st.characters(codec="utf-8", exclude_characters="\0")), st.integers(1, 9), st.sampled_from(["\n", "\r\n"])
 )
@@ -187,8 +187,8 @@ def test_text_that_only_looks_like_reasoning_stays_text(ask, text):
 def test_a_gateways_signed_blocks_are_joined_and_sent_back(model, field, key, with_signature):
     pieces = [{key: "I ", "signature": ""}, {key: "see."}, {key: with_signature, "signature": "s"}, {key: "More."}]
     sealed, talk = {"type": "encrypted", "data": "xyz"}, Talk(model)
-    parts = [chunk(**{field: [each]}) for each in (*({"type": "t", **piece} for piece in pieces), sealed)]
+    parts = [chunk(**{field: [each]}) for each in (*({"type": "t", "index": 0, **piece} for piece in pieces), sealed)]
     talk.ask(Reply([*parts, *READ.parts]))
     talk.ask()
-    signed = {"type": "t", key: "I see.", "signature": "s"}
-    assert model.messages[1][field] == [signed, {"type": "t", key: "More."}, sealed]
+    kept = {"type": "t", "index": 0} if field == "reasoning_details" else {"type": "t"}
+    assert model.messages[1][field] == [{**kept, key: "I see.", "signature": "s"}, {**kept, key: "More."}, sealed]

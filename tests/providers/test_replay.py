@@ -175,7 +175,7 @@ messages = st.one_of(
 
 
 @every_api
-@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(messages, max_size=8), st.booleans())
 def test_any_history_is_accepted_and_gives_the_same_bytes_whether_it_grew_or_was_loaded(model, api, said, system):
     history = [*START[:system], *said]

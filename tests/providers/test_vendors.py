@@ -53,6 +53,13 @@ def test_call_ids_take_each_vendors_form(model):
     assert len({each["content"][0]["id"] for each in answers(model.requests[-1])}) == 2
 
 
+def test_an_id_that_two_turns_used_is_sent_as_two(model):
+    turn = [Answer("", (ToolCall("call_0", "read", "{}"),)), ToolResult("call_0", "Text.", True)]
+    Talk(model, history=[Text("user", "Hi."), *turn, *turn]).ask()
+    first, second = call_ids(model.requests[-1])
+    assert first == "call_0" != second
+
+
 def test_mistral_never_gets_a_users_words_straight_after_a_result(model):
     Talk(model, preset="mistral", history=FOREIGN).ask()
     assert [message["role"] for message in model.messages[-3:]] == ["tool", "assistant", "user"]
