@@ -127,8 +127,8 @@ class Transport(httpx2.AsyncBaseTransport):
     def _turned_away(self, status: int) -> Exception:
         if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
             return httpx2.ConnectError(f"the proxy {self._proxy} could not get through to it, and answered {status}")
-        if status == HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
-            detail = f"The proxy {self._proxy} wants a valid login (407). Check its user name and password."
+        if status in (HTTPStatus.PROXY_AUTHENTICATION_REQUIRED, HTTPStatus.UNAUTHORIZED):  # Tinyproxy sends both
+            detail = f"The proxy {self._proxy} wants a valid login ({status}). Check its user name and password."
             return Unreachable("proxy_auth_failed", detail)
         detail = f"The proxy {self._proxy} refused the connection ({status}). Have this host and port allowed there."
         return Unreachable("proxy_refused", detail)

@@ -55,12 +55,19 @@ def diagnose(endpoint: Endpoint, *, saved: bool, actor: Member) -> Diagnosis:
         found = asyncio.run_coroutine_threadsafe(_examine(prober), background_loop()).result()
     finally:
         _bill(endpoint if saved else Endpoint(id="", model=endpoint.model, prices=endpoint.prices), prober.made, actor)
-    findings = [replace(each, detail=mask(endpoint, each.detail)) for each in found]
+    findings = [replace(each, detail=_worded(each, endpoint)) for each in found]
     worst = min(findings, key=lambda each: ("failed", "warning", "passed").index(each.status))
     if worst.status != "failed" and saved:
         wake(endpoint.id)
     code, detail = ("ok", "The model works.") if worst.status == "passed" else (worst.code, worst.detail)
     return Diagnosis(worst.status != "failed", code, detail, prober.made[0].milliseconds, findings)
+
+
+def _worded(finding: Finding, endpoint: Endpoint) -> str:
+    detail, untunnelled = mask(endpoint, finding.detail), endpoint.proxy and endpoint.base_url.lower()[:5] == "http:"
+    if untunnelled and finding.code in ("model_auth_failed", "model_key_missing"):
+        return f"This refusal may come from the proxy {endpoint.proxy}, so check its login and rules too. {detail}"
+    return detail
 
 
 async def _examine(prober: Prober) -> list[Finding]:

@@ -73,6 +73,8 @@ def test_a_proxys_faults_are_told_from_the_endpoints(able, secure, start, try_ou
     for base_url, options, code in [
         (secure, {"login": LOGIN}, "proxy_auth_failed"),
         (able.url, {"login": LOGIN}, "proxy_auth_failed"),
+        (secure, {"refusal": 401}, "proxy_auth_failed"),
+        (able.url, {"refusal": 401}, "model_auth_failed"),  # which nothing tells from the endpoint's own
         (secure, {"refusal": 403}, "proxy_refused"),
         (secure, {"refusal": 502}, "model_unreachable"),
         (secure, None, "model_unreachable"),

@@ -18,6 +18,12 @@ MORE_FIELDS = {
 }
 
 
+def is_our_fault(response):
+    """A 502 may pass on that a model's endpoint refused an odd key."""
+    passed_on = response.status_code == 502 and response.json()["code"] in ("model_auth_failed", "model_key_missing")
+    return response.status_code >= 500 and not passed_on
+
+
 @pytest.mark.parametrize(
     "row",
     {shape(row.call): row for row in reversed(TABLE) if row.body}.values(),
@@ -29,4 +35,4 @@ def test_an_odd_body_is_never_a_server_fault(world, row):
     fields = [*usual, *MORE_FIELDS.get(row.call, ())]
     bodies = [*ODD_VALUES, *({**usual, name: value} for name in fields for value in ODD_VALUES)]
     answers = ((body, world.caller.client.send(method, path, body)) for body in bodies)
-    assert [ascii(body)[:200] for body, response in answers if response.status_code >= 500] == []
+    assert [ascii(body)[:200] for body, response in answers if is_our_fault(response)] == []
