@@ -15,7 +15,7 @@ from pygit2.enums import AttrCheck, DeltaStatus, DiffFind
 from changes.git.command import run_git
 from changes.git.locks import pin, take_lock
 from changes.git.origin import Origin, explain
-from changes.git.snapshot import Snapshot, to_name, to_raw, walk
+from changes.git.snapshot import Snapshot, Walker, to_name, to_raw
 from tenants.models import Repository
 from tenants.problems import Conflict, Invalid, NotFound
 
@@ -39,11 +39,16 @@ def check_branch_name(name: str) -> str:
     return name
 
 
+@lru_cache(maxsize=8)
+def _walker(folder: Path) -> Walker:
+    return Walker()
+
+
 @lru_cache(maxsize=16)
 def _snapshot(folder: Path, commit: str) -> Snapshot:
     if commit == NO_COMMIT:
         return Snapshot({})
-    return Snapshot(dict(sorted(walk(pygit2.Repository(folder)[commit].peel(pygit2.Tree)))))
+    return Snapshot(_walker(folder).files_of(pygit2.Repository(folder), commit))
 
 
 @lru_cache(maxsize=256)

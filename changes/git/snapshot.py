@@ -1,6 +1,6 @@
 """A commit's files as a flat table. Names are text in which undecodable bytes are lone surrogates."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -19,6 +19,10 @@ class Entry(NamedTuple):
     oid: str
 
 
+_Folder = tuple[str, pygit2.Oid]  # its path with a slash, and its tree
+_Listing = tuple[list[tuple[str, Entry]], list[_Folder]]
+
+
 def to_name(raw: bytes) -> str:
     return raw.decode(errors="surrogateescape")
 
@@ -27,19 +31,34 @@ def to_raw(name: str) -> bytes:
     return name.encode(errors="surrogateescape")
 
 
-def walk(tree: pygit2.Tree) -> Iterator[tuple[str, Entry]]:
+class Walker:
+    """Lists one repository's commits. It reads only the folders that differ from those of the last."""
+
+    def __init__(self) -> None:
+        self._known: dict[_Folder, _Listing] = {}
+
+    def files_of(self, git: pygit2.Repository, commit: str) -> dict[str, Entry]:
+        waiting, known, listed = [("", git[commit].peel(pygit2.Tree).id)], self._known, dict[_Folder, _Listing]()
+        while waiting:
+            folder = waiting.pop()
+            listed[folder] = known.get(folder) or _list(git, *folder)
+            waiting += listed[folder][1]
+        self._known = listed
+        return dict(sorted(file for files, _ in listed.values() for file in files))
+
+
+def _list(git: pygit2.Repository, prefix: str, id: pygit2.Oid) -> _Listing:
     """Leaves out names that no checkout could hold, such as `..`, which only a forged tree has."""
-    waiting = [("", tree)]
-    while waiting:
-        prefix, folder = waiting.pop()
-        for item in folder:
-            name = to_name(item.raw_name or b"")
-            if name in ("", ".", "..") or "/" in name or is_git_folder(name):
-                continue
-            if isinstance(item, pygit2.Tree):
-                waiting.append((f"{prefix}{name}/", item))
-            else:
-                yield prefix + name, Entry(int(item.filemode), str(item.id))
+    files, folders = [], []
+    for item in git[id].peel(pygit2.Tree):
+        name = to_name(item.raw_name or b"")
+        if name in ("", ".", "..") or "/" in name or is_git_folder(name):
+            continue
+        if isinstance(item, pygit2.Tree):
+            folders.append((f"{prefix}{name}/", item.id))
+        else:
+            files.append((prefix + name, Entry(int(item.filemode), str(item.id))))
+    return files, folders
 
 
 class Snapshot:

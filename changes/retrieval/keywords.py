@@ -11,7 +11,8 @@ from changes.retrieval.words import query_words, root_of, stems
 SATURATION, LENGTH_WEIGHT = 1.2, 0.75  # BM25's k1 and b, at their usual values
 NAME_WEIGHT = 1.0  # of a word in a document's name
 PASSAGE_WEIGHT = 0.5  # of words that stand close together
-FUSION = 60  # the usual constant of reciprocal rank fusion
+# Of reciprocal rank fusion. At the usual 60 and 1, files that both orders place low push out the best of each.
+FUSION, MEANING_WEIGHT = 3, 0.5
 
 
 class Hit(NamedTuple):
@@ -56,11 +57,13 @@ def holding_all(store: Store, text: str) -> set[int] | None:
     return {id for (id,) in rows}
 
 
-def merge(*rankings: Sequence[Hit]) -> list[Hit]:
-    """Each document keeps the passage of the ranking that placed it highest."""
+def merge(by_words: Sequence[Hit], by_meaning: Sequence[Hit]) -> list[Hit]:
+    """Each document keeps the passage of the order that gave it more."""
     scores, hits = defaultdict[str, float](float), dict[str, Hit]()
-    for place, _, hit in sorted((at, n, hit) for n, each in enumerate(rankings) for at, hit in enumerate(each, 1)):
-        scores[hit.name] += 1 / (FUSION + place)
+    orders = ((by_words, 1), (by_meaning, MEANING_WEIGHT))
+    shares = [(weight / (FUSION + place), hit) for order, weight in orders for place, hit in enumerate(order, 1)]
+    for share, hit in sorted(shares, key=lambda each: -each[0]):
+        scores[hit.name] += share
         hits.setdefault(hit.name, hit)
     return sorted(hits.values(), key=lambda hit: -scores[hit.name])
 
