@@ -44,6 +44,7 @@ def test_a_commit_or_a_staged_edit_adds_only_its_own_blobs(make_session, owner):
     assert (paths(owner, session.change.path, "staged", "definitions"), documents(session.repo)) == (["new.py"], 12)
 
 
+@pytest.mark.lengthy
 def test_while_it_is_built_text_is_whole_and_the_rest_says_how_far_it_is(make_session, owner, model, act, monkeypatch):
     monkeypatch.setattr("agents.tools.searching.PATIENCE", 0)
     monkeypatch.setattr("agents.api.search.views.PATIENCE", 0)
@@ -139,6 +140,7 @@ def test_a_damaged_or_removed_index_is_built_again_and_text_does_without(owner, 
     assert answer(owner, url, "shared", "keywords") == before
 
 
+@pytest.mark.lengthy
 def test_old_versions_do_not_pile_up_for_ever(make_session, owner, monkeypatch):
     monkeypatch.setattr(keeping, "SPARE_DOCUMENTS", 0)
     session = make_session({"a.py": ""})

@@ -38,6 +38,7 @@ def test_the_most_used_come_first_and_the_window_sets_how_many_follow(indexed, o
         assert (mapped(model).count("handle_part_") == 40) is expected
 
 
+@pytest.mark.lengthy
 def test_it_stays_as_it_was_for_the_whole_session(indexed, act, model):
     session = indexed(FILES)
     act(session, edit("core/money.py", "round_price", "round_sum"))
@@ -66,6 +67,7 @@ def test_what_it_quotes_counts_as_read_but_is_no_guide(indexed, owner):
     assert "new session" in session.run(expect="failed")["error"]["detail"]
 
 
+@pytest.mark.lengthy
 def test_a_few_files_need_none(indexed, model):
     indexed({"core/money.py": FILES["core/money.py"]}).run()
     assert mapped(model) == ""

@@ -142,6 +142,7 @@ def test_a_budget_that_cannot_pay_stops_it_and_keywords_still_answer(setup, owne
     assert ([match["path"] for match in found["results"]], model.embedded) == (["docs.md"], [])
 
 
+@pytest.mark.lengthy
 def test_a_failing_endpoint_is_reported_billed_and_tried_again_later(setup, owner, model, monkeypatch):
     url = setup().url
     model.embeddings.extend([error(429, headers={"Retry-After": "0.01"}), error(500, f"Down, {KEY}.")])
@@ -151,6 +152,7 @@ def test_a_failing_endpoint_is_reported_billed_and_tried_again_later(setup, owne
     assert paths(owner, url, "signin") == ["docs.md", "auth.py"]
 
 
+@pytest.mark.lengthy
 def test_a_query_that_is_not_embedded_in_time_is_answered_by_keywords(setup, owner, model, monkeypatch):
     paths(owner, url := setup().url, "signin")
     monkeypatch.setattr(finding, "SECONDS_A_QUERY", 0.3)
@@ -175,6 +177,7 @@ def test_an_endpoints_limits_on_number_and_length_are_found_out(setup, owner, mo
     assert paths(owner, url, "rude")[0] == "rude.txt"
 
 
+@pytest.mark.lengthy
 def test_another_model_or_a_restored_database_means_new_vectors(setup, owner, model):
     place = setup()
     paths(owner, place.url, "signin")

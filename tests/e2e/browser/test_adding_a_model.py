@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from agents.routing import health
 from tenants.scoping import tenant_scope
+from tests.e2e.browser.axe import expect_accessible_in_both_themes
 from tests.e2e.browser.screens import button, fill, row
 from tests.support.connection_test import pass_the_test
 from tests.support.model import KEY, say
@@ -22,6 +23,7 @@ def test_a_model_is_picked_from_a_list_tested_and_saved(page, visit, owner, mode
 
     button(dialog, "List models").click()
     expect(dialog.get_by_role("option", name="<b>house</b>")).to_contain_text("price unknown")
+    expect_accessible_in_both_themes(page)
     page.keyboard.type("4o")
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Enter")
@@ -36,6 +38,7 @@ def test_a_model_is_picked_from_a_list_tested_and_saved(page, visit, owner, mode
     fill(dialog, {"Name of header 1": "X-Team", "Value of header 1": "platform"})
     button(dialog, "Test").click()
     expect(dialog).to_contain_text("It read the tool's result.")
+    expect_accessible_in_both_themes(page)
     assert (owner.list("/api/models"), model.headers[-1]["X-Team"]) == ([], "platform")
     button(dialog, "Save").click()
     expect(row(page, "gpt-4o")).to_contain_text("no recent calls")
