@@ -88,6 +88,7 @@ class History:
         self._read: set[str] = set()
         self._sandboxes: set[Sandboxed] = set()
         self._seen_up_to: dict[str, int | None] = {}  # None once all of the file was seen
+        self._read_in_order: dict[str, None] = {}
         self._cleared_for: PathPolicy | None = None
         for item in items:
             self.add(item, None)
@@ -115,7 +116,8 @@ class History:
         if read_under != self._cleared_for:
             self._cleared_for = None
         if excerpt := item.excerpt:
-            seen = self._seen_up_to[excerpt.path] = self._seen_up_to.pop(excerpt.path, 0)  # which moves it to the end
+            self._read_in_order[excerpt.path] = self._read_in_order.pop(excerpt.path, None)  # to the end
+            seen = self._seen_up_to.setdefault(excerpt.path, 0)
             if seen is not None and excerpt.first <= seen + 1:
                 self._seen_up_to[excerpt.path] = max(seen, excerpt.last) if excerpt.more else None
 
@@ -139,9 +141,10 @@ class History:
         self.weight = sum(map(weigh, self.messages))
         self.recap, self.notes, self.compactions = message, recap.notes, self.compactions + 1
         self.guides = {path: guide for path, guide in self.guides.items() if guide in kept}
+        self._seen_up_to = {path: 0 for path, line in self._seen_up_to.items() if line is not None}
 
     def last_read(self, most: int) -> list[str]:
-        return list(self._seen_up_to)[-most:]
+        return list(self._read_in_order)[-most:]
 
     def saw_only_part_of(self, path: str) -> bool:
         return self._seen_up_to.get(path) is not None

@@ -57,7 +57,7 @@ class Run(TenantObject):
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     change = models.ForeignKey(Change, models.CASCADE, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
-    only_compacts = models.BooleanField(default=False)  # unless it is steered
+    only_compacts = models.BooleanField(default=False)  # until it is steered
     first_seq = models.BigIntegerField()
     origin_id = models.CharField(max_length=24, blank=True)  # the first of the runs that it continues
     wanted = models.CharField(max_length=64, blank=True)  # USD, for the call that a budget refused

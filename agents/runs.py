@@ -23,6 +23,7 @@ from tenants.problems import Conflict
 from tenants.queue import jobs
 
 RUN_JOB = "run"
+CUT_SHORT = ("budget_exceeded", "model_unpriced", "step_limit", "token_limit", "time_limit")  # and so may go on
 Kind, When = InboxItem.Kind, InboxItem.When
 
 
@@ -48,7 +49,7 @@ def compact(session_id: str, focus: str, *, actor: Member) -> str:
             raise Conflict("nothing_to_compact", "This session has no conversation yet.")
         session.compaction_wanted = journal.redactor.for_model(focus)
         _need_model(journal)
-        run_id = journal.run_id or _begin_compacting(journal)
+        run_id = journal.run_id or begin_compacting(journal).id
         journal.record("agent.compact_request", {"focus": focus}, actor=actor)
         return run_id
 
@@ -112,9 +113,9 @@ def end_run(journal: Journal, ending: Ending) -> None:
     if following and ending.status != "stopped":
         InboxItem.objects.filter(pk=following.pk).delete()
         _begin(journal, following.text, following.paths, following)
-    elif session.compaction_wanted is not None and ending.status == "succeeded" and not run.only_compacts:
-        _begin_compacting(journal)  # it was asked for during the last step
-    else:
+    elif session.compaction_wanted is not None and ending.status == "succeeded":
+        begin_compacting(journal)  # it was asked for during the last step
+    elif not (run.only_compacts and ending.code in CUT_SHORT):
         session.compaction_wanted = None
 
 
@@ -148,11 +149,11 @@ def _begin(journal: Journal, prompt: str, focus: Sequence[str], steer: InboxItem
     return run
 
 
-def _begin_compacting(journal: Journal) -> str:
+def begin_compacting(journal: Journal) -> Run:
     run, journal.iteration = _open(journal, only_compacts=True), 0
     journal.add(AgentStart(prompt="", focus=[], steer_id=None))
     jobs.add(RUN_JOB, run.id, member_id=journal.session.member_id)
-    return run.id
+    return run
 
 
 def _open(journal: Journal, *, only_compacts: bool = False) -> Run:

@@ -8,11 +8,11 @@ from django.db import IntegrityError
 from agents import monitoring, reviewing
 from agents.engine import loop
 from agents.engine.messages import Text
-from agents.events import Context, Resumed, Steered
+from agents.events import Context, Resumed
 from agents.history import Private
 from agents.journal import writing
 from agents.live import bus
-from agents.models import Event, InboxItem, Run, Session
+from agents.models import InboxItem, Run, Session
 from agents.policy import approvals
 from agents.running.allowance import Allowance
 from agents.running.billing import bill_lost_call
@@ -107,18 +107,13 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
     model = Stepper(log, allowance, toolbox.offered())
     if not log.history.has_system_prompt:
         _brief(log, model.window())
-    if _only_compacts(log):
-        model.compact_if_wanted()
+    if log.session.last_run and log.session.last_run.only_compacts:
+        if not model.compact_if_wanted():
+            allowance.seconds_left()
         if log.finish(loop.Ending("succeeded"), unless_steered=True):
             return
     toolbox.jobs.tell_of_lost()
     loop.run(model, toolbox, log, limit_of(log.session.tenant, "run_steps"))
-
-
-def _only_compacts(log: RunLog) -> bool:
-    run = log.session.last_run
-    steers = Event.objects.filter(session=log.session.id, type=Steered.type)
-    return bool(run and run.only_compacts and not steers.filter(seq__gt=run.first_seq).exists())
 
 
 def _brief(log: RunLog, window: int | None) -> None:

@@ -82,7 +82,7 @@ def ask_for_summary(notes: str, dropped: Sequence[Message], focus: str, most: in
 
 
 def last_steps(notes: str, dropped: Sequence[Message], most: int) -> str:
-    """Stands in for a summary that the model did not write."""
+    """Stands in for a summary that the model did not write, or did not finish."""
     steps = share_out([*_lines([each for each in dropped if isinstance(each, Answer)])], most // 2, _LEAST)
     return "\n".join([shorten(notes, most // 2), "Your last steps:", *steps]).strip()
 

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -56,6 +56,10 @@ class Answered:
     cost: str | None
 
 
+class Withdrawn(Exception):
+    """The model was barred, changed or deleted while the call waited for money."""
+
+
 class Caller:
     def __init__(self, log: RunLog, allowance: Allowance) -> None:
         self._log, self._allowance = log, allowance
@@ -63,13 +67,15 @@ class Caller:
         self._first_token_ms: int | None = None
         self._redactor, self._cautioned = Redactor(), set[str]()
 
-    def attempt(self, request: Request, key: str, number: int) -> Answered | None:
+    def attempt(self, request: Request, key: str, number: int, still_stands: Callable[[], bool]) -> Answered | None:
         """None if a person interrupted it, or the run's time ran out. Its outcome joins the log's next write."""
         gauge = request.gauge
         if (cover := self._allowance.reserve(request.endpoint, gauge.most, gauge.room)) is None:
             return None
         call = Call(key, cover.output_tokens, request.effort)
         try:
+            if not still_stands():
+                raise Withdrawn
             self._begin(request, call, number)
             seconds = self._allowance.seconds_left()
         except Exception:

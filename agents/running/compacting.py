@@ -104,16 +104,20 @@ class Compactor:
             gauge = Gauge(provider.size(messages), sum(map(weigh, messages)), window=window.tokens if window else None)
             return Request(ModelCall.Purpose.SUMMARY, endpoint, provider, messages, gauge)
 
-        summary = ""
+        summary, whole = "", False
         if not self._router.first().scripted:  # the tour has no reply for this
             try:
                 if (answered := self._router.ask(put_to)) is None:
                     return None
-                summary = answered.reply.answer.text.strip()
+                summary, whole = answered.reply.answer.text.strip(), not answered.reply.cut_off
             except ModelError as error:
                 if error.code != "context_overflow":
                     raise
-        return summary or compaction.last_steps(notes, plan.dropped, plan.longest_summary)
+        if summary and whole:
+            return summary
+        begun = shorten(summary, plan.longest_summary // 2)
+        rest = compaction.last_steps(notes, plan.dropped, plan.longest_summary - weigh_text(begun))
+        return f"{begun}\n\n{rest}".strip()
 
     def _changed_files(self) -> dict[str, str]:
         """A line on each, by path. Accepting is no news to the agent, so only the change itself knows of that."""

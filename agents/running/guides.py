@@ -7,11 +7,11 @@ from functools import partial
 
 from agents.engine.messages import Text, ToolCall
 from agents.engine.weights import shorten
-from agents.events import Context, clip
+from agents.events import Context
 from agents.history import Private
 from agents.journal import Journal
 from agents.running.log import RunLog
-from agents.running.prompt import GUIDE, LONGEST_GUIDE
+from agents.running.prompt import GUIDE
 from changes import text
 from changes.layout import folders_of
 from changes.workspace import Workspace
@@ -27,14 +27,14 @@ def load_guides(log: RunLog, calls: Iterable[ToolCall]) -> None:
         return
     sight = log.recall()
     workspace = sight.workspace(log.mirror)
-    for name in dict.fromkeys(name for path in nested for name in _guides_over(workspace, path)):
-        if spell(name) in log.history.guides:
-            continue
+    over = dict.fromkeys(name for path in nested for name in _guides_over(workspace, path))
+    names = [name for name in over if spell(name) not in log.history.guides]
+    for name in names:
         with suppress(Problem):  # one that is denied is like one that is not there
             guide = workspace.read(name)
             if content := text.readable(guide.data):
                 folder, files = spell(name).removesuffix(GUIDE), tuple(dict.fromkeys(map(spell, (name, guide.path))))
-                body = shorten(clip(sight.redactor.for_model(text.show(content)), LONGEST_GUIDE), log.longest_result)
+                body = shorten(sight.redactor.for_model(text.show(content)), log.longest_result // 2 // len(names))
                 heading = f"# {spell(name)}\nThe repository's guidance for the files in {folder}."
                 message = Text("user", f"{heading} Follow it there, unless the member says otherwise.\n\n{body}")
                 told = Private(message, files, guide=spell(name))

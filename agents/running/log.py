@@ -14,7 +14,7 @@ from agents.engine.messages import Text, unanswered
 from agents.events import Note
 from agents.history import History, Private
 from agents.journal import Journal, writing
-from agents.models import InboxItem, Session
+from agents.models import InboxItem, Run, Session
 from agents.running.billing import bill_lost_call
 from agents.running.looking import Lookout, Sight
 from agents.running.resuming import has_call_in_flight, last_step, open_turn
@@ -49,13 +49,18 @@ class RunLog:
         self.answered = left.answered if left else deque()  # results that an earlier worker stored for that reply
         self.turn = left.ending if left else None  # set by a reply, and written after its tool results
         self.call_in_flight = bool(unanswered(self.history.messages)) and has_call_in_flight(session)
-        self.longest_result = LONGEST_RESULT  # tokens that one tool result or guide may add
+        self.window = session.context_window  # of the model that answered last
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
         self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
         self._woken, self._urgent, self._steered = True, False, False
+
+    @property
+    def longest_result(self) -> int:
+        """The tokens that one tool result may add."""
+        return min(self.window // 5, LONGEST_RESULT) if self.window else LONGEST_RESULT
 
     @contextmanager
     def writing(self, first: Write | None = None) -> Iterator[Journal]:
@@ -188,6 +193,8 @@ class RunLog:
     def _deliver(self, journal: Journal, items: list[InboxItem]) -> None:
         self._policy = None  # review notes are read under rights of their own
         self._steered |= any(item.kind == Kind.STEER for item in items)
+        if self._steered and (run := self.session.last_run) and run.only_compacts:
+            Run.objects.filter(pk=run.pk).update(only_compacts=False)
         journal.iteration += 1  # the step that they enter
         inbox.deliver(journal, [item for item in items if item.kind != Kind.STOP])
 

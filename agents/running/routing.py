@@ -5,7 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from typing import Literal
 
@@ -19,7 +19,7 @@ from agents.providers.base import ModelError
 from agents.routing import health
 from agents.routing.lineup import Choice, line_up
 from agents.running.allowance import Allowance
-from agents.running.calling import Answered, Caller, Request
+from agents.running.calling import Answered, Caller, Request, Withdrawn
 from agents.running.log import RunLog
 from agents.running.looking import Sight
 from tenants.queue.working import draining
@@ -68,8 +68,11 @@ class Router:
             endpoint = line[0]
             self._turn_to(endpoint, error)
             key = self._key_for(endpoint, tries)
+            number = tries.attempts.total() + len(tries.keys) + 1
             try:
-                answered = self._caller.attempt(put_to(endpoint), key, tries.attempts.total() + len(tries.keys) + 1)
+                answered = self._caller.attempt(put_to(endpoint), key, number, partial(self._stands, endpoint, tries))
+            except Withdrawn:
+                continue
             except ModelError as failure:
                 if failure.code == "context_overflow":
                     raise
@@ -82,6 +85,9 @@ class Router:
                 return answered
         assert error
         raise error
+
+    def _stands(self, endpoint: Endpoint, tries: _Tries) -> bool:
+        return self._read_under is self._log.recall().rights or any(each is endpoint for each in self._waiting(tries))
 
     def _wake(self, endpoint: Endpoint) -> None:
         self._resting.discard(endpoint.id)
@@ -106,7 +112,8 @@ class Router:
         line = line_up(sight.choice, sight.rights.repository.id, before=self._line if same else ())
         held = {endpoint.id: endpoint for endpoint in self._line}  # one that has not changed keeps its provider
         line = [old if (old := held.get(new.id)) and model_to_dict(old) == model_to_dict(new) else new for new in line]
-        if not same:  # the member's own change is in the log already
+        deleted = not same and self._current and not Endpoint.objects.filter(pk=self._current.id).exists()
+        if not same and not deleted:  # the member's own change is in the log already
             self._current, self._avoided = line[0], {}
         self._read_under, self._choice, self._line, self._keys = sight.rights, sight.choice, line, {}
         return True

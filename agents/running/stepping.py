@@ -17,7 +17,7 @@ from agents.running.allowance import Allowance
 from agents.running.calling import Answered, Caller, Request
 from agents.running.compacting import Compactor, Plan
 from agents.running.gauge import Gauge, is_cut_short, scale_among
-from agents.running.log import LONGEST_RESULT, RunLog
+from agents.running.log import RunLog
 from agents.running.routing import Router
 from agents.running.window import Window
 
@@ -26,8 +26,8 @@ _TYPICAL_ROOM = 100_000
 
 
 class _Overfull(Exception):
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
+    def __init__(self, plan: Plan, endpoint: Endpoint) -> None:
+        self.plan, self.endpoint = plan, endpoint
 
 
 class Stepper:
@@ -42,14 +42,14 @@ class Stepper:
         self._earlier_counts = list(log.history.counts.values())
         self._found_windows: dict[str, int] = {}
         self._asked: Request | None = None
-        self._may_compact = True
+        self._compacted_for: set[str] = set()  # in this step
 
     def window(self) -> int | None:
         return self._router.first().context_window
 
     def reply(self) -> Reply | None:
         self._log.iteration += 1
-        overflowed, self._may_compact = False, True
+        overflowed, self._compacted_for = False, set()
         if not self.compact_if_wanted():
             return None
         while True:
@@ -57,11 +57,12 @@ class Stepper:
                 answered = self._router.ask(self._put_to)
                 return self._keep(answered) if answered else None
             except _Overfull as overfull:
-                plan, self._may_compact = overfull.plan, False
+                plan = overfull.plan
+                self._compacted_for.add(overfull.endpoint.id)
             except ModelError as error:
                 if error.code != "context_overflow" or overflowed or not (found := self._plan_after_overflow()):
                     raise
-                plan, overflowed, self._may_compact = found, True, False
+                plan, overflowed = found, True
             if not self._compactor.carry_out(plan):
                 return None
 
@@ -88,8 +89,8 @@ class Stepper:
                     f"The instructions and tools take about {self._fixed_weight():,} tokens, which leaves no room in "
                     f"the window of {endpoint.name} ({window.tokens:,}). Choose a larger model, or correct its window.",
                 )
-            if self._may_compact and (plan := self._compactor.plan("full", gauge, room)):
-                raise _Overfull(plan)
+            if endpoint.id not in self._compacted_for and (plan := self._compactor.plan("full", gauge, room)):
+                raise _Overfull(plan, endpoint)
         effort = cast(Effort | None, self._log.recall().effort or endpoint.reasoning_effort or None)
         provider = self._provider_for(endpoint)
         self._asked = Request(ModelCall.Purpose.STEP, endpoint, provider, history.messages, gauge, effort)
@@ -98,6 +99,7 @@ class Stepper:
     def _plan_after_overflow(self) -> Plan | None:
         assert self._asked
         gauge = self._asked.gauge
+        self._compacted_for.add(self._asked.endpoint.id)
         said = gauge.weight - self._fixed_weight()
         if said > 2 * LEAST_ROOM:
             self._found_windows[self._asked.endpoint.id] = gauge.likely
@@ -147,7 +149,7 @@ class Stepper:
                     f"{endpoint.name} counted {reply.usage.asked:,} tokens of about {count.weight:,} that were sent, "
                     "so it may have dropped the rest. Raise the server's window, and enter it for this model.",
                 )
-        log.longest_result = min(gauge.window // 5, LONGEST_RESULT) if gauge.window else LONGEST_RESULT
+        log.window = gauge.window
         fill = Fill(tokens=gauge.likely, window=gauge.window)
         said = Said(
             text=clip(answer.text, LONGEST_TEXT),

@@ -122,7 +122,8 @@ def test_a_failed_run_keeps_its_work_and_the_session_goes_on(make_session, model
     run = session.run(expect="failed")
     assert run["error"]["code"] == "model_refused"
     assert "Unsupported parameter." in run["error"]["detail"]
-    assert session.events()[-1]["data"] == {"status": "failed", "error": run["error"]}
+    told = session.events()[-1]["data"]
+    assert (told["status"], told["error"], told["cost"]) == ("failed", run["error"], run["cost"])
 
     session.run("Go on.")
     session.change.commit_all()

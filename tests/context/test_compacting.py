@@ -1,10 +1,14 @@
 """A long conversation stays within its window, and loses nothing that a person said."""
 
+from contextlib import closing
 from itertools import pairwise
 
 import pytest
 
-from tests.support.model import Gate, call, calls, error, say
+from tests.policy.steps import add_rule, answer, waiting
+from tests.support.model import Gate, Reply, ScriptedModel, call, calls, chunk, ending, error, say
+from tests.support.waiting import wait_for
+from tests.support.windowed import Windowed
 
 REQUIREMENT = "Rename every handler, and keep the wire format as it is."
 
@@ -196,3 +200,84 @@ def test_a_very_long_session_finishes_in_32000_tokens(open_in, settings, steps):
     assert (last["data"]["status"], last["iteration"]) == ("succeeded", steps + 1)
     assert (model.refused, max(model.counts) < 32_000 - 4000, REQUIREMENT in model.last_sent) == (0, True, True)
     assert steps / 40 <= len(model.summary_requests) <= steps / 10
+
+
+def test_a_summary_that_was_cut_off_loses_neither_the_earlier_notes_nor_the_last_steps(open_in):
+    session, model = open_in(100_000, reads(2))
+    session.run()
+    compact(session)
+    model.steps, model.summary = iter(reads(2, first=2)), Reply([chunk(content="Findings: the"), *ending("length")])
+    session.run()
+    compact(session)
+    session.run()
+    assert [text in model.last_sent for text in ("Findings: the", "Plan: go on", '"offset": 16')] == [True] * 3
+
+
+def test_a_file_is_not_rewritten_from_lines_that_compaction_took_away(open_in):
+    session, model = open_in(16_000, files={"a.txt": "one\ntwo\n", "b.txt": "one\n"})
+    model.steps = iter(
+        [call("read_file", path="a.txt", limit=1), call("read_file", path="b.txt").held_by(gate := Gate())]
+    )
+    run = session.start()
+    gate.wait_until_reached()
+    rewrites = [("write_file", {"path": name, "content": "new\n"}) for name in ("a.txt", "b.txt")]
+    model.steps = iter([call("read_file", path="a.txt", offset=2), calls(*rewrites)])
+    session.client.post(f"{session.path}/compact")
+    gate.open()
+    session.wait(run)
+    assert (causes(session), session.change.read("a.txt"), session.change.read("b.txt")) == (
+        ["requested"],
+        "one\ntwo\n",
+        "new\n",
+    )
+
+
+def test_a_run_that_is_taken_up_again_still_cuts_results_to_its_window(open_in, owner):
+    session, model = open_in(16_000, [call("read_file", path="big.txt")])
+    add_rule(owner, "ask", tool="read_file")
+    run = session.start()
+    answer(owner, waiting(owner))
+    session.wait(run)
+    assert (causes(session), "For more, call again" in model.last_sent) == ([], True)
+
+
+def test_a_steer_makes_an_ordinary_run_of_one_that_only_compacts(open_in, owner):
+    session, model = open_in(100_000, reads(2))
+    session.run()
+    model.summary = say("Notes.").held_by(summarising := Gate())
+    run = owner.post(f"{session.path}/compact")["run_id"]
+    summarising.wait_until_reached()
+    model.summary, model.steps = say("Notes."), iter([*reads(1), say("Read.").held_by(answering := Gate())])
+    session.steer("Read on.", when="now")
+    answering.wait_until_reached()
+    assert owner.post(f"{session.path}/compact")["run_id"] == run
+    answering.open()
+    assert session.wait(run)["status"] == "succeeded"
+    wait_for(lambda: causes(session) == ["requested"] * 2)
+
+
+def test_going_on_with_a_compaction_that_ran_out_of_time_only_compacts(open_in, owner):
+    session, model = open_in(100_000, reads(2))
+    session.run()
+    owner.patch("/api/limits", {"run_seconds": 1})
+    model.summary = say("Notes.").held_by(Gate())
+    run = compact(session, focus="the handlers' names")
+    assert (run["status"], run["error"]["code"]) == ("failed", "time_limit")
+    owner.patch("/api/limits", {"run_seconds": None})
+    model.summary = say("Notes.")
+    owner.post(f"/api/agent/runs/{run['id']}/continue")
+    wait_for(lambda: len(session.events("session_end")) == 3)
+    assert (causes(session), len(model.step_requests)) == (["requested"], 3)
+    assert "the handlers' names" in model.summary_requests[-1][-1]["content"]
+
+
+def test_a_smaller_fallback_gets_its_own_compaction_in_the_same_step(open_in, owner, model):
+    session, first = open_in(200_000, reads(12, lines=400))
+    session.run("Keep this in mind. " * 4000)
+    first.window, first.steps = 64_000, iter([error(404)])
+    with closing(ScriptedModel()) as server:
+        server.otherwise = second = Windowed(12_000)
+        ids = [owner.add_model(each, context_window=each.otherwise.window) for each in (model, server)]
+        owner.patch(session.path, {"model_id": ids[0], "fallback_model_ids": ids[1:]})
+        session.run()
+    assert (causes(session), second.refused) == (["full", "full"], 0)

@@ -46,3 +46,12 @@ def test_a_guide_that_compaction_took_away_comes_again(open_in, owner):
     model.steps = iter([call("read_file", path="web/app.js")])
     session.run()
     assert ["Use tabs." in str(request) for request in model.step_requests[-2:]] == [False, True]
+
+
+def test_long_guides_share_their_room_and_do_not_push_out_the_result(open_in):
+    long = {name: text * 1500 for name, text in FILES.items() if name.endswith("AGENTS.md")}
+    read = call("read_file", path="api/v2/users.py")
+    session, model = open_in(16_000, [read], {**FILES, **long, "api/v2/users.py": "users = [one, two]\n" * 900})
+    session.run()
+    assert not session.events("compacted")
+    assert all(text in model.last_sent for text in ("users = [", "Version every route.", "Never return null."))

@@ -1,8 +1,11 @@
 """Routes, and the models that a repository's code may be sent to."""
 
+import time
+
 from agents.billing.models import ModelCall
 from tenants.scoping import tenant_scope
-from tests.support.model import Gate, call, error
+from tests.support.model import Gate, call, error, say
+from tests.support.waiting import wait_for
 
 
 def test_a_route_is_ordered_by_hand_cost_capability_or_latency(fleet):
@@ -101,3 +104,31 @@ def test_deleting_the_last_allowed_model_opens_nothing(fleet):
     assert fleet.owner.get(f"/api/repos/{fleet.repo}/models") == {"model_ids": []}
     run = fleet.owner.open_session(fleet.repo).run(expect="failed")
     assert (run["error"]["code"], cloud.bodies) == ("model_not_allowed", [])
+
+
+def test_barring_a_model_reaches_a_run_that_waits_for_money(fleet):
+    prices, gate = {"input": "3", "output": "15"}, Gate()
+    cloud, rack = fleet.add("cloud", prices=prices), fleet.add("rack", prices=prices)
+    fleet.owner.post("/api/budgets", {"scope": "tenant", "limit": "0.1"})
+    rack.script(say("First.").held_by(gate))
+    fleet.session(rack).start()
+    gate.wait_until_reached()
+    session = fleet.session(cloud, rack)
+    run = session.start()
+    wait_for(lambda: session.events("context"))
+    time.sleep(0.2)  # nothing shows that it waits
+    fleet.allow(rack)
+    gate.open()
+    assert (session.wait(run)["status"], cloud.bodies) == ("succeeded", [])
+
+
+def test_the_switch_from_a_model_that_was_deleted_is_shown(fleet):
+    first, second, gate = fleet.add("first"), fleet.add("second"), Gate()
+    first.script(call("list_files").held_by(gate))
+    session = fleet.session(first, second)
+    run = session.start()
+    gate.wait_until_reached()
+    fleet.owner.delete(f"/api/models/{first.id}")
+    gate.open()
+    assert session.wait(run)["status"] == "succeeded"
+    assert [event["data"]["cause"] for event in session.events("model_switch")] == ["removed"]
