@@ -54,6 +54,7 @@ class Draft:
     verbatim: bool = True  # or the original has something that `text` has not
     symbols: Sequence[tuple[Any, ...]] = ()
     mentions: str = ""
+    scope: str = ""  # equal passages share a vector only within one
 
 
 class Store:
@@ -111,7 +112,7 @@ class Store:
             yield
 
     def add(self, drafts: Iterable[Draft]) -> None:
-        if not (ready := [(draft, _passages(draft.text)) for draft in drafts]):  # the slow part, before the lock
+        if not (ready := [(draft, _passages(draft)) for draft in drafts]):  # the slow part, before the lock
             return
         with self.writing():
             self._texts.seek(0, os.SEEK_END)
@@ -135,14 +136,15 @@ class Store:
             db.execute("INSERT INTO mentions VALUES (?, ?)", (id, draft.mentions))
 
 
-def _passages(text: bytes) -> list[tuple[Passage, str, str | None]]:
+def _passages(draft: Draft) -> list[tuple[Passage, str, str | None]]:
     """Each with its words, and a digest to keep its vector under, unless it is worth none."""
-    if len(text) > LARGEST_RANKED:
+    if len(text := draft.text) > LARGEST_RANKED:
         return []
     by_hand = len(text) <= min(LARGEST_EMBEDDED, 2000 * (text.count(b"\n") + 1))
     found = []
     for passage in cut(text):
         part = text[passage.start : passage.end]
         spelt = words(part.decode(errors="replace"))
-        found.append((passage, spelt, hashlib.sha256(part).hexdigest()[:32] if by_hand and spelt else None))
+        digest = hashlib.sha256(f"{draft.scope}:".encode() + part).hexdigest()[:32]
+        found.append((passage, spelt, digest if by_hand and spelt else None))
     return found

@@ -1,5 +1,6 @@
 """Turns blobs into documents. Run as a program, it does so for many, outside the server's process."""
 
+import hashlib
 import os
 import re
 import sys
@@ -23,9 +24,10 @@ NO_KNOWN_SECRETS = Redactor()
 _NAME = re.compile(rb"\b[A-Za-z_]\w{2,59}\b")
 
 
-def key_of(path: str, oid: str) -> str:
-    """The same bytes are another document in another language."""
-    return f"{oid}:{language_of(path)}"
+def key_of(path: str, oid: str, *, apart: bool = False) -> str:
+    """The same bytes are another document in another language. One that is kept `apart` is its path's alone."""
+    scope = hashlib.sha256(ascii(path).encode()).hexdigest()[:16] if apart else ""
+    return f"{oid}:{scope}:{language_of(path)}"
 
 
 def searchable(data: bytes, redactor: Redactor | None) -> bytes:
@@ -38,10 +40,10 @@ def draft_of(key: str, data: bytes | None, redactor: Redactor = NO_KNOWN_SECRETS
     """`data` is None if it is too large to keep."""
     if data is None:
         return Draft(key, b"", verbatim=False)
-    content = searchable(data, redactor)
-    symbols = outline(key.rpartition(":")[2], content)
+    content, (_, scope, language) = searchable(data, redactor), key.split(":")
+    symbols = outline(language, content)
     mentions = b"" if symbols is None else b" ".join(dict.fromkeys(_NAME.findall(content)))
-    return Draft(key, content, content == searchable(data, None), symbols or (), mentions.decode())
+    return Draft(key, content, content == searchable(data, None), symbols or (), mentions.decode(), scope)
 
 
 def build(git: pygit2.Repository, store: Store, keys: Iterable[str]) -> None:

@@ -15,6 +15,7 @@ from typing import Any
 import re2
 
 from audit.redaction import Redactor
+from changes.git.snapshot import readable_files
 from changes.retrieval.store import LARGEST_RANKED, Document, Draft, Store
 from changes.search.background import index_later
 from changes.search.building import draft_of, key_of, searchable
@@ -90,7 +91,8 @@ class _Shelf:
 
     def _assemble(self, workspace: Workspace, store: Store, redactor: Redactor, effort: float) -> View:
         files = {path: entry for path, entry in workspace.files.items() if kind_of(entry) == "file"}
-        keys = {path: key_of(path, entry.oid) for path, entry in files.items()}
+        apart = _written_here(workspace)
+        keys = {path: key_of(path, entry.oid, apart=path in apart) for path, entry in files.items()}
         self._catch_up(store)
         if new := {key: path for path, key in keys.items() if key not in self._documents}:
             self._add(workspace, store, new, _timer(effort))
@@ -98,7 +100,7 @@ class _Shelf:
                 discard_store(workspace.mirror.folder)  # it still serves this search
         found = {path: document for path, key in keys.items() if (document := self._documents.get(key))}
         if redactor.values:
-            found = self._mask(workspace, store, redactor, found, _timer(effort))
+            found = self._mask(workspace, store, redactor, found, apart, _timer(effort))
         return View(found, [path for path in files if path not in found])
 
     def _catch_up(self, store: Store) -> None:
@@ -125,6 +127,7 @@ class _Shelf:
         store: Store,
         redactor: Redactor,
         found: dict[str, Document],
+        apart: set[str],
         in_time: Callable[[], bool],
     ) -> dict[str, Document]:
         """The store masks what the rules find. The tenant's own secrets change, so files with one get a twin."""
@@ -143,7 +146,7 @@ class _Shelf:
                     self._masked[document.id] = document
                     continue
                 digest = hashlib.sha256(searchable(data, redactor)).hexdigest()
-                twins[document.id] = draft_of(key_of(path, digest), data, redactor)
+                twins[document.id] = draft_of(key_of(path, digest, apart=path in apart), data, redactor)
         if twins:
             store.add(twins.values())
             self._catch_up(store)
@@ -158,6 +161,18 @@ _recent_shelf: Callable[[Path], _Shelf] = lru_cache(maxsize=16)(lambda folder: _
 def _shelf(folder: Path) -> _Shelf:
     with _shelves:
         return _recent_shelf(folder)
+
+
+def _written_here(workspace: Workspace) -> set[str]:
+    """Staged files that are no copy of a readable one. They share nothing with other paths.
+
+    Or a member could stage a guess at a hidden file, and know it for right by its having vectors already.
+    """
+    if not (staged := {path: entry.oid for path, entry in workspace.staged.files.items() if entry}):
+        return set()
+    base = readable_files(workspace.mirror.snapshot(workspace.commit), workspace.policy)
+    known = {entry.oid for entry in base.values()}
+    return {path for path, oid in staged.items() if oid not in known}
 
 
 def _timer(seconds: float) -> Callable[[], bool]:

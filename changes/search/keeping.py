@@ -11,7 +11,7 @@ from pathlib import Path
 
 from changes.retrieval.store import Store
 
-LAYOUT = 1  # raise it with any change to what is stored, or to what is masked
+LAYOUT = 2  # raise it with any change to what is stored, or to what is masked
 SPARE_DOCUMENTS = 10_000
 
 

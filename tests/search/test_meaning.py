@@ -99,6 +99,23 @@ def test_nothing_hidden_and_no_secret_is_sent(setup, owner, model):
     assert answer(member, place.url, f"signin {KEY} {token}", "ranked") == before
 
 
+@pytest.mark.parametrize("staged", [False, True])
+def test_staging_a_guess_does_not_tell_whether_a_hidden_file_holds_it(setup, owner, model, staged):
+    owner.add_model(model)
+    hidden = {"vault/pay.txt": "bonus = 7\n", "vault/known.txt": f"{KEY} = 7\n"}
+    place = setup(FILES if staged else FILES | hidden)
+    owner.add_rule(place.repo, "vault/", role="developer")
+    change = owner.open_session(place.repo).change
+    for path, content in hidden.items() if staged else ():
+        change.stage(path, content)
+    assert "vault/pay.txt" in paths(owner, change.path, "bonus")
+    member = owner.add_bot("developer", place.repo, "propose")
+    guesses = member.open_session(place.repo).change
+    for number, content in enumerate(hidden.values()):
+        guesses.stage(f"guess-{number}.txt", content)
+    assert member.get(f"{guesses.path}/index") == {"files": 5, "indexed": 5, "embedded": 3, "problem": ""}
+
+
 def test_a_rule_made_meanwhile_binds_the_next_request(setup, owner, model, monkeypatch):
     monkeypatch.setattr(backlog, "MOST_TEXTS", 1)
     monkeypatch.setattr("agents.api.search.views.PATIENCE", 0)
