@@ -26,7 +26,8 @@ _SCRIPT = """
 (method_definition name: (_) @name) @method
 (variable_declarator name: (identifier) @name value: [(arrow_function) (function_expression)]) @function
 (pair key: (property_identifier) @name value: (function_expression)) @method
-(assignment_expression left: (member_expression property: (_) @name) right: (function_expression)) @function
+(assignment_expression left: (member_expression property: (_) @name)
+  right: [(arrow_function) (function_expression)]) @function
 (program (_ (variable_declarator name: (identifier) @name) @variable))
 (export_statement (_ (variable_declarator name: (identifier) @name) @variable))
 """
@@ -37,6 +38,8 @@ _TYPESCRIPT = f"""{_SCRIPT}
 (interface_declaration name: (_) @name) @interface
 (type_alias_declaration name: (_) @name) @type
 (enum_declaration name: (_) @name) @enum
+(enum_body name: (_) @name @variable)
+(enum_assignment name: (_) @name) @variable
 (internal_module name: (_) @name) @module
 (function_signature name: (_) @name) @function
 (method_signature name: (_) @name) @method
@@ -62,6 +65,8 @@ _JAVA = """
 (method_declaration name: (_) @name) @method
 (constructor_declaration name: (_) @name) @method
 (field_declaration declarator: (variable_declarator name: (_) @name)) @variable
+(constant_declaration declarator: (variable_declarator name: (_) @name)) @variable
+(enum_constant name: (_) @name) @variable
 """
 _RUST = """
 (impl_item type: (_) @owner body: (declaration_list (function_item name: (_) @name) @method))
@@ -76,6 +81,7 @@ _RUST = """
 (macro_definition name: (_) @name) @macro
 (const_item name: (_) @name) @variable
 (static_item name: (_) @name) @variable
+(enum_variant name: (_) @name) @variable
 """
 # A declarator wraps its name in any number of layers, which a query cannot say: see `_unwrap` in symbols.py.
 _C = """
@@ -87,8 +93,10 @@ _C = """
 (preproc_def name: (_) @name value: (_)) @macro
 (preproc_function_def name: (_) @name) @macro
 (declaration declarator: (function_declarator declarator: (identifier) @name)) @function
-(declaration declarator: (pointer_declarator (function_declarator declarator: (identifier) @name))) @function
+(declaration declarator: (_ (function_declarator declarator: (identifier) @name))) @function
+(enumerator name: (_) @name) @variable
 (translation_unit (declaration declarator: (_) @name) @variable)
+(translation_unit (preproc_ifdef (declaration declarator: (_) @name) @variable))
 """
 # The grammar takes `class EXPORTED Cart {}` for a function.
 _CPP = f"""
@@ -97,6 +105,7 @@ _CPP = f"""
 {_C}
 (class_specifier name: (_) @name body: (_)) @class
 (namespace_definition name: (_) @name) @module
+(declaration_list (declaration declarator: (_) @name) @variable)
 (alias_declaration name: (_) @name) @type
 (field_declaration declarator: (function_declarator declarator: (field_identifier) @name)) @method
 (field_declaration declarator: (_ (function_declarator declarator: (field_identifier) @name))) @method

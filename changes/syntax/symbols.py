@@ -15,7 +15,7 @@ LONGEST_TEXT = 160
 MOST_OCCURRENCES = 5000
 
 _HAVE_METHODS = ("class", "struct", "interface")
-_TYPE_NAME = re.compile(r"(?:\w+::)*(\w+)")
+_TYPE_NAME = re.compile(r"(?<![\w'])(?!(?:mut|dyn|const)\b)(?:\w+::)*(\w+)")
 _WRAPPERS = ("qualified_identifier", "template_function", "template_type")
 
 
@@ -38,6 +38,8 @@ def outline(language: str, source: bytes) -> list[Symbol] | None:
         while around and around[-1][0] <= whole.start_byte:
             around.pop()
         outer = around[-1][1] if around else None
+        if whole.type == "declaration" and outer and outer.kind in ("function", "method"):
+            continue  # `Lock guard(mutex);` has the shape of a prototype
         named = _TYPE_NAME.search(_text(source, owner)) if owner else None
         if kind == "function" and outer and outer.kind in _HAVE_METHODS:
             kind = "method"

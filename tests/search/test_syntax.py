@@ -22,7 +22,8 @@ SOURCES = {
     "a.ts": (
         "interface Priced { price(): number }\ntype Id = string;\nenum Unit { One }\nclass Cart {\n"
         "  total(): string { return 'total'; } // total\n}\nexport function pay(cart: Cart) { cart.total(); }\n",
-        "interface Priced, method Priced.price, type Id, enum Unit, class Cart, method Cart.total, function pay",
+        "interface Priced, method Priced.price, type Id, enum Unit, variable Unit.One, "
+        "class Cart, method Cart.total, function pay",
     ),
     "a.tsx": (
         "class Cart {\n  total() { return <p>total</p>; }\n}\nconst Pay = () => <b>{new Cart().total()}</b>;\n",
@@ -81,6 +82,23 @@ def test_an_edit_that_breaks_the_syntax_is_found_at_its_line(name):
 def test_a_macro_before_a_classs_name_does_not_hide_the_class():
     symbols = outline("C++", b"class EXPORTED Cart {\n public:\n  Cart();\n  int total();\n};\n")
     assert [(each.kind, each.name) for each in (symbols[0], symbols[-1])] == [("class", "Cart"), ("method", "total")]
+
+
+@pytest.mark.parametrize(
+    ("language", "source", "expected"),
+    [
+        ("Rust", "impl<'a> A for &'a Cart { fn a() {} }\nimpl A for &mut Cart { fn b() {} }", "Cart.a Cart.b"),
+        ("Rust", "impl dyn Priced { fn a() {} }\nenum Unit { One }", "Priced.a Unit Unit.One"),
+        ("C++", "namespace shop { const int N = 1; }\nvoid pay() { Lock guard(mutex); }", "shop shop.N pay"),
+        ("C", "#ifndef A\nenum unit { ONE };\nstatic int n = 1;\n#endif\n", "unit unit.ONE n"),
+        ("Java", "enum Unit { ONE }\ninterface Limits { int N = 1; }", "Unit Unit.ONE Limits Limits.N"),
+        ("JavaScript", "exports.handler = async () => {};", "handler"),
+        ("TypeScript", "enum Unit { One, Two = 2 }", "Unit Unit.One Unit.Two"),
+    ],
+)
+def test_everyday_forms_of_definition_are_read_as_they_are_meant(language, source, expected):
+    symbols = outline(language, source.encode())
+    assert " ".join(f"{each.owner}.{each.name}".lstrip(".") for each in symbols) == expected
 
 
 def test_an_error_that_was_there_before_is_not_new_but_a_second_one_is():
