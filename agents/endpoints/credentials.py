@@ -8,12 +8,12 @@ from agents.endpoints.models import Credential, Endpoint
 from tenants import caps
 from tenants.models import Secret
 from tenants.problems import Conflict, Invalid
-from tenants.vault import redactor_of, replace_secret, seal, tenant_redactor
+from tenants.vault import replace_secret, seal
 
 Kind = Credential.Kind
 
 _SHORTEST_HINTED = 16  # four characters would give away too much of a shorter key
-_SECRET_NAME = re.compile(r"(?:auth|authorization|key|token|secret|password|cookie|credentials?|signature)$", re.I)
+SECRET_NAME = re.compile(r"(?:auth|authorization|key|token|secret|password|cookie|credentials?|signature)$", re.I)
 # A stretch that is no word, date or version: very long, a long number, or letters mixed with digits.
 _RANDOM = re.compile(r"[a-z\d]{20}|\d{9}|(?=[a-z]{0,19}\d)(?=\d{0,8}[a-z])[a-z\d]{8}", re.I)
 
@@ -77,7 +77,7 @@ def refuse_to_move(endpoint: Endpoint) -> None:
 
 def is_secret_header(name: str, value: str) -> bool:
     """Whether to mask its value wherever it appears. Masking an app's name would garble the code that a model reads."""
-    return bool(_SECRET_NAME.search(name) or _RANDOM.search(value))
+    return bool(SECRET_NAME.search(name) or _RANDOM.search(value))
 
 
 def store(endpoint: Endpoint) -> None:
@@ -96,8 +96,3 @@ def store(endpoint: Endpoint) -> None:
             each.save()
         else:  # not saved whole, which could undo a change of secret key
             Credential.objects.filter(pk=each.id).update(place=place)
-
-
-def mask(endpoint: Endpoint, said: str) -> str:
-    """For what the endpoint says back. It knows the values that are not stored yet, and the ordinary ones too."""
-    return tenant_redactor().text(redactor_of(each.value for each in endpoint.credentials).known(said))

@@ -1,25 +1,20 @@
 """Tests the connection to a model, and says what is wrong."""
 
-import asyncio
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from django.db import transaction
-
-from agents.background import background_loop
-from agents.billing.calls import Payer, priced_call
-from agents.billing.models import ModelCall
-from agents.endpoints.credentials import mask
 from agents.endpoints.explaining import explain
 from agents.endpoints.models import Endpoint
 from agents.endpoints.probing import WORD, Probe, Prober
 from agents.endpoints.saving import describe
+from agents.endpoints.waiting import wait_for
 from agents.engine.messages import Reply
 from agents.routing.health import wake
 from tenants.models import Member
 from tenants.problems import Conflict
 from tenants.recording import record
+from tenants.vault import tenant_redactor
 
 Step = Literal["connection", "key", "tool_call", "tool_result", "embedding", "usage", "settings"]
 Status = Literal["passed", "warning", "failed"]
@@ -46,16 +41,11 @@ class Diagnosis:
 
 
 def diagnose(endpoint: Endpoint, *, saved: bool, actor: Member) -> Diagnosis:
-    """Settings that are not `saved` are billed to no model, and say nothing of any one's health."""
     if endpoint.scripted:
         raise Conflict("scripted_model", "The scripted tour has no connection to test. Add a real model.")
-    prober = Prober(endpoint)
+    prober = Prober(endpoint, saved=saved, actor=actor)
     record("model:test", describe(endpoint, saved=saved), actor=actor)
-    try:
-        found = asyncio.run_coroutine_threadsafe(_examine(prober), background_loop()).result()
-    finally:
-        _bill(endpoint if saved else Endpoint(id="", model=endpoint.model, prices=endpoint.prices), prober.made, actor)
-    findings = [replace(each, detail=_worded(each, endpoint)) for each in found]
+    findings = [replace(each, detail=_worded(each, endpoint)) for each in _examine(prober)]
     worst = min(findings, key=lambda each: ("failed", "warning", "passed").index(each.status))
     if worst.status != "failed" and saved:
         wake(endpoint.id)
@@ -64,17 +54,18 @@ def diagnose(endpoint: Endpoint, *, saved: bool, actor: Member) -> Diagnosis:
 
 
 def _worded(finding: Finding, endpoint: Endpoint) -> str:
-    detail, untunnelled = mask(endpoint, finding.detail), endpoint.proxy and endpoint.base_url.lower()[:5] == "http:"
+    detail = tenant_redactor().text(finding.detail)
+    untunnelled = endpoint.proxy and endpoint.base_url.lower()[:5] == "http:"
     if untunnelled and finding.code in ("model_auth_failed", "model_key_missing"):
         return f"This refusal may come from the proxy {endpoint.proxy}, so check its login and rules too. {detail}"
     return detail
 
 
-async def _examine(prober: Prober) -> list[Finding]:
-    probes = await prober.with_each_key()
+def _examine(prober: Prober) -> list[Finding]:
+    probes = prober.with_each_key()
     errors = [probe.error for probe in probes if probe.error]
     if len(errors) == len(probes) and len({error.code for error in errors}) == 1:
-        cause = await explain(prober.connection, probes[0].key, errors[0])
+        cause = wait_for(explain(prober.connection, probes[0].key, errors[0]))
         return [Finding("connection", "failed", cause.code, cause.detail)]
     findings = list(_of_keys(probes)) if len(probes) > 1 else []
     if not (answered := [probe for probe in probes if not probe.error]):
@@ -86,7 +77,7 @@ async def _examine(prober: Prober) -> list[Finding]:
     else:
         findings.append(called := _of_call(first.reply))
         if called.status == "passed":
-            findings.append(_of_result(await prober.replay(first)))
+            findings.append(_of_result(prober.replay(first)))
     cautions = {code: detail for probe in prober.made for code, detail in probe.warnings.items()}
     return [*findings, _of_usage(first.reply), *(Finding("settings", "warning", *each) for each in cautions.items())]
 
@@ -132,26 +123,3 @@ def _of_usage(reply: Reply) -> Finding:
         detail = "The endpoint reported no token counts, so its bill will be an estimate. Have it report usage."
         return Finding("usage", "warning", "no_usage", detail)
     return Finding("usage", "passed", "usage_reported", "It reported its token counts.")
-
-
-@transaction.atomic
-def _bill(endpoint: Endpoint, probes: list[Probe], actor: Member) -> None:
-    calls = []
-    for probe in probes:
-        outcome, reply = ModelCall.Outcome.FAILED if probe.error else ModelCall.Outcome.ANSWERED, probe.reply
-        facts = {"error_code": probe.error.code if probe.error else "", "milliseconds": probe.milliseconds}
-        facts |= {"estimated": reply.estimated, "cut_off": reply.cut_off}
-        calls.append(priced_call(endpoint, Payer(actor.id), ModelCall.Purpose.TEST, outcome, reply.usage, **facts))
-        calls[-1].save()
-    for call in calls:
-        detail = {
-            "model_id": call.endpoint_id or None,
-            "model": call.model,
-            "purpose": call.purpose,
-            **vars(call.usage),
-        }
-        detail |= {"cost": call.cost or None, "estimated": call.estimated, "milliseconds": call.milliseconds}
-        if call.error_code:
-            record("model:fail", {**detail, "code": call.error_code}, actor=actor)
-        else:
-            record("model:call", detail, actor=actor)

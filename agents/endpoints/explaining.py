@@ -6,8 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 
-import httpx2
-
 from agents.providers.base import Connection, ModelError
 from agents.providers.listing import list_models
 from agents.providers.sdk import url_of
@@ -58,10 +56,9 @@ async def explain_listing(connection: Connection, key: str, error: ModelError) -
 
 async def _with_version(connection: Connection, key: str, error: ModelError) -> ModelError:
     """It looks only beneath the base URL, so the key goes nowhere new."""
-    base = url_of(connection, "/")
-    if base.path.endswith("/v1/"):
+    if url_of(connection, "/").path.endswith("/v1/"):
         return error
-    better = httpx2.URL(base, path=f"{base.path}v1")
+    better = url_of(connection, "/v1")
     if await _names_at(replace(connection, base_url=str(better)), key) is None:
         return error
     return ModelError("model_url_incomplete", f"The base URL lacks /v1. Change it to {better}")

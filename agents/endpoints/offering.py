@@ -3,18 +3,18 @@
 import asyncio
 from dataclasses import replace
 
-from agents.background import background_loop
 from agents.endpoints.connecting import connection_of, keys_of
-from agents.endpoints.credentials import mask
 from agents.endpoints.explaining import explain_listing
 from agents.endpoints.facts import Facts, look_up
 from agents.endpoints.models import Endpoint
 from agents.endpoints.saving import describe
+from agents.endpoints.waiting import wait_for
 from agents.providers.base import Connection, ModelError
 from agents.providers.listing import Listed, list_models
 from tenants.models import Member
 from tenants.problems import Conflict
 from tenants.recording import record
+from tenants.vault import tenant_redactor
 
 LIST_SECONDS = 30
 
@@ -25,9 +25,9 @@ def offered_by(endpoint: Endpoint, *, actor: Member) -> list[Facts]:
     connection, keys = connection_of(endpoint), keys_of(endpoint)
     record("model:list", describe(endpoint), actor=actor)
     try:
-        listed = asyncio.run_coroutine_threadsafe(_ask(connection, keys), background_loop()).result()
+        listed = wait_for(_ask(connection, keys))
     except ModelError as error:
-        raise ModelError(error.code, mask(endpoint, error.detail)) from None
+        raise ModelError(error.code, tenant_redactor().text(error.detail)) from None
     return [_with_known(endpoint, model) for model in listed]
 
 

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from typing import Any
 
+import httpx2
 from django.db import transaction
 
 from agents.endpoints import credentials
@@ -73,9 +74,18 @@ def _with_known(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 def _check_addresses(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:
     if fields.get("base_url", endpoint.base_url) != endpoint.base_url:
-        egress.check_url(fields["base_url"], "The base URL must look like https://host/v1, with the key given apart.")
+        _check_base_url(fields["base_url"])
     if fields.get("proxy") and fields["proxy"] != endpoint.proxy:
         egress.check_url(fields["proxy"], "The proxy must look like http://host:3128.")
+
+
+def _check_base_url(text: str) -> None:
+    """Every member can read it, and it is recorded."""
+    advice = "The base URL must look like https://host/v1, with the key given apart."
+    egress.check_url(text, advice)
+    url = httpx2.URL(text)
+    if "%" in url.host or any(map(credentials.SECRET_NAME.search, url.params)):  # a % is left of such as <your host>
+        raise Invalid("invalid_url", advice)
 
 
 def _edit(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:

@@ -35,6 +35,7 @@ class Connection:
     transport: httpx2.AsyncBaseTransport  # it keeps the egress rule, and knows of any proxy or private authority
     headers: Mapping[str, str] = field(default_factory=dict)
     quirks: Quirks = field(default_factory=Quirks)
+    mask: Callable[[str], str] = str  # for a failure's words, which may quote the request
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import json
 import re
+import string
 from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
@@ -37,6 +38,8 @@ _STATUS_OF = {
     "not_found_error": 404,
     "overloaded_error": 529,
 }
+_LONGEST_QUOTE = 1000
+_OF_A_KEY = f"{string.ascii_letters}{string.digits}-_.~+/="
 _DELAY_IN_BODY = re.compile(r'(?:retryDelay\\?": ?\\?"|retry in )(\d{1,9}(?:\.\d+)?)s')
 
 
@@ -74,6 +77,11 @@ def _error_fields(body: str) -> dict[str, Any]:
     return error if isinstance(error, dict) else {"message": error}
 
 
+def _shortened(message: str) -> str:
+    """Never within a word, since half of a quoted key could no longer be masked."""
+    return clean_text(message if len(message) <= _LONGEST_QUOTE else message[:_LONGEST_QUOTE].rstrip(_OF_A_KEY))
+
+
 def _asked_wait(headers: Mapping[str, str], body: str) -> float | None:
     for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
         if re.fullmatch(r"\d{1,12}(\.\d+)?", value := headers.get(name, "")):
@@ -89,7 +97,7 @@ def classify(status: int | None, body: str, headers: Mapping[str, str] | None = 
     codes = [str(error.get("code")), str(error.get("type"))]
     named = (int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUS_OF.get(code) for code in codes)
     status = status or next(filter(None, named), 500)
-    message = clean_text(" ".join(str(error.get("message") or body).split())[:1000])
+    message = _shortened(" ".join(str(error.get("message") or body).split()))
     said = f" It said: {message}" if message else ""
 
     if status == 402 or _BILLING_CODES.intersection(codes) or _BILLING_WORDS in message:

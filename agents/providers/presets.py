@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
-from urllib.parse import urlsplit
+
+import httpx2
 
 from agents.providers import efforts
 from agents.providers.efforts import THINKING_OFF, THINKING_ON
@@ -184,7 +185,7 @@ PRESETS = {preset.id: preset for preset in _ALL}
 
 def preset_at(base_url: str, api: str = "") -> Preset | None:
     """The one whose host this is, for that API if there are several."""
-    host = urlsplit(base_url).hostname or ""
+    host = httpx2.URL(base_url).raw_host.decode()
     found = [preset for preset in _ALL if any(fnmatch(host, pattern) for pattern in preset.hosts)]
     return min(found, key=lambda preset: preset.api != api, default=None)
 

@@ -88,7 +88,7 @@ async def read_at_most(response: httpx2.Response, most: int) -> bytearray:
 def url_of(connection: Connection, route: str) -> httpx2.URL:
     """People paste a whole route as the base URL, and Anthropic's with or without its version."""
     url = httpx2.URL(connection.base_url)
-    path = url.path.rstrip("/")
+    path = url.raw_path.decode().partition("?")[0].rstrip("/")  # with its escapes
     path = next((path.removesuffix(known) for known in _ROUTES if path.endswith(known)), path)
     if connection.api == ANTHROPIC:
         path = f"{path.removesuffix('/v1')}/v1"
@@ -121,14 +121,20 @@ async def exchange(
             raise cause if isinstance(cause, Problem | httpx2.RequestError) else not_reached(url, wrapped) from None
         async with aclosing(response):
             yield response
-    except ModelError:
-        raise
+    except ModelError as error:
+        raise _masked(error, connection) from None
     except Problem as problem:
         raise ModelError(problem.code, problem.detail, retry=problem.code == "unknown_host", billed=False) from None
     except httpx2.SSEError as error:
-        raise bad_reply(f"sent a stream that cannot be read ({error})", retry=False) from None
+        raise _masked(bad_reply(f"sent a stream that cannot be read ({error})", retry=False), connection) from None
     except httpx2.RequestError as error:
-        raise not_reached(url, error) from None
+        raise _masked(not_reached(url, error), connection) from None
+
+
+def _masked(error: ModelError, connection: Connection) -> ModelError:
+    return ModelError(
+        error.code, connection.mask(error.detail), retry=error.retry, wait=error.wait, billed=error.billed
+    )
 
 
 async def fetch_json(connection: Connection, key: str, url: httpx2.URL, body: Mapping[str, Any] | None = None) -> Any:
@@ -145,5 +151,5 @@ async def fetch_json(connection: Connection, key: str, url: httpx2.URL, body: Ma
     except (ValueError, RecursionError):
         raise bad_reply("did not answer with JSON", retry=False) from None
     if isinstance(value, dict) and value.get("error"):
-        raise classify(None, json.dumps(value))
+        raise _masked(classify(None, json.dumps(value)), connection)
     return value

@@ -7,34 +7,30 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
 
-from django.db import transaction
 from django.db.models.functions import Now
 
-from agents.background import background_loop
-from agents.billing.calls import Payer, priced_call
+from agents.billing.calls import Payer
 from agents.billing.models import ModelCall
+from agents.endpoints.bills import Bill
 from agents.endpoints.connecting import connection_of
 from agents.endpoints.models import Endpoint
+from agents.endpoints.waiting import wait_for
 from agents.engine.messages import Usage
 from agents.engine.weights import weigh_text
-from agents.providers.base import ModelError
-from agents.providers.embedding import embed
+from agents.providers.base import Connection, ModelError
+from agents.providers.embedding import Embedded, embed
 from agents.routing.allowed import may_receive, not_allowed
 from tenants.access import Rights
 from tenants.budgets import ledger
 from tenants.models import Job, Reservation
-from tenants.outages import release_connection
 from tenants.problems import Conflict, TooMany
 from tenants.queue.leases import Lease
 from tenants.queue.working import handles
-from tenants.recording import record
 
 HOLD_JOB = "embedding-call"
 _MARGIN = 60  # seconds that a reservation outlasts its call's deadline
 _FRAME = 4  # tokens that a model may put around a text
-Outcome = ModelCall.Outcome
 
 
 @dataclass(frozen=True)
@@ -54,58 +50,32 @@ def request_vectors(
     connection, guess = connection_of(endpoint), Usage(sum(weigh_text(text) + 1 for text in texts))
     most = Usage(sum(len(text.encode()) + _FRAME for text in texts))
     with _reserved(endpoint, asker, most, seconds) as reservation:
-        bill = _Bill(endpoint, asker, reservation)
-        bill.open(guess, {"texts": len(texts), "files_sent": files})
-        release_connection()
-        future = asyncio.run_coroutine_threadsafe(embed(connection, key, texts), background_loop())
+        payer = Payer(asker.rights.member.id, asker.rights.repository.id, asker.session_id, asker.run_id)
+        bill = Bill(endpoint, payer, ModelCall.Purpose.EMBEDDING, actor=asker.rights.member)
+        bill.open(guess, texts=len(texts), files_sent=files)
+        started = time.monotonic()
+
+        def close(usage: Usage, error: ModelError | None, *, estimated: bool) -> None:
+            took = round((time.monotonic() - started) * 1000)
+            if reservation:
+                ledger.settle(reservation, endpoint.cost_of(usage) or Decimal())
+            bill.close(usage, error, estimated=estimated, milliseconds=took)
+
         try:
-            try:
-                answer = future.result(seconds)
-            except TimeoutError:
-                future.cancel()
-                raise ModelError("model_timeout", "The endpoint did not answer in time.", retry=True) from None
+            answer = wait_for(_embed_within(seconds, connection, key, texts))
         except ModelError as error:
-            bill.close(guess if error.billed else Usage(), estimated=error.billed, error=error)
+            close(guess if error.billed else Usage(), error, estimated=error.billed)
             raise
-        bill.close(answer.usage, estimated=answer.estimated)
+        close(answer.usage, None, estimated=answer.estimated)
         return answer.vectors
 
 
-class _Bill:
-    def __init__(self, endpoint: Endpoint, asker: Asker, reservation: Reservation | None) -> None:
-        self._endpoint, self._asker, self._reservation = endpoint, asker, reservation
-
-    def open(self, guess: Usage, detail: dict[str, Any]) -> None:
-        """The row says what is true if this process dies."""
-        self._started = time.monotonic()
-        self._row = self._priced(Outcome.ABORTED, guess, estimated=True, error_code="worker_lost")
-        with transaction.atomic():
-            self._row.save()
-            self._record("model:request", detail)
-
-    def close(self, usage: Usage, *, estimated: bool, error: ModelError | None = None) -> None:
-        outcome, code = (Outcome.FAILED, error.code) if error else (Outcome.ANSWERED, "")
-        row = self._priced(outcome, usage, estimated=estimated, error_code=code)
-        if self._reservation:
-            ledger.settle(self._reservation, self._endpoint.cost_of(usage) or Decimal())
-        facts = {"cost": row.cost or None, "estimated": estimated, "milliseconds": row.milliseconds, **vars(usage)}
-        changed = (*facts, "outcome", "error_code", "microdollars", "femtodollars")
-        with transaction.atomic():
-            ModelCall.objects.filter(pk=self._row.pk).update(**{name: getattr(row, name) for name in changed})
-            cause = {"code": error.code, "reason": error.detail} if error else {}
-            self._record("model:fail" if error else "model:call", facts | cause)
-
-    def _priced(self, outcome: Outcome, usage: Usage, **facts: Any) -> ModelCall:
-        asker, took = self._asker, round((time.monotonic() - self._started) * 1000)
-        payer = Payer(asker.rights.member.id, asker.rights.repository.id, asker.session_id, asker.run_id)
-        return priced_call(
-            self._endpoint, payer, ModelCall.Purpose.EMBEDDING, outcome, usage, milliseconds=took, **facts
-        )
-
-    def _record(self, type: str, detail: dict[str, Any]) -> None:
-        endpoint, rights = self._endpoint, self._asker.rights
-        about = {"model_id": endpoint.id, "model": endpoint.model, "scripted": False, "repo_id": rights.repository.id}
-        record(type, {**about, "purpose": "embedding", **detail}, actor=rights.member, run_id=self._asker.run_id)
+async def _embed_within(seconds: float, connection: Connection, key: str, texts: Sequence[str]) -> Embedded:
+    try:
+        async with asyncio.timeout(seconds):
+            return await embed(connection, key, texts)
+    except TimeoutError:
+        raise ModelError("model_timeout", "The endpoint did not answer in time.", retry=True) from None
 
 
 @contextmanager

@@ -1,10 +1,14 @@
 """The connection test: what it sends, what it says, and what it is billed."""
 
+import asyncio
 import json
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 
 import pytest
+from django.db import connection
 
+from agents.background import background_loop
 from agents.billing.models import ModelCall
 from agents.endpoints import probing
 from agents.routing import health
@@ -117,6 +121,31 @@ def test_its_calls_are_on_the_bill_and_the_record(owner, able):
     [row] = owner.list("/api/usage", group_by="model")
     assert Decimal(str(row["cost"])) == Decimal("0.0004")
     assert [len(owner.audit(type=f"model:{type}")) for type in ("call", "fail")] == [2, 1]
+
+
+def test_a_call_is_on_the_bill_and_the_record_before_it_is_sent(owner, able, try_out):
+    able.script(call("ping").held_by(gate := Gate()))
+    with ThreadPoolExecutor() as pool, tenant_scope(owner.tenant_id):
+        result = pool.submit(try_out)
+        gate.wait_until_reached()
+        meanwhile = list(ModelCall.objects.values_list("outcome", "estimated")), len(owner.audit(type="model:request"))
+        gate.open()
+        assert (result.result()["ok"], meanwhile) == (True, ([("aborted", True)], 1))  # were the server to die now
+        assert list(ModelCall.objects.values_list("outcome", "estimated")) == [("answered", False)] * 2
+
+
+@pytest.mark.parametrize("route", ["test", "available"])
+def test_no_database_connection_is_held_while_the_endpoint_is_asked(owner, able, draft, monkeypatch, route):
+    held, usual = [], asyncio.run_coroutine_threadsafe
+
+    def watched(coroutine, loop):
+        if loop is background_loop():
+            held.append(connection.connection is not None)
+        return usual(coroutine, loop)
+
+    monkeypatch.setattr(asyncio, "run_coroutine_threadsafe", watched)
+    owner.post(f"/api/model-setup/{route}", draft)
+    assert set(held) == {False}
 
 
 @pytest.mark.parametrize("action", ["save", "delete", "pass"])

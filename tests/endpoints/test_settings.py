@@ -2,6 +2,7 @@
 
 import json
 import random
+from base64 import b64encode
 from dataclasses import replace
 
 import trustme
@@ -10,7 +11,7 @@ from tenants import caps
 from tenants.models import Secret
 from tenants.scoping import tenant_scope
 from tenants.vault import reveal
-from tests.support.model import KEY, Gate, call, say
+from tests.support.model import KEY, Gate, call, error, say
 from tests.tenants.test_credentials import stored
 
 AUTHORITY = trustme.CA()
@@ -36,6 +37,8 @@ def test_bad_settings_are_refused_by_name_and_never_quoted(owner, draft, dead_ur
         ({"proxy": dead_url.replace("http", "socks5")}, "http://host:3128"),
         ({"proxy": dead_url.replace("//", "//me:1/hush@")}, "http://host:3128"),
         ({"proxy": dead_url.replace("//", "//me:1#hush@")}, "http://host:3128"),
+        *(({"base_url": f"{dead_url}/v1?{name}=hush"}, "key given apart") for name in ("key", "a=1&api-key")),
+        ({"base_url": "https://my-[resource].invalid/v1"}, "https://host/v1"),
         ({"proxy_login": "me:hush"}, "no proxy"),
         ({"proxy": dead_url, "proxy_login": "hush"}, "USER:PASSWORD"),
         ({"ca_certificate": "hush"}, "BEGIN CERTIFICATE"),
@@ -61,6 +64,21 @@ def test_secrets_are_encrypted_never_shown_and_masked_in_what_a_tool_reads(owner
     assert [key["ends_in"] for key in answers[0]["keys"]] == [KEY[-4:], "odel"]
     assert answers[1][-1] == answers[0]
     assert owner.add_bot("viewer").get(f"/api/models/{id}")["keys"] == []
+
+
+def test_what_an_endpoint_quotes_of_a_request_reaches_no_event_and_no_record(owner, model, make_session):
+    session = make_session({"a.txt": "text\n"})
+    model.script(error(400, f"{'Bad. ' * 197}{KEY}"))  # which is cut in the middle of the key
+    session.run(expect="failed")
+    quoted = ["platform-team", b64encode(b"me:the-proxys-own-word").decode().rstrip("=")]
+    id = owner.add_model(
+        model, headers={"X-Team": quoted[0]}, proxy=model.url[:-3], proxy_login="me:the-proxys-own-word"
+    )
+    model.otherwise = error(400, f"You sent {quoted}.")
+    owner.open_session(session.repo, model_id=id).run(expect="failed")
+    reasons = [each["detail"]["reason"] for each in owner.audit(type="model:fail")]
+    assert [word for word in (KEY[:8], *quoted) if word in json.dumps(owner.audit())] == []
+    assert ("Bad. Bad." in reasons[0], reasons[1].count("[redacted]")) == (True, 2)
 
 
 def test_no_stored_secret_follows_a_change_of_destination(owner, model, dead_url):

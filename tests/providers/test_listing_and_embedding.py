@@ -5,6 +5,7 @@ from agents.providers.base import ModelError
 from agents.providers.embedding import embed
 from agents.providers.listing import Listed, list_models
 from agents.providers.presets import ANTHROPIC, CHAT, RESPONSES
+from agents.providers.sdk import url_of
 from tests.providers.talking import connect, wait_for
 from tests.support.model import KEY, Reply, error, vector_of, whole
 
@@ -72,3 +73,9 @@ def test_vectors_that_cannot_be_used_are_refused(model, vectors):
     with pytest.raises(ModelError) as failure:
         wait_for(embed(connect(model.url), KEY, ["a", "b"]))
     assert failure.value.code == "model_bad_reply"
+
+
+@pytest.mark.parametrize("escape", ["%2F", "%3F", "%23", "%25"])
+def test_an_escape_in_the_base_url_is_sent_as_it_is(escape):
+    url = url_of(connect(f"http://gateway.invalid/a{escape}b/v1/models?api-version=1"), "/embeddings")
+    assert str(url) == f"http://gateway.invalid/a{escape}b/v1/embeddings?api-version=1"
