@@ -1,6 +1,15 @@
 import clsx from "clsx";
 import { ChevronDown } from "lucide-react";
-import { type ComponentProps, createContext, type ReactNode, use, useId } from "react";
+import {
+  type ComponentProps,
+  createContext,
+  type ReactNode,
+  use,
+  useId,
+  useLayoutEffect,
+  useRef,
+  useState,
+} from "react";
 import { fieldErrors } from "@/api/problem";
 import { ErrorNotice } from "./Notice";
 
@@ -39,10 +48,26 @@ interface FormProps {
   children?: ReactNode;
 }
 
+const MARKED = "[name][aria-invalid=true]";
+
+/** The server calls a field by its name in the API, and the reader knows it by its label. */
+function withLabel(message: string, { name, labels }: HTMLInputElement): string {
+  const mention = new RegExp(`(?<![\\w.])${name.replace(/\W/g, "\\$&")}: `);
+  return message.replace(mention, () => `${labels?.[0]?.textContent ?? name}: `);
+}
+
 /** The browser holds the values, so a refusal keeps what was typed and marks the bad fields. */
 export function Form({ error, onSubmit, onChange, actions, children }: FormProps) {
+  const form = useRef<HTMLFormElement>(null);
+  const [worded, setWorded] = useState<Error | null>(null);
+  useLayoutEffect(() => {
+    const marked = [...(form.current?.querySelectorAll<HTMLInputElement>(MARKED) ?? [])];
+    for (const field of marked) field.closest("details")?.setAttribute("open", "");
+    setWorded(error && new Error(marked.reduce(withLabel, error.message)));
+  }, [error]);
   return (
     <form
+      ref={form}
       className="flex flex-col gap-4"
       onSubmit={(event) => {
         event.preventDefault();
@@ -53,7 +78,7 @@ export function Form({ error, onSubmit, onChange, actions, children }: FormProps
       onChange={onChange && ((event) => onChange(valuesOf(event.currentTarget)))}
     >
       <FieldErrors value={fieldErrors(error)}>{children}</FieldErrors>
-      <ErrorNotice error={error} />
+      <ErrorNotice error={error && worded} />
       <div className="flex flex-wrap justify-end gap-2">{actions}</div>
     </form>
   );

@@ -47,9 +47,9 @@ export function PromptBox(props: PromptBoxProps) {
         )}
       />
       {props.children}
-      <div className="flex items-end gap-2 p-2">
-        <div className="flex min-h-8 min-w-0 flex-1 flex-wrap items-center">{props.options}</div>
-        {props.actions}
+      <div className="flex flex-wrap items-end gap-x-2 gap-y-1 p-2">
+        <div className="flex min-h-8 min-w-0 flex-auto flex-wrap items-center">{props.options}</div>
+        <div className="ml-auto flex gap-2">{props.actions}</div>
       </div>
     </form>
   );

@@ -7,10 +7,10 @@ from playwright.sync_api import Page
 
 SOURCE = Path(__file__).parents[3] / "frontend/node_modules/axe-core/axe.min.js"
 
-# Colours are measured as drawn, so fades must end first. A spinner never does.
+# Colours are measured as drawn, so fades are ended first. One inside a closed fold would never end by itself.
 _RUN = """async () => {
     const fades = document.getAnimations().filter((each) => each.effect.getTiming().iterations !== Infinity);
-    await Promise.allSettled(fades.map((each) => each.finished));
+    for (const fade of fades) fade.finish();
     return (await axe.run(document, { preload: false, resultTypes: ["violations"] })).violations;
 }"""
 

@@ -30,6 +30,13 @@ def test_a_model_is_picked_from_a_list_tested_and_saved(page, visit, owner, mode
     expect(dialog.get_by_label("Model ID")).to_have_value("gpt-4o")
     expect(dialog).to_contain_text("128K window · $2.50 in, $10 out")
 
+    dialog.get_by_text("Limits and prices").click()
+    fill(dialog, {"Context window, in tokens": "100k", "Input price": "free", "Output price": "$12"})
+    dialog.get_by_text("Limits and prices").click()
+    button(dialog, "Test").click()
+    expect(dialog.get_by_role("alert")).to_have_text("Input price: A valid number is required.")
+    dialog.get_by_label("Input price").fill("2")  # its fold has opened
+
     model.script(say("I would rather not."))
     button(dialog, "Test").click()
     expect(dialog.get_by_role("alert")).to_contain_text("The model called no tool")
@@ -38,11 +45,13 @@ def test_a_model_is_picked_from_a_list_tested_and_saved(page, visit, owner, mode
     fill(dialog, {"Name of header 1": "X-Team", "Value of header 1": "platform"})
     button(dialog, "Test").click()
     expect(dialog).to_contain_text("It read the tool's result.")
+    expect(button(dialog, "Save")).to_be_in_viewport()
     expect_accessible_in_both_themes(page)
     assert (owner.list("/api/models"), model.headers[-1]["X-Team"]) == ([], "platform")
     button(dialog, "Save").click()
     expect(row(page, "gpt-4o")).to_contain_text("no recent calls")
     [saved] = owner.list("/api/models")
+    assert (saved["context_window"], saved["prices"]["output"]) == (100_000, "12")
     assert (saved["preset"], saved["prices"]["cache_read"], saved["header_names"]) == (
         "openai-chat",
         "1.25",

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -32,7 +34,11 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     page.get_by_role("textbox", name="Prompt").fill("What is in it?")
     button(page, "Start").click()
     screen = SessionScreen(page)
-    for news in ("Retry 1 on Cloud", "Cloud failed, so the run goes on with Rack.", "The file is short."):
+    for news in (
+        "Cloud failed, and is tried again",
+        "Cloud failed, so the run goes on with Rack.",
+        "The file is short.",
+    ):
         expect(screen.conversation).to_contain_text(news)
     expect_accessible_in_both_themes(page)
     gate.open()
@@ -49,8 +55,17 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     expect(screen.tool_call("Compacted from")).to_contain_text("Nothing is left to do.")
     expect_accessible_in_both_themes(page)
 
-    visit(f"/settings/repos/{repo}?tab=models")
-    page.get_by_role("radio", name="Only these").click()
+    model.script(error(429, headers={"Retry-After": "59"}))
+    screen.say("Again.")
+    expect(screen.conversation).to_contain_text(re.compile(r"Trying again in ([1-4]?\d|5[0-8]) s…"))
+    button(screen.conversation, "Stop").click()
+    expect(screen.conversation).to_contain_text("Run stopped")
+
+    owner.put(f"/api/repos/{repo}/models", {"model_ids": []})
+    page.reload()
+    expect(screen.conversation).to_contain_text("may not be sent to any model")
+    screen.conversation.get_by_role("link", name="Allowed models").click()
+    expect(page.get_by_text("With no chat model allowed")).to_be_visible()
     page.get_by_role("checkbox", name="Rack").check()
     button(page, "Save").click()
     expect(page.get_by_text("Saved")).to_be_visible()

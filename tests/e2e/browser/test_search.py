@@ -15,9 +15,9 @@ FILES = {
 
 def test_each_mode_and_the_outline_lead_to_a_line(page, visit, make_session, owner, model):
     def search(mode, q):
-        page.get_by_role("searchbox", name="Search files").fill(q)
         page.get_by_role("button", name="Search for").click()
         page.get_by_role("menuitemradio", name=mode).click()
+        page.get_by_role("searchbox", name="Search files").fill(q)
 
     session, gate = make_session(FILES), Gate()
     visit(f"/sessions/{session.id}?tab=files")
@@ -40,6 +40,11 @@ def test_each_mode_and_the_outline_lead_to_a_line(page, visit, make_session, own
     expect(active).to_have_text("class Cart:")
     expect(page.get_by_role("textbox", name="shop/cart.py")).to_be_focused()
 
+    search("Best matches", "the login of a cart")
+    expect(page.get_by_text("Ranked by keywords.")).to_be_visible()
+    expect(found.locator("mark").first).to_be_visible()
+
+    search("Text", "")
     owner.add_model(model, api="openai-embeddings")
     model.vector_of = lambda text: vector_of(text.replace("signin", "login"), 512)
     model.embeddings.append(whole({"data": [{"embedding": model.vector_of(t)} for t in FILES.values()]}).held_by(gate))

@@ -5,6 +5,7 @@ import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { changePathsQuery } from "@/features/files/api";
 import { useCommands } from "@/features/palette/commands";
+import { BarredNotice } from "@/features/routing/BarredNotice";
 import { SessionModel } from "@/features/routing/SessionModel";
 import { isActive, promptDraftKey, sessionQuery } from "@/features/sessions/api";
 import { SandboxWarning } from "@/features/sessions/SandboxWarning";
@@ -83,6 +84,7 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   return (
     <>
       <SandboxWarning />
+      <BarredNotice repoId={session.repo_id} chosen={session.route_id ?? session.model_id} />
       <ErrorNotice error={send.error} title={t("Not sent. Your message is still in the box.")} />
       <PromptBox
         label={t("Message")}

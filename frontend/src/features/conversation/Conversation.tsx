@@ -67,7 +67,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
               {partialReasoning && !partial && <LiveReasoning text={partialReasoning} />}
               {partial && <Reply text={partial} scripted={session.scripted} />}
               {isActive(session) && !asking && (
-                <Activity session={session} compacting={compacting} />
+                <Activity session={session} compacting={compacting} latest={entries.at(-1)} />
               )}
             </History>
           ) : (

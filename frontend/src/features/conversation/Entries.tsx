@@ -171,7 +171,11 @@ function RunEnd({ end, spent, runId }: EntryOf<"end">) {
       {end.status === "failed" && (
         <Notice tone="bad" title={t("The run failed")}>
           <p>{end.error && translateProblem(end.error.code, end.error.detail)}</p>
-          <p className="mt-1 text-sm text-faint">{t("Its staged work is kept.")}</p>
+          <p className="mt-1 text-sm text-faint">
+            {end.error?.code.startsWith("model_")
+              ? t("Its staged work is kept. Prompt again to go on.")
+              : t("Its staged work is kept.")}
+          </p>
         </Notice>
       )}
       <p className="flex items-center gap-3 text-sm text-faint">

@@ -30,19 +30,18 @@ export function LiveReasoning({ text }: { text: string }) {
   );
 }
 
+function Cause({ code, detail }: { code: string; detail: string }) {
+  return <span className="block text-sm text-faint">{translateProblem(code, detail)}</span>;
+}
+
 export function Retry({ retry }: EntryOf<"retry">) {
-  const { model, attempt, wait_seconds, code, detail } = retry;
-  const values = {
-    model,
-    attempt,
-    seconds: Math.ceil(wait_seconds),
-    cause: translateProblem(code, detail),
-  };
+  const values = { model: retry.model, seconds: Math.ceil(retry.wait_seconds) };
   return (
     <Aside icon={RefreshCw} tint="text-warn">
-      {wait_seconds > 0
-        ? t("Retry {attempt} on {model}, after {seconds} s: {cause}", values)
-        : t("Trying another key of {model}: {cause}", values)}
+      {retry.wait_seconds > 0
+        ? t("{model} failed, and is tried again after {seconds} s.", values)
+        : t("{model} failed, and is tried with another key.", values)}
+      <Cause {...retry} />
     </Aside>
   );
 }
@@ -59,11 +58,7 @@ export function Switch({ change: { left, model, cause, error } }: EntryOf<"switc
   return (
     <Aside icon={ArrowRightLeft} tint={cause === "chosen" ? "text-accent-ink" : "text-warn"}>
       {words}
-      {error && (
-        <span className="block text-sm text-faint">
-          {translateProblem(error.code, error.detail)}
-        </span>
-      )}
+      {error && <Cause {...error} />}
     </Aside>
   );
 }

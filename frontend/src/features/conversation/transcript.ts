@@ -18,7 +18,7 @@ type Body =
       decided: EventData<"approval_decided"> | null;
     }
   | { kind: "note"; note: EventData<"note"> }
-  | { kind: "retry"; retry: EventData<"retry"> }
+  | { kind: "retry"; retry: EventData<"retry">; time: string }
   | { kind: "switch"; change: EventData<"model_switch"> }
   | { kind: "warning"; warning: EventData<"warning"> }
   | { kind: "compaction"; compacted: EventData<"compacted"> }
@@ -154,7 +154,7 @@ function apply(next: Transcript, event: SessionEvent) {
       add({ kind: "note", note: event.data });
       break;
     case "retry":
-      add({ kind: "retry", retry: event.data });
+      add({ kind: "retry", retry: event.data, time: event.time });
       break;
     case "model_switch":
       // A member's choice counts from the next call, and leaves the present one to finish.

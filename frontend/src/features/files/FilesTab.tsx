@@ -51,19 +51,17 @@ export default function FilesTab({ session }: { session: Session }) {
             <IconButton label={t("New file")} icon={FilePlus} onClick={() => setNaming(true)} />
           )}
         </div>
+        <div className="-mt-1 px-1.5 pb-0.5">
+          <Picker
+            label={t("Search for")}
+            icon={ScanSearch}
+            value={mode}
+            choices={MODES}
+            onChange={setMode}
+          />
+        </div>
         {q ? (
-          <>
-            <div className="px-1.5">
-              <Picker
-                label={t("Search for")}
-                icon={ScanSearch}
-                value={mode}
-                choices={MODES}
-                onChange={setMode}
-              />
-            </div>
-            <Findings key={mode} changeId={changeId} q={q} mode={mode} />
-          </>
+          <Findings key={mode} changeId={changeId} q={q} mode={mode} />
         ) : (
           <FileTree sessionId={sessionId} changeId={changeId} current={path} onOpen={open} />
         )}

@@ -5,11 +5,11 @@ import { t } from "@/i18n";
 import { Loaded } from "@/ui/Loaded";
 import { changePathsQuery } from "./api";
 import { IndexNote } from "./IndexNote";
+import { splitAtMatches, wordsOf } from "./matches";
 import { PathLabel } from "./PathLabel";
 import { findingsQuery, isFilling, MODES, type Mode } from "./searching";
 
 const MOST_NAMES = 8;
-const LEAD_IN = 8;
 const ROW = "flex h-7 items-center gap-2 rounded-md px-2 -outline-offset-2 hover:bg-hover";
 const HEADING = "px-2 pt-2 pb-1 text-sm font-medium text-faint";
 
@@ -46,6 +46,13 @@ export function Findings({ changeId, q, mode }: { changeId: string; q: string; m
             {progress && (
               <IndexNote changeId={changeId} progress={progress} searchAgain={searchAgain} />
             )}
+            {mode === "ranked" && progress?.embedded === null && !progress.problem && (
+              <p className="px-2 py-1 text-sm text-faint">
+                {t(
+                  "Ranked by keywords. Meaning counts too once an admin adds an embeddings model for this repository.",
+                )}
+              </p>
+            )}
             {results.map(({ path, line, text, name, owner }, index) => (
               <div key={`${path}:${line}:${owner}:${name}`}>
                 {path !== results[index - 1]?.path && (
@@ -55,7 +62,10 @@ export function Findings({ changeId, q, mode }: { changeId: string; q: string; m
                 )}
                 <Link to={linkTo({ path, line })} className={`${ROW} font-mono text-sm`}>
                   <span className="min-w-3.5 shrink-0 text-right text-muted">{line}</span>
-                  <Excerpt text={text.trim().split("\n")[0] ?? ""} q={name ?? q} />
+                  <Excerpt
+                    text={text.trim().split("\n")[0] ?? ""}
+                    words={mode === "ranked" ? wordsOf(q) : [name ?? q]}
+                  />
                   {owner && (
                     <span className="ml-auto max-w-1/3 shrink-0 truncate font-sans text-muted">
                       {owner}
@@ -79,14 +89,30 @@ export function Findings({ changeId, q, mode }: { changeId: string; q: string; m
   );
 }
 
-function Excerpt({ text, q }: { text: string; q: string }) {
-  const at = text.toLowerCase().indexOf(q.toLowerCase());
-  if (at < 0) return <span className="truncate">{text}</span>;
+/** Where room is short, what comes before the first match loses its start. */
+function Excerpt({ text, words }: { text: string; words: string[] }) {
+  const [lead, ...rest] = splitAtMatches(text, words);
+  if (rest.length === 0) return <span className="truncate">{text}</span>;
   return (
-    <span className="truncate">
-      {at > 2 * LEAD_IN ? `…${text.slice(at - LEAD_IN, at)}` : text.slice(0, at)}
-      <mark className="rounded-xs bg-warn-wash/25 text-ink">{text.slice(at, at + q.length)}</mark>
-      {text.slice(at + q.length)}
+    <span className="flex min-w-0 flex-1 *:overflow-hidden *:text-ellipsis *:whitespace-pre">
+      <span dir="rtl" className="max-w-2/5 shrink-0">
+        {/* The left-to-right mark keeps a last space at its end. */}
+        <span dir="ltr" className="after:content-['\200e']">
+          {lead}
+        </span>
+      </span>
+      <span>
+        {rest.map((part, at) =>
+          at % 2 ? (
+            part
+          ) : (
+            // biome-ignore lint/suspicious/noArrayIndexKey: a part is only its place in the line
+            <mark key={at} className="rounded-xs bg-warn-wash/25 text-ink">
+              {part}
+            </mark>
+          ),
+        )}
+      </span>
     </span>
   );
 }

@@ -121,6 +121,11 @@ function Keys({ draft: { keys }, edit, hint }: Editing & { hint: string }) {
         const name = several ? t("Key {number}", { number: at + 1 }) : t("API key");
         return (
           <div key={key.row} className="flex items-center gap-1.5">
+            {several && (
+              <span aria-hidden className="w-4 shrink-0 text-sm text-faint tabular-nums">
+                {at + 1}
+              </span>
+            )}
             <Input
               type="password"
               autoComplete="new-password"

@@ -3,6 +3,7 @@ import type { Model } from "@/api/types";
 import { language, t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { healthQuery } from "./api";
+import { causeOf } from "./causes";
 import { describeFigures } from "./figures";
 
 export function Health({ model }: { model: Model }) {
@@ -28,7 +29,7 @@ export function Health({ model }: { model: Model }) {
           {t("Resting until {time}", {
             time: new Date(resting.until).toLocaleTimeString(language, { timeStyle: "short" }),
           })}
-          {` · ${resting.code.replace(/^model_/, "").replaceAll("_", " ")}`}
+          {` · ${causeOf(resting.code)}`}
         </Badge>
       )}
     </p>

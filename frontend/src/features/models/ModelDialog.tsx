@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import type { Model } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
@@ -38,6 +38,12 @@ export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProp
   const figures = figuresOf(draft, model, facts);
   const passed = test.data?.ok === true;
 
+  // A test's findings push the buttons down, out of a small window.
+  const testButton = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (test.status !== "idle") testButton.current?.scrollIntoView({ block: "nearest" });
+  }, [test.status]);
+
   function edit(changes: Partial<Draft>) {
     setDraft((before) => ({ ...before, ...changes }));
     if (Object.keys(changes).some((field) => !HARMLESS.includes(field))) test.reset();
@@ -64,8 +70,9 @@ export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProp
   const actions = (
     <>
       <Button
+        ref={testButton}
         icon={PlugZap}
-        className="mr-auto"
+        className="mr-auto scroll-mb-8"
         busy={test.isPending}
         onClick={(event) => event.currentTarget.form?.reportValidity() && attempt(tryOut)}
       >

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Model } from "@/api/types";
 import type { Facts } from "./api";
-import { bodyOf, connectionOf, draftOf, figuresOf, inSavedOrder } from "./draft";
+import { bodyOf, connectionOf, draftOf, figuresOf, inSavedOrder, readTokens } from "./draft";
 
 const SAVED = {
   model: "old",
@@ -25,6 +25,33 @@ test("an unknown price is left to the server, a cleared one is none, and zero is
   expect(bodyOf(draft, figuresOf(draft)).prices).toBeUndefined();
   expect(bodyOf(cleared, figuresOf(cleared, undefined, FACTS)).prices).toBeNull();
   expect(bodyOf(draft, figuresOf(draft, undefined, FACTS)).prices?.output).toBe("0");
+});
+
+test.each([
+  ["131072", 131_072],
+  [" 131,072 ", 131_072],
+  ["1 000 000", 1_000_000],
+  ["128k", 128_000],
+  ["1.5 M", 1_500_000],
+  ["3.2万", 32_000],
+  ["", 0],
+  ["128.000", Number.NaN],
+  ["1,5M", Number.NaN],
+  ["large", Number.NaN],
+])("a window of %j is %d tokens", (text, tokens) => expect(readTokens(text)).toBe(tokens));
+
+test("a window is sent as a number, or refused", () => {
+  const body = (context_window: string) => {
+    const draft = { ...draftOf(), figures: { context_window } };
+    return bodyOf(draft, figuresOf(draft));
+  };
+  expect(body("128K").context_window).toBe(128_000);
+  expect(() => body("large")).toThrow("Enter a number");
+});
+
+test("an embeddings model needs only the price of its input", () => {
+  const draft = { ...draftOf(), api: "openai-embeddings" as const, figures: { input: "0.02" } };
+  expect(bodyOf(draft, figuresOf(draft)).prices).toMatchObject({ input: "0.02", output: "0" });
 });
 
 test("a stored key is replaced by typing over it, and removed with its row", () => {

@@ -71,7 +71,7 @@ export function figuresOf(draft: Draft, saved?: Model, facts?: Facts): Figures {
   const source = kept ?? facts;
   const longest = source?.max_output_tokens;
   const price = (kind: (typeof PRICES)[number]) => source?.prices?.[kind] ?? "";
-  return {
+  const figures = {
     input: price("input"),
     output: price("output"),
     cache_read: price("cache_read"),
@@ -81,6 +81,10 @@ export function figuresOf(draft: Draft, saved?: Model, facts?: Facts): Figures {
     max_output_tokens: longest && (kept || longest < USUAL_OUTPUT) ? String(longest) : "",
     ...draft.figures,
   };
+  if (draft.api !== "openai-embeddings") return figures;
+  // Only its input has a price, and the form asks for no other.
+  const unused = { cache_read: "", cache_write: "", max_output_tokens: "" };
+  return { ...figures, ...unused, output: figures.input && "0" };
 }
 
 const isKept = (key: Secret) => Boolean(key.stored && !key.value.trim());
@@ -108,17 +112,32 @@ export function connectionOf(draft: Draft, saved?: Model): Connection {
   };
 }
 
+const SCALES: Record<string, number> = { "": 1, k: 1e3, m: 1e6, 万: 1e4 };
+
+/** A count as vendors write it: 131072, 131,072, 128K or 1.5M. Empty is 0, and the rest is NaN. */
+export function readTokens(text: string): number {
+  const plain = text.replace(/[,\s](?=\d{3}(\D|$))/g, "").trim();
+  if (!plain) return 0;
+  const [, digits, unit = ""] = /^(\d+|\d*\.\d+(?=\s*[km万]))\s*([km万]?)$/i.exec(plain) ?? [];
+  return Math.round(Number(digits) * (SCALES[unit.toLowerCase()] ?? 1));
+}
+
 export function bodyOf(draft: Draft, figures: Figures, saved?: Model): NewModel {
   // What is left out of a new model, the server fills in if it can.
   const none = (...names: Figure[]) =>
     saved || names.some((name) => name in draft.figures) ? null : undefined;
   const { input, output, cache_read, cache_write } = figures;
+  const tokens = (name: Figure) => {
+    const count = readTokens(figures[name]);
+    if (Number.isNaN(count)) throw refusal(name, t("Enter a number, such as 131072 or 128K."));
+    return count;
+  };
   return {
     ...connectionOf(draft, saved),
     model: draft.model.trim(),
     name: draft.name.trim() || draft.model.trim().slice(0, 100),
-    context_window: Number(figures.context_window) || none("context_window"),
-    max_output_tokens: Number(figures.max_output_tokens) || null,
+    context_window: tokens("context_window") || none("context_window"),
+    max_output_tokens: tokens("max_output_tokens") || null,
     prices: PRICES.some((kind) => figures[kind])
       ? { input, output, cache_read: cache_read || null, cache_write: cache_write || null }
       : none(...PRICES),
@@ -131,7 +150,10 @@ function readQuirks(text: string): Connection["quirks"] {
   try {
     return JSON.parse(text.trim() || "{}");
   } catch {
-    const detail = t("The quirks are not valid JSON.");
-    throw new Problem(400, "invalid_input", detail, { errors: new Map([["quirks", detail]]) });
+    throw refusal("quirks", t("The quirks are not valid JSON."));
   }
+}
+
+function refusal(field: string, detail: string): Problem {
+  return new Problem(400, "invalid_input", detail, { errors: new Map([[field, detail]]) });
 }

@@ -5,6 +5,7 @@ import type { Model, Repository } from "@/api/types";
 import { useCan } from "@/features/auth/me";
 import { modelsQuery } from "@/features/models/api";
 import { t } from "@/i18n";
+import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Checkbox, CheckboxGroup } from "@/ui/Checkbox";
 import { Form } from "@/ui/Form";
@@ -12,7 +13,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
 import { CARD, Section } from "@/ui/Page";
 import { Segmented } from "@/ui/Segmented";
-import { allowedQuery, useAllowOnly } from "./api";
+import { allowedQuery, converses, useAllowOnly } from "./api";
 
 export function AllowedModels({ repo }: { repo: Repository }) {
   const models = useQuery(modelsQuery);
@@ -78,21 +79,21 @@ function Limit(props: { repoId: string; models: Model[]; saved: string[] | null 
             label={t("Models")}
             hint={t("A model that is added later is not allowed.")}
           >
-            {props.models.map(({ id, name, base_url }) => (
+            {props.models.map(({ id, name, api, base_url }) => (
               <Checkbox
                 key={id}
                 checked={ids.includes(id)}
                 onChange={({ target }) => tick(id, target.checked)}
                 aside={base_url}
               >
-                {name}
+                {name} {!converses({ api }) && <Badge tone="quiet">{t("Embeddings")}</Badge>}
               </Checkbox>
             ))}
           </CheckboxGroup>
         )}
-        {ids?.length === 0 && (
+        {ids && !props.models.some((model) => converses(model) && ids.includes(model.id)) && (
           <Notice tone="warn">
-            {t("With no model allowed, no agent can work on this repository.")}
+            {t("With no chat model allowed, no agent can work on this repository.")}
           </Notice>
         )}
       </Form>

@@ -1,5 +1,6 @@
 import { Brain, Cpu, Route } from "lucide-react";
 import type { Session } from "@/api/types";
+import { describeFigures } from "@/features/models/figures";
 import { t } from "@/i18n";
 import { ScriptedBadge } from "@/ui/Badge";
 import { type Choice, Picker } from "@/ui/Menu";
@@ -18,7 +19,11 @@ export function ModelPicker({ options, value, onChange }: ModelPickerProps) {
     badge: model?.scripted && <ScriptedBadge quiet />,
     hint: barred
       ? t("This repository's code may not be sent there")
-      : line && t("Route: {models}", { models: line.join(" → ") }),
+      : line
+        ? t("Route: {models}", { models: line.join(" → ") })
+        : model?.scripted === false
+          ? describeFigures(model)
+          : undefined,
     disabled: barred,
   }));
   const find = (wanted?: string) => options.find(({ id }) => id === wanted);

@@ -1,6 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import { ArrowUp } from "lucide-react";
 import { useState } from "react";
 import type { Model } from "@/api/types";
+import { healthQuery } from "@/features/models/api";
+import { describePrices } from "@/features/models/figures";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
 import { Checkbox, CheckboxGroup } from "@/ui/Checkbox";
@@ -69,7 +72,7 @@ export function RouteDialog({ route, models, onClose }: RouteDialogProps) {
             </option>
           ))}
         </SelectField>
-        <Lineup models={models} ids={ids} movable={order === "manual"} onChange={setIds} />
+        <Lineup models={models} ids={ids} order={order} onChange={setIds} />
       </Form>
     </Dialog>
   );
@@ -78,33 +81,46 @@ export function RouteDialog({ route, models, onClose }: RouteDialogProps) {
 interface LineupProps {
   models: Model[];
   ids: string[];
-  movable: boolean;
+  order: Route["order"];
   onChange(ids: string[]): void;
 }
 
+/** The figure by which the route would place this model. */
+function Standing({ model, order }: { model: Model; order: Route["order"] }) {
+  const ms = useQuery({ ...healthQuery(model.id), enabled: order === "latency" }).data?.latency_ms;
+  return {
+    manual: model.model !== model.name && model.model,
+    cost: describePrices(model),
+    capability: t("capability {rating} of 5", { rating: model.capability }),
+    latency: typeof ms === "number" ? t("median {ms, number} ms", { ms }) : t("not measured yet"),
+  }[order];
+}
+
 /** The ticked models stand first, in their order. */
-function Lineup({ models, ids, movable, onChange }: LineupProps) {
+function Lineup({ models, ids, order, onChange }: LineupProps) {
   const placeOf = ({ id }: Model) => (ids.includes(id) ? ids.indexOf(id) : ids.length);
   const without = (id: string) => ids.filter((each) => each !== id);
   return (
     <CheckboxGroup label={t("Models")}>
       {models
         .toSorted((a, b) => placeOf(a) - placeOf(b))
-        .map(({ id, name, model }, place) => (
-          <div key={id} className="flex items-center *:first:min-w-0 *:first:flex-1">
+        .map((model, place) => (
+          <div key={model.id} className="flex items-center *:first:min-w-0 *:first:flex-1">
             <Checkbox
-              checked={ids.includes(id)}
-              onChange={({ target }) => onChange(target.checked ? [...ids, id] : without(id))}
-              aside={model !== name && model}
+              checked={ids.includes(model.id)}
+              onChange={({ target }) =>
+                onChange(target.checked ? [...ids, model.id] : without(model.id))
+              }
+              aside={<Standing model={model} order={order} />}
             >
-              {name}
+              {model.name}
             </Checkbox>
-            {movable && (
+            {order === "manual" && (
               <IconButton
-                label={t("Try {name} earlier", { name })}
+                label={t("Try {name} earlier", { name: model.name })}
                 icon={ArrowUp}
-                className={place === 0 || !ids.includes(id) ? "invisible" : undefined}
-                onClick={() => onChange(without(id).toSpliced(place - 1, 0, id))}
+                className={place === 0 || !ids.includes(model.id) ? "invisible" : undefined}
+                onClick={() => onChange(without(model.id).toSpliced(place - 1, 0, model.id))}
               />
             )}
           </div>

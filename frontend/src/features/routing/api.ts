@@ -19,7 +19,7 @@ export const allowedQuery = (repoId: string) =>
     queryFn: async () => (await unwrap(api.GET("/api/repos/{id}/models", byId(repoId)))).model_ids,
   });
 
-export const converses = (model: Model) => model.api !== "openai-embeddings";
+export const converses = (model: Pick<Model, "api">) => model.api !== "openai-embeddings";
 
 export function useSaveRoute(id?: string) {
   return useWrite(routesQuery.queryKey, (body: Body<"/api/model-routes", "post">) =>

@@ -7,6 +7,7 @@ import { focusOf } from "@/features/conversation/mentions";
 import { useMentions } from "@/features/conversation/useMentions";
 import { repoPathsQuery } from "@/features/files/api";
 import { branchesQuery } from "@/features/repos/api";
+import { BarredNotice } from "@/features/routing/BarredNotice";
 import { preselect, useOptions } from "@/features/routing/options";
 import { type Effort, EffortPicker, ModelPicker } from "@/features/routing/Pickers";
 import { t } from "@/i18n";
@@ -94,6 +95,7 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
       >
         {mentions.list}
       </PromptBox>
+      <BarredNotice repoId={repo.id} chosen={chosen?.id} />
       <ErrorNotice error={start.error} />
     </div>
   );

@@ -46,7 +46,7 @@ export function SessionHeader({ session, spent, fill, connection }: SessionHeade
           )}
         </span>
       </div>
-      <div className="flex min-w-0 items-center gap-4 text-sm text-muted max-md:order-last max-md:w-full">
+      <div className="flex min-w-0 items-center gap-x-4 text-sm text-muted max-md:order-last max-md:w-full max-md:flex-wrap">
         {!mine && (
           <span className={FACT}>
             <User aria-hidden />

@@ -151,7 +151,10 @@ function Cells({ span }: { span: Span }) {
   const failed = outcome === "failed" || outcome === "denied";
   return (
     <>
-      <span className={clsx("flex min-w-0 items-center gap-2", kind !== "run" && "pl-3")}>
+      <span
+        title={span.why ?? (span.subject || label)}
+        className={clsx("flex min-w-0 items-center gap-2", kind !== "run" && "pl-3")}
+      >
         <Icon aria-hidden className="size-3.5 shrink-0 text-faint" />
         <span
           className={clsx("truncate", span.subject && "shrink-0", kind === "tool" && "text-muted")}

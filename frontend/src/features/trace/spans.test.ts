@@ -49,6 +49,18 @@ it("places each call before its event, and bills a turn to its reply and its run
   expect(spans[3]).toMatchObject({ subject: "a.py", frame: { start: 0, end: 1600 } });
 });
 
+it("names the model of a failed call", () => {
+  const spans = trace(
+    [0, "agent_start", {}],
+    [1, "retry", { model: "Cloud", detail: "Busy" }],
+    [2, "model_switch", { left: "Cloud", model: "Rack", error: { detail: "Down" } }],
+  );
+  expect(spans.slice(1)).toMatchObject([
+    { name: "Cloud", why: "Busy" },
+    { name: "Cloud", why: "Down" },
+  ]);
+});
+
 it("gives no length to what is still going", () => {
   expect(trace([0, "agent_start", {}], [5, "tool_call", call])).toMatchObject([
     { outcome: "going", length: null },

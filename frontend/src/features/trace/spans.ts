@@ -1,7 +1,7 @@
 import type { SessionEvent } from "@/api/types";
 import { addSpend, NO_SPEND, type Spend, settle, tokensOf } from "@/features/conversation/spend";
 import { describeCall } from "@/features/conversation/tools";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 
 /** A run, a model call or a tool within one, or the rest of its bill. Times are in milliseconds. */
 export interface Span {
@@ -10,6 +10,8 @@ export interface Span {
   seq: number;
   name: string;
   subject: string;
+  /** What a failed model call's error said. */
+  why?: string;
   start: number;
   /** Null while it goes on, and when a crash lost the figure. */
   length: number | null;
@@ -35,7 +37,7 @@ export function spansOf(events: SessionEvent[]): Span[] {
     const frame = event.type === "agent_start" ? { start: time, end: time } : run?.frame;
     if (!frame) continue;
     frame.end = time;
-    const add = (span: Pick<Span, "kind" | "name" | "subject" | "length" | "outcome">) => {
+    const add = (span: Pick<Span, "kind" | "name" | "subject" | "why" | "length" | "outcome">) => {
       const added = {
         ...span,
         seq: event.seq,
@@ -69,8 +71,9 @@ export function spansOf(events: SessionEvent[]): Span[] {
       case "retry":
         add({
           kind: "model",
-          name: event.data.detail,
+          name: event.data.model,
           subject: "",
+          why: translateProblem(event.data.code, event.data.detail),
           length: event.data.milliseconds,
           outcome: "failed",
         });
@@ -79,8 +82,9 @@ export function spansOf(events: SessionEvent[]): Span[] {
         if (event.data.error)
           add({
             kind: "model",
-            name: event.data.error.detail,
+            name: event.data.left,
             subject: "",
+            why: translateProblem(event.data.error.code, event.data.error.detail),
             length: null,
             outcome: "failed",
           });

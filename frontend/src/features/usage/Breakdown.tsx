@@ -11,8 +11,11 @@ import { amountOf, figureOf, type Measure } from "./measures";
 import { HEADINGS, nameOf } from "./subjects";
 
 function aside(kind: Subject, row: UsageRow) {
+  if (kind === "model" && !row.model_id) return t("tested before saving");
   if (kind === "model") return row.model !== (row.model_name ?? row.model) && row.model;
-  return kind === "session" && row.member_name;
+  // Calls outside any session have a row for each member and repository.
+  const facts = [row.member_name, !row.session_id && row.repo_name];
+  return kind === "session" && facts.filter(Boolean).join(" · ");
 }
 
 /** The dearest first. Choosing one narrows the whole page to it. */

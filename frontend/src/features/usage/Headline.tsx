@@ -1,5 +1,8 @@
 import clsx from "clsx";
+import { Link } from "react-router";
+import { useCan } from "@/features/auth/me";
 import { language, t } from "@/i18n";
+import { buttonClass } from "@/ui/Button";
 import { compactNumber, dollars } from "@/ui/format";
 import { Notice } from "@/ui/Notice";
 import { CARD } from "@/ui/Page";
@@ -9,6 +12,12 @@ import { figureOf, MEASURES } from "./measures";
 export function Headline({ total }: { total: Totals }) {
   const { cost, tokens, cache } = MEASURES;
   const estimated = Number(total.estimated_cost);
+  const administers = useCan("administer");
+  const prices = (
+    <Link to="/settings/models" className={buttonClass({ size: "sm" })}>
+      {t("Set prices for later calls")}
+    </Link>
+  );
   const tiles = [
     [
       cost.label,
@@ -42,7 +51,7 @@ export function Headline({ total }: { total: Totals }) {
         ))}
       </dl>
       {total.unpriced_calls > 0 && (
-        <Notice tone="warn">
+        <Notice tone="warn" action={administers && prices}>
           {t(
             "{calls, plural, one {# call} other {# calls}} went to a model without prices. The tokens are counted, and the cost is not.",
             { calls: total.unpriced_calls },

@@ -8,8 +8,7 @@ export const HEADINGS: Record<Subject, string> = {
   session: t("By session"),
 };
 
-const NONE: Record<Subject, string> = {
-  model: "",
+const NONE: Record<Exclude<Subject, "model">, string> = {
   member: t("No member"),
   repo: t("No repository"),
   session: t("Outside any session"),
@@ -17,7 +16,8 @@ const NONE: Record<Subject, string> = {
 
 export function nameOf(kind: Subject, row: UsageRow | ModelCall): string {
   const id = row[`${kind}_id`];
-  if (!id) return NONE[kind];
+  // A model that was tested before it was saved has no id.
+  if (!id) return kind === "model" ? (row.model ?? "") : NONE[kind];
   const name = row[`${kind}_name`] || (kind === "model" && row.model) || id;
   return row[`${kind}_deleted`] ? t("{name} (deleted)", { name }) : name;
 }

@@ -6,7 +6,6 @@ import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Disclosure } from "@/ui/Disclosure";
 import { EmptyState } from "@/ui/EmptyState";
-import { ErrorNotice } from "@/ui/Notice";
 import { CARD, Page } from "@/ui/Page";
 import { Waiting } from "@/ui/Spinner";
 import { comparisonQuery, type Reading, type Upload } from "./api";
@@ -67,7 +66,6 @@ function Compared({ upload }: { upload: Upload }) {
   return (
     <>
       {query.isPending && <Waiting />}
-      <ErrorNotice error={query.error} />
       <Question error={query.error} {...asking} />
       {query.data && (
         <div className={clsx("flex flex-col gap-3", query.isPlaceholderData && "opacity-60")}>

@@ -3,6 +3,7 @@ import { Problem } from "@/api/problem";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { SelectField, TextField } from "@/ui/Form";
+import { ErrorNotice, Notice } from "@/ui/Notice";
 import { TOKEN_NAMES } from "../measures";
 import { type Column, columnsQuery, type Reading, type Upload } from "./api";
 
@@ -142,17 +143,20 @@ const QUESTIONS: Record<string, Choosable | "rate" | "columns"> = {
 /** The one field that answers what the server could not tell from the file. */
 export function Question({ error, ...asking }: Asking & { error: Error | null }) {
   const open = error instanceof Problem && QUESTIONS[error.code];
-  if (!open) return null;
+  if (!open) return <ErrorNotice error={error} />;
   return (
-    <fieldset aria-label={t("Your answer")} className={GRID}>
-      {open === "rate" ? (
-        <Rate {...asking} />
-      ) : open === "columns" ? (
-        <Columns {...asking} />
-      ) : (
-        <Choice name={open} {...asking} />
-      )}
-    </fieldset>
+    <>
+      <Notice title={t("The file leaves a question open")}>{error.message}</Notice>
+      <fieldset aria-label={t("Your answer")} className={GRID}>
+        {open === "rate" ? (
+          <Rate {...asking} />
+        ) : open === "columns" ? (
+          <Columns {...asking} />
+        ) : (
+          <Choice name={open} {...asking} />
+        )}
+      </fieldset>
+    </>
   );
 }
 
