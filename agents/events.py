@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict
 
 from agents.engine.messages import Usage
 from agents.models import Event
-from audit.leaf import format_time
+from audit.verifier.leaf import format_time
 
 LONGEST_TEXT = 200_000
 When = Literal["next_step", "now", "after_run"]

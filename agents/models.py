@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 
 import agents.billing.models
+import agents.erasing.models
 import agents.policy.models
 import agents.routing.models
 import agents.search.models  # noqa: F401 - this app's other models
@@ -38,6 +39,7 @@ class Session(TenantObject):
     shared = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
     deleted = models.BooleanField(default=False)  # the row stays, since its bill and its commits name it
+    erased = models.BooleanField(default=False)  # and so are its records' details
     scripted = models.BooleanField(default=False)  # stays set once any reply may have been canned
     last_run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")
     busy = models.BooleanField(default=False)  # last_run has not ended

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, Literal
 
 from django.db import transaction
@@ -10,17 +11,18 @@ from agents import runs
 from agents.events import ChangeTouched
 from agents.journal import Journal, writing
 from agents.models import InboxItem, Run
+from agents.provenance.evidence import credits_for, evidence_for
 from agents.review import messages
 from agents.review.reasons import step_at
 from agents.sessions import check_not_deleted
-from changes import commits, edits, finishing, review, staging, updating
+from changes import commits, edits, finishing, receipts, review, staging, updating
 from changes.comments import add_review, shown_of
 from changes.conflicts import Keep
 from changes.git.building import entry_of
 from changes.git.mirror import Mirror
 from changes.hunks import Decision
 from changes.ledger import version_of
-from changes.models import Change, Intent
+from changes.models import Change, Intent, Receipt
 from changes.workspace import Workspace
 from sandbox.checks import passed_checks
 from tenants import caps
@@ -28,6 +30,15 @@ from tenants.access import Rights, policy_of
 from tenants.models import Member
 from tenants.paths import PathPolicy, spell
 from tenants.problems import Conflict
+
+
+@dataclass(frozen=True)
+class Landed:
+    commit: str
+    branch: str
+    change_id: str
+    next_change_id: str
+    receipt: Receipt
 
 
 @contextmanager
@@ -158,37 +169,44 @@ def update(change: Change, *, rights: Rights) -> tuple[bool, list[str]]:
         return result.moved, readable_under(rights.policy)
 
 
-def commit(change: Change, message: str, version: str, branch: str, *, rights: Rights) -> tuple[Intent, Change]:
-    """Returns what was pushed, and the session's next change."""
+def commit(change: Change, message: str, version: str, branch: str, *, rights: Rights) -> Landed:
     passed = passed_checks(change) if version == version_of(change) else []
-    intent = commits.push_commit(change, message, version, branch or change.branch, passed, rights=rights)
-    return intent, finish(intent)
+    intent = commits.push_commit(
+        change, message, version, branch or change.branch, passed, credits_for(change), rights=rights
+    )
+    return finish(intent)
 
 
-def revert(change: Change, *, rights: Rights) -> Intent:
-    intent = commits.push_revert(change, rights=rights)
-    finish(intent)
-    return intent
+def revert(change: Change, *, rights: Rights) -> Landed:
+    return finish(commits.push_revert(change, rights=rights))
 
 
-def finish(intent: Intent) -> Change:
-    """Records a commit or revert that has reached the origin. Returns the session's open change."""
+def finish(intent: Intent) -> Landed:
+    """Records a commit or revert that has reached the origin, and sends its receipt after it."""
+    following = _record_landing(intent)
+    receipt = Receipt.objects.filter(commit=intent.commit, repo_id=following.repository_id).latest("seq")
+    return Landed(intent.commit, intent.branch, intent.change_id, following.id, receipts.publish(receipt))
+
+
+def _record_landing(intent: Intent) -> Change:
+    """Returns the session's open change."""
     change = Change.objects.select_related("repository").get(pk=intent.change_id)
     mirror = Mirror(change.repository)
     for commit in (intent.parent, intent.commit):
         mirror.snapshot(commit)  # slow on a large repository, so before the lock
+    records = evidence_for(change, intent.credits["run_ids"])
     with _writing(change) as journal:
         session = journal.session
         change.refresh_from_db(fields=["status", "commit", "revert_commit"])
         if intent.commit in (change.commit, change.revert_commit):  # a worker took it on meanwhile
             return session.change
         runs = Run.objects.filter(change=change).order_by("-created_at")
-        run_id = runs.values_list("id", flat=True).first() or session.last_run_id
+        evidence = finishing.Evidence(runs.values_list("id", flat=True).first() or session.last_run_id, records)
         if change.status == Change.Status.OPEN:
-            session.change = finishing.finish_commit(intent, mirror, passed_checks(change), run_id=run_id)
+            session.change = finishing.finish_commit(intent, mirror, passed_checks(change), evidence)
             _log(journal, change.id, "committed", intent.actor, intent)
         else:
-            finishing.finish_revert(intent, mirror, session.change, run_id=run_id)
+            finishing.finish_revert(intent, mirror, session.change, evidence)
             _log(journal, change.id, "reverted", intent.actor, intent)
             _tell(
                 journal,

@@ -15,6 +15,7 @@ from changes.repositories import open_mirror
 from changes.staging import lock_open_change
 from tenants import caps
 from tenants.access import Rights, find, not_found
+from tenants.holds import check_not_held
 from tenants.models import Member
 from tenants.problems import Conflict, Invalid
 from tenants.recording import record
@@ -125,18 +126,27 @@ def _models_of(session: Session) -> dict[str, Any]:
 
 
 def delete_session(session_id: str, *, actor: Member) -> None:
-    """Erases the conversation and what is staged. The audit, the bill and the committed changes stay."""
+    """Removes the conversation and what is staged. The audit, the bill and the committed changes stay."""
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
-        if session.busy:
-            raise Conflict("run_active", "This session is running. Stop it, then delete it.")
         change = lock_open_change(session.change_id)
-        if Intent.objects.filter(change=change).exists():
-            raise Conflict("commit_in_progress", "This session's change is being committed. Wait, then delete it.")
-        Event.objects.filter(session=session).delete()
-        InboxItem.objects.filter(session=session).delete()
-        Approval.objects.filter(session=session).delete()
-        ChangedFile.objects.filter(change=change).delete()
-        Blob.objects.filter(change=change).delete()
-        session.deleted, session.shared, session.title = True, False, ""
+        check_at_rest(session)
+        remove_conversation(session)
+        for model in (ChangedFile, Blob):
+            model.objects.filter(change=change).delete()
         journal.record("session:delete", {"change_id": change.id, "events": session.last_seq}, actor=actor)
+        check_not_held([session.member_id], [session.id])
+
+
+def check_at_rest(session: Session) -> None:
+    if session.busy:
+        raise Conflict("run_active", "The session is running. Stop it first.", session_id=session.id)
+    if Intent.objects.filter(change__session_id=session.id).exists():
+        raise Conflict("commit_in_progress", "The session's change is being committed. Wait for that.")
+
+
+def remove_conversation(session: Session) -> None:
+    """The caller holds the session's lock."""
+    for model in (Event, InboxItem, Approval):
+        model.objects.filter(session=session).delete()
+    session.deleted, session.shared, session.title, session.compaction_wanted = True, False, "", None

@@ -20,22 +20,32 @@ from changes.models import Change, Intent
 from changes.rules import is_protected, objections, refuse_branch
 from changes.secrets.findings import SecretsFound, check_no_new_secret
 from changes.staging import check_open, lock_open_change
+from changes.trailers import Credits, check_message, with_trailers
 from tenants.access import Rights
 from tenants.paths import spell
 from tenants.problems import Conflict, Forbidden
+from tenants.proving import keys
 from tenants.recording import record
 
 ATTEMPTS = 6
 
 
 def push_commit(
-    change: Change, message: str, version: str, branch: str, passed: Collection[str], *, rights: Rights
+    change: Change,
+    message: str,
+    version: str,
+    branch: str,
+    passed: Collection[str],
+    credits: Credits,
+    *,
+    rights: Rights,
 ) -> Intent:
     """Puts the accepted hunks on the branch. `finishing.finish_commit` must follow.
 
     `passed` names the checks that hold for `version`.
     """
     check_branch_name(branch)
+    check_message(message)
     check_open(change)  # the intent of a closed change is a revert's
 
     def accepted() -> Steps:
@@ -49,7 +59,7 @@ def push_commit(
         return steps
 
     try:
-        return _land(change, accepted, message, branch, change.base_commit, rights)
+        return _land(change, accepted, message, credits, branch, change.base_commit, rights)
     except SecretsFound as refusal:
         findings = [finding.facts() for finding in refusal.blocking[:100]]
         record("secret:block", {"change_id": change.id, "findings": findings}, actor=rights.member)
@@ -62,7 +72,7 @@ def push_revert(change: Change, *, rights: Rights) -> Intent:
         raise _not_revertible(change)
     if is_protected(rights.repository, change.branch):
         raise refuse_branch(change.branch)
-    steps = intents.undoing_steps(Mirror(rights.repository), change.commit)
+    steps = intents.undoing_steps(mirror := Mirror(rights.repository), change.commit)
 
     def inverse() -> Steps:
         current = Change.objects.select_for_update(no_key=True).get(pk=change.pk)
@@ -70,9 +80,8 @@ def push_revert(change: Change, *, rights: Rights) -> Intent:
             raise _not_revertible(current)
         return steps
 
-    subject = change.message.strip().partition("\n")[0]
-    message = f'Revert "{subject}"\n\nThis reverts commit {change.commit}.'
-    return _land(change, inverse, message, change.branch, None, rights)
+    message = f'Revert "{mirror.subject(change.commit)}"\n\nThis reverts commit {change.commit}.'
+    return _land(change, inverse, message, Credits(rights.member.id), change.branch, None, rights)
 
 
 def _not_revertible(change: Change) -> Conflict:
@@ -83,6 +92,7 @@ def _land(
     change: Change,
     read_steps: Callable[[], Steps],
     message: str,
+    credits: Credits,
     branch: str,
     start: str | None,
     rights: Rights,
@@ -90,6 +100,7 @@ def _land(
     """`read_steps` locks the change and raises if it has moved on. A new branch begins at `start`."""
     mirror, member = Mirror(rights.repository), rights.member
     author = Author(member.username, member.user.email or f"{member.id}@members.countersign.invalid", int(time.time()))
+    full_message, signer = with_trailers(message, credits), keys.signer()
     with mirror.lock("push") as lock:
         if earlier := Intent.objects.filter(change=change).first():
             if earlier.busy_until > timezone.now():
@@ -105,7 +116,7 @@ def _land(
             if (parent := tip or start) is None:
                 raise Conflict("branch_gone", f"The branch {branch} no longer exists, so there is nothing to undo.")
             try:
-                commit, differences = build_commit(mirror, parent, steps, message, author)
+                commit, differences = build_commit(mirror, parent, steps, full_message, author, signer)
             except Overlap as overlap:
                 raise _conflict(overlap.paths, parent, start) from None
             if start is not None and rights.repository.required_checks and _merges(mirror, parent, start, steps):
@@ -115,7 +126,7 @@ def _land(
                     "Update the change and run them again, or commit to a new branch.",
                 )
             facts = {"branch": branch, "message": message, "commit": commit, "parent": parent, "author": vars(author)}
-            intent = Intent(change=change, actor=member, **facts)
+            intent = Intent(change=change, actor=member, credits=vars(credits), **facts)
             with transaction.atomic():
                 read_steps()
                 if Intent.objects.filter(change=change).exists():

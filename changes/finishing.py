@@ -3,10 +3,11 @@
 Both run in the caller's transaction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from changes import intents, ledger
+from changes import intents, ledger, receipts
 from changes.drafts import files_of, load_draft, save_draft
 from changes.git.building import diff_hash, differences_between, merge, version_at
 from changes.git.mirror import Mirror
@@ -19,7 +20,13 @@ from tenants.problems import Conflict
 from tenants.recording import record
 
 
-def finish_commit(intent: Intent, mirror: Mirror, checks: Sequence[str], *, run_id: str | None) -> Change:
+@dataclass(frozen=True)
+class Evidence:
+    run_id: str | None  # the last that worked on the change
+    records: Collection[int]  # for the receipt to bind
+
+
+def finish_commit(intent: Intent, mirror: Mirror, checks: Sequence[str], evidence: Evidence) -> Change:
     """Closes the change and returns the next, which has its pending hunks."""
     change = lock_open_change(intent.change_id)
     _claim(intent)
@@ -35,7 +42,7 @@ def finish_commit(intent: Intent, mirror: Mirror, checks: Sequence[str], *, run_
         base_commit=intent.commit,
     )
     accepted = StoredHunk.objects.filter(file__change=change, decision="accepted")
-    evidence = {"hunks": list(accepted.values_list("public_id", flat=True)), "checks_passed": checks}
+    facts = {"hunks": list(accepted.values_list("public_id", flat=True)), "checks_passed": checks}
     for file in files_of(change).filter(hunks__decision="pending").distinct():
         draft = load_draft(file)
         remainder = _rebased(draft.remainder(), mirror, intent.commit)
@@ -44,11 +51,11 @@ def finish_commit(intent: Intent, mirror: Mirror, checks: Sequence[str], *, run_
         save_draft(change, file, Draft(draft.base, decided, draft.serial))
     if not intent.parent:  # the notice that it is empty
         Repository.objects.filter(pk=change.repository_id, status=Repository.Status.READY).update(message="")
-    _record("change:commit", intent, mirror, evidence, run_id)
+    _record("change:commit", intent, mirror, facts, evidence)
     return following
 
 
-def finish_revert(intent: Intent, mirror: Mirror, open_change: Change, *, run_id: str | None) -> None:
+def finish_revert(intent: Intent, mirror: Mirror, open_change: Change, evidence: Evidence) -> None:
     """Also brings the session's open change up to the revert."""
     _claim(intent)
     reverted = Change.objects.filter(pk=intent.change_id)
@@ -60,7 +67,7 @@ def finish_revert(intent: Intent, mirror: Mirror, open_change: Change, *, run_id
         ledger.advance(open_change)
         for file in files_of(open_change).exclude(hunks__decision="accepted"):
             save_draft(open_change, file, _rebased(load_draft(file), mirror, intent.commit))
-    _record("change:revert", intent, mirror, {"reverted_commit": intent.change.commit}, run_id)
+    _record("change:revert", intent, mirror, {"reverted_commit": intent.change.commit}, evidence)
 
 
 def _rebased(draft: Draft, mirror: Mirror, commit: str) -> Draft:
@@ -77,14 +84,14 @@ def _claim(intent: Intent) -> None:
         raise Conflict("change_closed", "Another request has just finished this. Look again.")
 
 
-def _record(type: str, intent: Intent, mirror: Mirror, evidence: dict[str, Any], run_id: str | None) -> None:
+def _record(type: str, intent: Intent, mirror: Mirror, facts: dict[str, Any], evidence: Evidence) -> None:
     differences = differences_between(mirror, intent.parent, intent.commit)
     detail = {
         **intent.facts(),
-        **evidence,
+        **facts,
         "parent": intent.parent or None,
         "message": intent.message,
         "paths": [spell(path) for path, _, _ in differences],
         "diff_hash": diff_hash(differences),
     }
-    record(type, detail, actor=intent.actor, run_id=run_id)
+    receipts.declare(intent, record(type, detail, actor=intent.actor, run_id=evidence.run_id), evidence.records)

@@ -15,7 +15,9 @@ from changes.git.mirror import NO_COMMIT, Mirror
 from changes.git.pushing import Refused, push
 from changes.hunks import Version
 from changes.models import Change, Intent
+from changes.trailers import Credits, with_trailers
 from tenants.problems import Problem
+from tenants.proving import keys
 from tenants.queue import jobs
 from tenants.recording import record
 
@@ -84,7 +86,8 @@ def take_on(intent: Intent, mirror: Mirror, lock: IO[str]) -> bool:
         return False
     change = intent.change
     steps = undoing_steps(mirror, change.commit) if change.commit else accepted_steps(change)
-    commit, differences = build_commit(mirror, intent.parent, steps, intent.message, Author(**intent.author))
+    message = with_trailers(intent.message, Credits(**intent.credits))
+    commit, differences = build_commit(mirror, intent.parent, steps, message, Author(**intent.author), keys.signer())
     if commit != intent.commit:
         _abandon(intent, "The commit could not be made again as it was.")
         return False

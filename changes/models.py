@@ -152,6 +152,7 @@ class Intent(TenantRow):
     commit = models.CharField(max_length=40)
     parent = models.CharField(max_length=40, blank=True)
     author = models.JSONField()
+    credits = models.JSONField()
     busy_until = models.DateTimeField()  # after this, anyone may take it on
     failed = models.BooleanField(
         default=False
@@ -166,3 +167,20 @@ class Intent(TenantRow):
             "branch": self.branch,
             "commit": self.commit,
         }
+
+
+class Receipt(TenantRow):
+    """Binds a commit to the record. It outlives the change and the repository, which it names by plain ids."""
+
+    class Status(models.TextChoices):
+        PENDING = "pending"
+        PUSHED = "pushed"
+        REFUSED = "refused"
+
+    commit = models.CharField(max_length=40, db_index=True)
+    repo_id = models.CharField(max_length=24)
+    seq = models.BigIntegerField()  # of its own record, which lists the others
+    checkpoint = models.TextField(blank=True)  # with this, the record gives the same text each time
+    status = models.CharField(max_length=8, choices=Status, default=Status.PENDING)
+    problem = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)

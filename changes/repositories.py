@@ -13,8 +13,10 @@ from audit.redaction import clean_text
 from changes.git.address import parse_address
 from changes.git.mirror import Mirror
 from changes.git.origin import check_reach
+from changes.models import Change
 from changes.search.warming import warm_index
 from tenants import caps
+from tenants.holds import check_not_held
 from tenants.models import Member, PathRule, Repository
 from tenants.outages import is_outage
 from tenants.paths import SECRET_RULES
@@ -64,9 +66,12 @@ def disconnect_repository(repository: Repository, *, actor: Member) -> None:
     detail = _describe(repository)
     transaction.on_commit(Mirror(repository).discard)
     _lock_dependants(repository)
+    worked = set(Change.objects.filter(repository=repository).values_list("author", "session_id"))
     repository.delete()
     forget_unused_secrets()
     record("repo:delete", detail, actor=actor)
+    if worked:
+        check_not_held({author for author, _ in worked}, {session for _, session in worked})
 
 
 def _lock_dependants(repository: Repository) -> None:

@@ -13,13 +13,13 @@ from tenants.prepared import Prepared
 from tenants.problems import Forbidden, NotFound
 from tenants.scopes import SCOPE_OF_PERMISSION
 
-Permission = Literal["use", "work", "administer", "audit"]
+Permission = Literal["use", "work", "administer", "audit", "own"]
 _Row = TypeVar("_Row", bound=Model)
 
-_EVERYTHING: tuple[Permission, ...] = ("use", "work", "administer", "audit")
+_ADMINISTRATION: tuple[Permission, ...] = ("use", "work", "administer", "audit")
 PERMISSIONS: dict[str, tuple[Permission, ...]] = {
-    Role.OWNER: _EVERYTHING,
-    Role.ADMIN: _EVERYTHING,
+    Role.OWNER: (*_ADMINISTRATION, "own"),
+    Role.ADMIN: _ADMINISTRATION,
     Role.DEVELOPER: ("use", "work"),
     Role.VIEWER: ("use",),
     Role.AUDITOR: ("use", "audit"),

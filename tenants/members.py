@@ -9,6 +9,7 @@ from tenants import caps
 from tenants.access import active_members
 from tenants.models import Identity, IdentityProvider, Member, MemberGrant, Role, Team, Tenant, Token, User
 from tenants.problems import Conflict, Forbidden, Invalid
+from tenants.proving.keys import create_key
 from tenants.recording import record
 from tenants.scoping import across_tenants, new_id, tenant_scope
 
@@ -31,7 +32,7 @@ def create_tenant(slug: str, owner: str, name: str = "") -> Member:
         )
     tenant = Tenant.objects.create(slug=slug, name=name or slug)
     with tenant_scope(tenant.id):
-        record("tenant:create", {"slug": slug}, actor=None)
+        record("tenant:create", {"slug": slug, "verifier": create_key().verifier}, actor=None)
         return add_member(owner, Role.OWNER, Member.Kind.PERSON, actor=None)
 
 

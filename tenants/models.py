@@ -54,6 +54,7 @@ class Tenant(models.Model):
     member_runs = models.PositiveIntegerField(null=True)
     tenant_runs = models.PositiveIntegerField(null=True)
     sso_required = models.BooleanField(default=False)
+    retention_days = models.PositiveIntegerField(null=True)  # or content is kept for ever
     created_at = models.DateTimeField(auto_now_add=True)
 
 
@@ -220,6 +221,7 @@ class Repository(TenantObject):
     status = models.CharField(max_length=16, choices=Status, default=Status.SYNCING)
     message = models.TextField(blank=True)
     default_branch = models.CharField(max_length=255, blank=True)
+    erasures = models.IntegerField(default=0)  # of staged content, which each machine's search index may still hold
 
     class Meta:
         default_permissions = ()
@@ -322,3 +324,51 @@ class Job(TenantRow):
             models.Index(fields=["held_until"], condition=models.Q(held_until__isnull=False), name="held_jobs"),
             models.Index(fields=["tenant", "turn"], name="jobs_by_tenant"),
         ]
+
+
+class SigningKey(TenantObject):
+    """Signs checkpoints and commits. A retired one keeps only its public half."""
+
+    verifier = models.CharField(max_length=200)
+    sealed = SealedField(blank=True)
+    retired_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant"], condition=models.Q(retired_at=None), name="one_signing_key")
+        ]
+
+
+class CheckpointHook(TenantObject):
+    url = models.CharField(max_length=2000)
+    secret = models.OneToOneField(Secret, models.CASCADE, related_name="+")
+    delivered_size = models.BigIntegerField(default=0)
+    delivered_at = models.DateTimeField(null=True)
+    failing_since = models.DateTimeField(null=True)
+    problem = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_checkpoint_hook")]
+
+
+class Verification(TenantObject):
+    """A walk over the whole record. Only the last is kept here; the record itself has them all."""
+
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")  # or the schedule asked
+    records = models.BigIntegerField()
+    checked = models.BigIntegerField(default=0)
+    first_bad_seq = models.BigIntegerField(null=True)
+    reason = models.TextField(blank=True)
+    ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_verification")]
+
+
+class Hold(TenantObject):
+    """A legal hold on a person's content, on a session's or, with neither, on all of the tenant's."""
+
+    member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
+    session_id = models.CharField(max_length=24, blank=True)  # known here only as an id
+    reason = models.CharField(max_length=500)
+    placed_by = models.ForeignKey(Member, models.CASCADE, related_name="+")

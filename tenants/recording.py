@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from audit import chain
+from audit.models import Record
 from audit.redaction import Redactor
 from tenants.models import Member
-from tenants.scoping import current_tenant
+from tenants.scoping import own_tenant
 from tenants.vault import tenant_redactor
 
 
@@ -18,12 +19,10 @@ def record(
     run_id: str | None = None,
     tool: str | None = None,
     redactor: Redactor | None = None,
-) -> None:
+) -> Record:
     """An `actor` of None is the operator, at the command line."""
-    tenant_id = current_tenant()
-    assert tenant_id, "a record belongs to one tenant"
-    chain.append(
-        tenant_id,
+    return chain.append(
+        own_tenant(),
         type,
         detail,
         actor=actor.id if actor else chain.OPERATOR,

@@ -10,7 +10,7 @@ SCOPES: dict[str, tuple[str, ...]] = {
     "audit": ("read", "audit"),
     "admin": ("read", "propose", "commit", "audit", "admin"),
 }
-SCOPE_OF_PERMISSION = {"use": "read", "work": "propose", "audit": "audit", "administer": "admin"}
+SCOPE_OF_PERMISSION = {"use": "read", "work": "propose", "audit": "audit", "administer": "admin", "own": "admin"}
 
 
 def all_scopes() -> list[str]:

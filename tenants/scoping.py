@@ -38,6 +38,12 @@ def current_tenant() -> str | None:
     return str(state["tenant"])
 
 
+def own_tenant() -> str:
+    tenant_id = current_tenant()
+    assert tenant_id, "this is done within one tenant"
+    return tenant_id
+
+
 def keep_in_scope(row: Any) -> None:
     tenant_id = current_tenant()
     row.tenant_id = row.tenant_id or tenant_id

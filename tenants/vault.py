@@ -60,6 +60,10 @@ def seal(value: str) -> str:
     return _encrypt(value)
 
 
+def can_unseal(sealed: str) -> bool:
+    return _unseal(sealed, keys()) is not None
+
+
 def unseal(sealed: str) -> str:
     value = _unseal(sealed, keys())
     if value is None:

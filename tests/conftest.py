@@ -11,9 +11,11 @@ from contextlib import nullcontext
 import pytest
 from django.conf import settings
 from hypothesis import settings as property_settings
+from typer.testing import CliRunner
 
 from audit import rule_set
 from countersign import storage
+from countersign.cli import app
 from countersign.roles import Process
 from countersign.web.server import listen
 from tenants.members import create_tenant
@@ -157,3 +159,12 @@ def cluster(tmp_path):
     """PostgreSQL and Redis with nothing on them yet. Its leases are short, so that a test need not wait."""
     with Cluster(tmp_path, LOCAL_REPO_ROOTS=settings.LOCAL_REPO_ROOTS[0], LEASE_SECONDS=4) as started:
         yield started
+
+
+@pytest.fixture
+def operator(server, monkeypatch):
+    """Runs `countersign` in this process, where Django is set up already and the database migrated."""
+    for done in ("countersign.cli.database.load_django", "countersign.storage.migrate"):
+        monkeypatch.setattr(done, lambda **_: None)
+    monkeypatch.setattr("countersign.storage.only_migrator", nullcontext)
+    return lambda *arguments: CliRunner().invoke(app, arguments)

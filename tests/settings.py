@@ -23,6 +23,7 @@ os.environ["COUNTERSIGN_DATA_DIR"] = str(TEST_ROOT / "data")
 os.environ["COUNTERSIGN_LOCAL_REPO_ROOTS"] = str(TEST_ROOT / "repos")
 os.environ["COUNTERSIGN_PRIVATE_HOSTS"] = "127.0.0.1"
 os.environ["COUNTERSIGN_REQUEST_RATE"] = "10000"  # one token may stand for a crowd
+os.environ["COUNTERSIGN_CHECKPOINT_SECONDS"] = "86400"  # a test runs the schedule itself, or it might sign a spoilt log
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in the test's own thread
 TEST_SERVICES = None if os.environ.get("TEST_SIZE") == "embedded" else Services()
 if TEST_SERVICES:

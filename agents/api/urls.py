@@ -1,9 +1,10 @@
 from django.urls import path
 
-from agents.api import budgets, commands, events, halting, mentions, routing, runs, sessions, steers, stories
+from agents.api import budgets, commands, events, halting, mentions, routing, runs, sessions, steers
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
 from agents.api.policy import urls as policy_urls
+from agents.api.proving import urls as proving_urls
 from agents.api.review import urls as review_urls
 from agents.api.search import urls as search_urls
 
@@ -28,7 +29,7 @@ urlpatterns = [
     path("members/<slug:id>", halting.MemberDetail.as_view()),
     path("budgets", budgets.BudgetList.as_view()),
     path("budgets/<slug:id>", budgets.BudgetDetail.as_view()),
-    path("audit/runs/<slug:id>", stories.RunStory.as_view()),
+    *proving_urls.urlpatterns,
     *billing_urls.urlpatterns,
     *endpoint_urls.urlpatterns,
     *search_urls.urlpatterns,

@@ -1,9 +1,6 @@
-"""The bill as CSV that a spreadsheet opens without running or rewriting any of its text."""
+"""The bill as CSV."""
 
-import csv
-import io
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import tzinfo
 from typing import Any
 
@@ -11,6 +8,7 @@ from agents.billing.names import Row
 from agents.billing.reports import CALL_COLUMNS, call_rows, group_rows, groups_of
 from agents.billing.totals import TOKENS, Calls
 from tenants.models import Member
+from tenants.spreadsheets import as_text, header, lines
 
 ROWS_AT_ONCE = 2000
 _PRICES = {f"{kind}_price": kind for kind in (name.removesuffix("_tokens") for name in TOKENS)}
@@ -29,26 +27,6 @@ _CALL_TEXTS = ("member_name", "repo_name", "model_name", "model", "purpose", "ou
 _CALL_FIGURES = (*TOKENS, "cost", "estimated", *_PRICES, "milliseconds")
 _CALL_IDS = ("session_id", "run_id", "member_id", "repo_id", "model_id")
 
-_FORMULA = "[-=+@\uff0d\uff1d\uff0b\uff20]"
-_MISREAD = re.compile(rf"[\t\r\n']|\s*{_FORMULA}|(?:[-\d\s.,:/%$()]+(?:e[-+]?\d+)?|true|false)\Z", re.IGNORECASE)
-# Where lists are parted by semicolons, Excel starts a cell after one, even inside these quotes.
-_INNER_FORMULA = re.compile(rf'(?<=[;\t\r\n])(?="*{_FORMULA})')
-
-
-def as_text(text: str | None) -> str:
-    """An apostrophe goes before what would be taken for a formula, a number or a date."""
-    text = _INNER_FORMULA.sub("'", text or "")
-    return f"'{text}" if _MISREAD.match(text) else text
-
-
-def _lines(rows: Iterable[Iterable[Any]]) -> str:
-    csv.writer(lines := io.StringIO()).writerows(rows)
-    return lines.getvalue()
-
-
-def _header(*names: str) -> str:
-    return "\ufeff" + _lines([names])  # without the mark, Excel reads UTF-8 in the machine's own code page
-
 
 def groups_csv(calls: Calls, group_by: str, zone: tzinfo, reader: Member) -> Iterator[str]:
     subjects, groups = _SUBJECTS[group_by], groups_of(calls, group_by, zone)
@@ -57,9 +35,9 @@ def groups_csv(calls: Calls, group_by: str, zone: tzinfo, reader: Member) -> Ite
         about = [row[name] if name == "day" else as_text(row[name]) for name in subjects]
         return [*about, *(getattr(row["totals"], name) for name in _SUMS)]
 
-    yield _header(*subjects, *_SUMS)
+    yield header(*subjects, *_SUMS)
     for start in range(0, len(groups), ROWS_AT_ONCE):
-        yield _lines(map(cells, group_rows(groups[start : start + ROWS_AT_ONCE], group_by, reader)))
+        yield lines(map(cells, group_rows(groups[start : start + ROWS_AT_ONCE], group_by, reader)))
 
 
 def calls_csv(calls: Calls, zone: tzinfo, reader: Member) -> Iterator[str]:
@@ -73,9 +51,9 @@ def calls_csv(calls: Calls, zone: tzinfo, reader: Member) -> Iterator[str]:
             *(as_text(row[name]) for name in _CALL_IDS),
         ]
 
-    yield _header("day", "timestamp", *_CALL_TEXTS, *_CALL_FIGURES, *_CALL_IDS)
+    yield header("day", "timestamp", *_CALL_TEXTS, *_CALL_FIGURES, *_CALL_IDS)
     rest = ordered = calls.order_by("time", "id").values("id", *CALL_COLUMNS)
     while batch := list(rest[:ROWS_AT_ONCE]):
-        yield _lines(map(cells, call_rows(batch, reader)))
+        yield lines(map(cells, call_rows(batch, reader)))
         last = batch[-1]
         rest = ordered.filter(time__gte=last["time"]).exclude(time=last["time"], id__lte=last["id"])

@@ -1,6 +1,5 @@
 """Names what a bill's rows know by id, also after it is gone."""
 
-import json
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -45,7 +44,7 @@ def _living_or_recorded(model: type[Repository | Endpoint], kind: str, ids: set[
     names: _Names = {id: (name, False) for id, name in model.objects.filter(pk__in=ids).values_list("id", "name")}
     if gone := ids - set(names):
         deletions = Record.objects.filter(tenant_id=reader.tenant_id, type=f"{kind}:delete")
-        for detail in map(json.loads, deletions.values_list("detail", flat=True)):
+        for detail in (deletion.facts for deletion in deletions):
             if (id := detail.get(f"{kind}_id")) in gone:
                 names[id] = (detail.get("name"), True)
     return names

@@ -7,18 +7,15 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 import httpx2
-from django.utils import timezone
 from pydantic import BaseModel, ValidationError
-from standardwebhooks.webhooks import Webhook
 
 from agents.engine.policy import Call
 from agents.events import clip
 from agents.models import Session
 from agents.policy.models import Hook
 from sandbox.commands import run_command
-from tenants import outbound
+from tenants import webhooks
 from tenants.models import Member, Secret
-from tenants.outages import release_connection
 from tenants.problems import Problem
 from tenants.vault import reveal
 
@@ -49,19 +46,10 @@ def consult(hook: Hook, id: str, event: Mapping[str, Any], cancelled: Callable[[
 
 
 def _post(hook: Hook, id: str, body: str) -> tuple[Decision, str]:
-    now, secret = timezone.now().replace(microsecond=0), Secret.objects.filter(pk=hook.secret_id).first()
-    if secret is None:
+    if (secret := Secret.objects.filter(pk=hook.secret_id).first()) is None:
         return "failed", "It was deleted just now."
-    headers = {
-        "Content-Type": "application/json",
-        "webhook-id": id,
-        "webhook-timestamp": str(int(now.timestamp())),
-        "webhook-signature": Webhook(reveal(secret)).sign(id, now, body),
-    }
-    release_connection()
     try:
-        with outbound.client() as client:
-            response = client.post(hook.url, content=body, headers=headers, timeout=hook.timeout_seconds)
+        response = webhooks.post(hook.url, reveal(secret), id, body, hook.timeout_seconds)
     except httpx2.TimeoutException:
         return "failed", f"It did not answer within {hook.timeout_seconds} s."
     except httpx2.RequestError as error:

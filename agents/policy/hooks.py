@@ -1,7 +1,5 @@
 """Sets up a tenant's hooks."""
 
-import base64
-import secrets
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +9,7 @@ from agents.policy import store
 from agents.policy.consulting import Opinion, consult, event_about
 from agents.policy.editing import check_filter
 from agents.policy.models import Hook
-from tenants import caps, egress
+from tenants import caps, egress, webhooks
 from tenants.models import Member
 from tenants.problems import Invalid
 from tenants.recording import record
@@ -36,7 +34,7 @@ def save_hook(hook: Hook, *, actor: Member) -> str | None:
         egress.check_url(hook.url, "A hook's URL must look like https://host/path. Its calls are signed instead.")
     with transaction.atomic():
         store.begin_write()
-        secret = f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}" if hook.url and not hook.secret else None
+        secret = webhooks.new_secret() if hook.url and not hook.secret else None
         if secret:
             hook.secret = replace_secret(None, secret)
         hook.save()

@@ -8,6 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from changes import text
+from changes.blame import blame
 from changes.repositories import open_mirror
 from changes.staging import open_commit
 from changes.workspace import Workspace
@@ -50,6 +51,26 @@ class FileContentSerializer(Fields):
     content = serializers.CharField(allow_null=True)
     editable = serializers.BooleanField()
     blob = serializers.CharField(help_text="Git's id of its bytes.")
+
+
+class StretchSerializer(Fields):
+    line = serializers.IntegerField(help_text="Its first, counted from 1.")
+    lines = serializers.IntegerField()
+    commit = serializers.CharField()
+
+
+class BlamedSerializer(Fields):
+    commit = serializers.CharField()
+    author = serializers.CharField()
+    time = serializers.DateTimeField()
+    subject = serializers.CharField()
+    has_receipt = serializers.BooleanField(help_text="It was made here.")
+
+
+class BlameSerializer(Fields):
+    ref = serializers.CharField(help_text="The commit whose lines these are.")
+    stretches = StretchSerializer(many=True)
+    commits = BlamedSerializer(many=True)
 
 
 def show_file(workspace: Workspace, path: str) -> Response:
@@ -109,3 +130,12 @@ class FileContent(BrowseView):
     def get(self, request: Request, id: str) -> Response:
         workspace, query = self.open(BrowseQuerySerializer)
         return show_file(workspace, query["path"])
+
+
+class Blame(BrowseView):
+    @extend_schema(parameters=[BrowseQuerySerializer], responses=BlameSerializer)
+    def get(self, request: Request, id: str) -> Response:
+        """The commit that last changed each line. `GET /api/commits/{id}` leads on from one with a receipt."""
+        workspace, query = self.open(BrowseQuerySerializer)
+        stretches, commits = blame(workspace, query["path"])
+        return Response(BlameSerializer({"ref": workspace.commit, "stretches": stretches, "commits": commits}).data)

@@ -10,5 +10,6 @@ urlpatterns = [
     path("repos/<slug:id>/preview/path", previews.PathPreview.as_view()),
     path("repos/<slug:id>/branches", browsing.Branches.as_view()),
     path("repos/<slug:id>/tree", browsing.Tree.as_view()),
+    path("repos/<slug:id>/blame", browsing.Blame.as_view()),
     path("repos/<slug:id>/file", browsing.FileContent.as_view()),
 ]

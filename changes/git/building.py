@@ -1,6 +1,5 @@
 """Builds a commit on a branch's tip, from files as they were and as they should become."""
 
-import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,8 @@ from typing import Literal, NamedTuple
 import pygit2
 from pygit2.enums import FileMode, ObjectType
 
+from audit.verifier import commits
+from audit.verifier.notes import Signer
 from changes.conflicts import LABELS, marker_size
 from changes.git.command import run_git
 from changes.git.mirror import Mirror
@@ -47,13 +48,8 @@ def entry_of(version: Version) -> Entry:
 
 
 def diff_hash(differences: Iterable[Difference]) -> str:
-    """SHA-256 over `OLD_MODE NEW_MODE OLD_ID NEW_ID`, a NUL, the path and a NUL, in order of path."""
-    rows = sorted((to_raw(path), old, new) for path, old, new in differences)
-    return hashlib.sha256(
-        b"".join(
-            f"{old.mode:06o} {new.mode:06o} {old.oid} {new.oid}\0".encode() + path + b"\0" for path, old, new in rows
-        )
-    ).hexdigest()
+    rows = ((to_raw(path), f"{old.mode:06o} {new.mode:06o} {old.oid} {new.oid}") for path, old, new in differences)
+    return commits.diff_hash(rows)
 
 
 def differences_between(mirror: Mirror, parent: str, commit: str) -> list[Difference]:
@@ -114,9 +110,9 @@ def patch_between(mirror: Mirror, before: Iterable[Version], after: Iterable[Ver
 
 
 def build_commit(
-    mirror: Mirror, parent: str, steps: Sequence[tuple[Version, Version]], message: str, author: Author
+    mirror: Mirror, parent: str, steps: Sequence[tuple[Version, Version]], message: str, author: Author, signer: Signer
 ) -> tuple[str, list[Difference]]:
-    """Returns the new commit, which no branch names yet, and how it differs from `parent`."""
+    """Returns the new signed commit, which no branch names yet, and how it differs from `parent`."""
     files = mirror.snapshot(parent).files
     wanted = _merge_steps(mirror, parent, steps)
     wanted = {path: entry for path, entry in wanted.items() if files.get(path, NOTHING) != entry}
@@ -129,8 +125,10 @@ def build_commit(
     if touched != set(wanted):
         raise RuntimeError("The new tree differs from its parent in other paths than the accepted ones.")
     signature = pygit2.Signature(author.name, author.email, author.time, 0)
-    parents = [pygit2.Oid(hex=parent)] if parent else []
-    commit = git.create_commit(None, signature, signature, f"{message.strip()}\n", new_tree.id, parents)
+    unsigned = git.create_commit_string(
+        signature, signature, f"{message.strip()}\n", new_tree.id, [parent] * bool(parent)
+    )
+    commit = git.odb.write(ObjectType.COMMIT, commits.sign_commit(str(unsigned).encode(), signer))
     return str(commit), [Difference(path, files.get(path, NOTHING), wanted[path]) for path in sorted(wanted)]
 
 

@@ -9,7 +9,7 @@ from typing import IO
 from weakref import WeakValueDictionary, finalize
 
 USE = "use"  # shared by all that use the mirror, and touched at each use
-PURPOSES = ("push", "fetch", USE)
+PURPOSES = ("push", "notes", "fetch", USE)
 
 
 def lock_path(folder: Path, purpose: str) -> Path:

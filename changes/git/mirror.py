@@ -64,12 +64,12 @@ class Mirror:
 
     def __init__(self, repository: Repository) -> None:
         self.repository, self.origin = repository, Origin(repository)
-        self._folder: Path = settings.DATA_DIR / "mirrors" / repository.tenant_id / f"{repository.id}.git"
+        self.place: Path = settings.DATA_DIR / "mirrors" / repository.tenant_id / f"{repository.id}.git"
 
     @cached_property
     def folder(self) -> Path:
-        self._pin = pin(self._folder)
-        return self._folder
+        self._pin = pin(self.place)
+        return self.place
 
     @cached_property
     def git(self) -> pygit2.Repository:
@@ -190,6 +190,9 @@ class Mirror:
         self._need(old)
         self._need(new)
         return _renames(self.folder, old, new)
+
+    def subject(self, commit: str) -> str:
+        return self.git[commit].peel(pygit2.Commit).raw_message.decode(errors="replace").strip().partition("\n")[0]
 
     def size(self, oid: str) -> int:
         return self.git.odb.read_header(oid)[1]

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from changes.git.building import NOTHING, Difference
-from changes.git.command import run_git
+from changes.git.command import Result, run_git
 from changes.git.mirror import Mirror
 from changes.git.origin import explain
 from changes.git.snapshot import to_name
@@ -34,18 +34,20 @@ def push(mirror: Mirror, commit: str, branch: str, differences: Sequence[Differe
         with mirror.lock("fetch"):
             mirror.git.references.create(f"refs/heads/{branch}", commit, force=True)
         return
+    if not (refusal := refusal_in(result)):
+        raise explain(result)
+    if any(sign in refusal for sign in _DIRTY):
+        raise _dirty(branch)
+    advice = "Commit to a new branch, or ask its admins."
+    raise Refused("push_refused", f"The repository refused the commit on {branch}: {refusal}. {advice}")
+
+
+def refusal_in(result: Result) -> str:
+    """The origin's verdict on a push, and its own words. Empty if it gave none."""
     lines = result.output.decode(errors="replace").splitlines()
     verdict = next((line.split("\t")[-1] for line in lines if line.startswith("!")), "")
-    if "rejected" not in verdict:
-        raise explain(result)
-    if any(sign in verdict for sign in _DIRTY):
-        raise _dirty(branch)
     remote = [line.removeprefix("remote:").strip() for line in result.errors.splitlines() if "remote:" in line]
-    raise Refused(
-        "push_refused",
-        f"The repository refused the commit on {branch}: {verdict} {' '.join(remote)[:500]}".strip()
-        + ". Commit to a new branch, or ask its admins.",
-    )
+    return f"{verdict} {' '.join(remote)[:500]}".strip() if "rejected" in verdict else ""
 
 
 def _dirty(branch: str) -> Refused:

@@ -113,6 +113,7 @@ class Migration(migrations.Migration):
                 ("commit", models.CharField(max_length=40)),
                 ("parent", models.CharField(blank=True, max_length=40)),
                 ("author", models.JSONField()),
+                ("credits", models.JSONField()),
                 ("busy_until", models.DateTimeField()),
                 ("failed", models.BooleanField(default=False)),
                 (
@@ -173,6 +174,38 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("commit", models.CharField(db_index=True, max_length=40)),
+                ("repo_id", models.CharField(max_length=24)),
+                ("seq", models.BigIntegerField()),
+                ("checkpoint", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[("pending", "Pending"), ("pushed", "Pushed"), ("refused", "Refused")],
+                        default="pending",
+                        max_length=8,
+                    ),
+                ),
+                ("problem", models.TextField(blank=True)),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Review",

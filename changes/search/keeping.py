@@ -28,6 +28,15 @@ def discard_store(mirror: Path) -> None:
         _clear(home)
 
 
+def purge_store(mirror: Path, erasures: int) -> None:
+    """Discards it, once for each new count of its repository's erasures."""
+    if (mirror / "search").is_dir():
+        with _locked(mirror) as home:
+            if not (mark := home / f"purged.{erasures}").exists():
+                _clear(home)
+                mark.touch()
+
+
 def is_overgrown(store: Store, files: int) -> bool:
     """Whether old versions far outnumber the files of the largest tree that it has served. This one has `files`."""
     (largest,) = store.db.execute("PRAGMA user_version").fetchone()

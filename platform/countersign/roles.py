@@ -17,10 +17,12 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import Error, connection
 
+from agents.erasing.retention import expire_all
 from agents.live import bus
 from agents.tasks import wake_interrupted
 from audit import rule_set
 from changes.git.eviction import disk_used, evict_mirrors
+from changes.search.purging import forget_erased
 from countersign import keeper
 from countersign.celery import app
 from countersign.monitoring.logs import capture_stray_output
@@ -29,6 +31,7 @@ from sandbox import reports
 from sandbox.eviction import evict_sandbox_caches
 from tenants.budgets.ledger import settle_orphans
 from tenants.outages import release_connection
+from tenants.proving import checkpoints, verifying
 from tenants.queue import leases, working
 from tenants.throttling import forget_old_tallies
 
@@ -49,9 +52,13 @@ class Process:
         if self._works:
             self._start_worker()
         _every(60, trim_caches)
+        _every(60, forget_erased)
         if self._schedules:
             _every(3600, lambda: call_command("clearsessions"))
             _every(3600, forget_old_tallies)
+            _every(settings.CHECKPOINT_SECONDS, checkpoints.sign_all)
+            _every(600, verifying.start_due)
+            _every(3600, expire_all)
         if self._works or self._schedules:  # it may wait for a lock, which the keeper must not
             _every(2, settle_orphans)
         # Workers sweep too, so that a run's recovery waits on no single process.

@@ -29,6 +29,8 @@ LEASE_SECONDS = environment.number("LEASE_SECONDS", 12, least=3, most=3600)
 DRAIN_SECONDS = environment.number("DRAIN_SECONDS", 8, most=3600)
 DATABASE_CONNECTIONS = environment.number("DATABASE_CONNECTIONS", 10, least=2, most=1000)
 CACHE_BYTES = environment.number("CACHE_MB", 10_240) * 2**20
+CHECKPOINT_SECONDS = environment.number("CHECKPOINT_SECONDS", 60, most=86_400)
+VERIFY_HOURS = environment.number("VERIFY_HOURS", 24, most=8760)
 EMBEDDING_MODEL = environment.text("EMBEDDING_MODEL")
 METRICS_TOKEN = environment.token("METRICS_TOKEN")
 IS_CLUSTER = bool(DATABASE_URL)
@@ -77,7 +79,7 @@ else:
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
             },
         }
     }
@@ -85,7 +87,10 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 2000}}}
 
-CELERY_IMPORTS = ["agents.tasks", "changes.repositories", "sandbox.checks", "sandbox.setups", "tenants.mail"]
+CELERY_IMPORTS = [
+    *("agents.tasks", "agents.erasing.orders", "agents.erasing.retention", "changes.receipts", "changes.repositories"),
+    *("sandbox.checks", "sandbox.setups", "tenants.mail", "tenants.proving.verifying", "tenants.proving.webhook"),
+]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"
 CELERY_WORKER_CONCURRENCY = WORKER_JOBS + 8  # a spare thread answers a ring even when there is no room

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from tenants.api import account, alerts, grants, identity, limits, links, members, sso, sso_logins, teams, tokens
+from tenants.api.proving import urls as proving_urls
 
 urlpatterns = [
     path("me", identity.Me.as_view()),
@@ -36,4 +37,5 @@ urlpatterns = [
     path("repos/<slug:id>/grants/<slug:grant_id>", grants.GrantDetail.as_view()),
     path("repos/<slug:id>/path-rules", grants.PathRuleList.as_view()),
     path("repos/<slug:id>/path-rules/<slug:rule_id>", grants.PathRuleDetail.as_view()),
+    *proving_urls.urlpatterns,
 ]

@@ -132,6 +132,7 @@ class Migration(migrations.Migration):
                 ),
                 ("message", models.TextField(blank=True)),
                 ("default_branch", models.CharField(blank=True, max_length=255)),
+                ("erasures", models.IntegerField(default=0)),
             ],
             options={
                 "permissions": [
@@ -189,6 +190,7 @@ class Migration(migrations.Migration):
                 ("member_runs", models.PositiveIntegerField(null=True)),
                 ("tenant_runs", models.PositiveIntegerField(null=True)),
                 ("sso_required", models.BooleanField(default=False)),
+                ("retention_days", models.PositiveIntegerField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),
@@ -350,6 +352,30 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE, related_name="team", to="auth.group"
                     ),
                 ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="SigningKey",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("verifier", models.CharField(max_length=200)),
+                ("sealed", tenants.models.SealedField(blank=True)),
+                ("retired_at", models.DateTimeField(null=True)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -617,6 +643,76 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Hold",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("session_id", models.CharField(blank=True, max_length=24)),
+                ("reason", models.CharField(max_length=500)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "placed_by",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="CheckpointHook",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("url", models.CharField(max_length=2000)),
+                ("delivered_size", models.BigIntegerField(default=0)),
+                ("delivered_at", models.DateTimeField(null=True)),
+                ("failing_since", models.DateTimeField(null=True)),
+                ("problem", models.TextField(blank=True)),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Alert",
             fields=[
                 (
@@ -684,6 +780,38 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Verification",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("records", models.BigIntegerField()),
+                ("checked", models.BigIntegerField(default=0)),
+                ("first_bad_seq", models.BigIntegerField(null=True)),
+                ("reason", models.TextField(blank=True)),
+                ("ended_at", models.DateTimeField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="MemberGrant",
             fields=[
                 (
@@ -735,6 +863,12 @@ class Migration(migrations.Migration):
             model_name="team",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_team_a_name"),
         ),
+        migrations.AddConstraint(
+            model_name="signingkey",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("retired_at", None)), fields=("tenant",), name="one_signing_key"
+            ),
+        ),
         migrations.AddIndex(
             model_name="secret",
             index=models.Index(fields=["tenant"], name="secrets_of_a_tenant"),
@@ -779,6 +913,10 @@ class Migration(migrations.Migration):
             model_name="identity",
             constraint=models.UniqueConstraint(fields=("member", "issuer"), name="one_subject_a_member"),
         ),
+        migrations.AddConstraint(
+            model_name="checkpointhook",
+            constraint=models.UniqueConstraint(fields=("tenant",), name="one_checkpoint_hook"),
+        ),
         migrations.AddIndex(
             model_name="budget",
             index=models.Index(fields=["tenant", "member"], name="budgets_of_a_tenant"),
@@ -790,5 +928,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="alert",
             constraint=models.UniqueConstraint(fields=("tenant", "key"), name="one_alert_a_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="verification",
+            constraint=models.UniqueConstraint(fields=("tenant",), name="one_verification"),
         ),
     ]

@@ -7,9 +7,11 @@ import pytest
 from django.db import connection, transaction
 
 from audit import chain
+from audit.checking import Verdict
 from audit.models import Record
+from audit.reading import proved
 from audit.redaction import Redactor
-from audit.verifier import Verdict
+from tests.audit.steps import verify
 from tests.support.api import Client, Session
 from tests.support.model import call
 from tests.support.waiting import wait_for
@@ -125,12 +127,12 @@ def test_an_action_that_is_undone_takes_its_record_with_it(owner):
         note(owner.tenant_id)
         raise ZeroDivisionError
     assert note(owner.tenant_id) == last + 1
-    assert chain.verify(owner.tenant_id) == Verdict(last + 1)
+    assert verify(owner.tenant_id) == Verdict(last + 1)
 
 
 def test_writers_at_once_leave_no_gap_and_a_reader_among_them_sees_no_fault(owner, make_tenant):
     tenants = [owner.tenant_id, make_tenant().tenant_id]
-    first = chain.verify(owner.tenant_id).records + 1
+    first = verify(owner.tenant_id).records + 1
 
     def write(tenant_id):
         try:
@@ -141,8 +143,8 @@ def test_writers_at_once_leave_no_gap_and_a_reader_among_them_sees_no_fault(owne
     with ThreadPoolExecutor(6) as pool:
         writers = [pool.submit(write, tenant_id) for tenant_id in tenants * 3]
         while not all(writer.done() for writer in writers):
-            assert chain.verify(owner.tenant_id).fault is None
-            chain.prove(owner.tenant_id, Record.objects.filter(tenant_id=owner.tenant_id).order_by("-seq")[:5])
+            assert verify(owner.tenant_id).fault is None
+            proved(owner.tenant_id, Record.objects.filter(tenant_id=owner.tenant_id).order_by("-seq")[:5])
     for index, tenant_id in enumerate(tenants):
         assert sorted(seq for writer in writers[index::2] for seq in writer.result()) == list(range(first, first + 60))
-        assert chain.verify(tenant_id) == Verdict(first + 59)
+        assert verify(tenant_id) == Verdict(first + 59)

@@ -7,8 +7,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.leaf import Leaf, canonical, digest_detail
 from audit.models import Record
+from audit.verifier.leaf import Leaf, canonical, digest_detail
 
 GOLDEN = (
     b'{"actor":"m1","detail_digest":"' + b"d" * 64 + b'","prev_hash":"' + b"0" * 64 + b'","run_id":null,"seq":1,'

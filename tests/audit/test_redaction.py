@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from audit.leaf import canonical
 from audit.models import Record
 from audit.redaction import MASK, Redactor
+from audit.verifier.leaf import canonical
 from tests.support.model import KEY, call
 
 TAIL = "a1B2c3D4e5F6g7H8i9J0"

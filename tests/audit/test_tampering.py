@@ -9,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit import chain
-from audit.leaf import digest_detail
 from audit.models import Head, Record
 from audit.redaction import Redactor
-from audit.verifier import Verdict, check_chain
+from audit.verifier.leaf import digest_detail
+from audit.verifier.links import Chain as Walk
 
 LENGTH = 8
 COLUMNS = ["time", "type", "actor", "run_id", "tool", "detail", "salt", "detail_digest", "prev_hash", "hash"]
@@ -92,8 +92,9 @@ def spoil(sample, spoiling):
 @given(spoiling=spoilings)
 def test_the_verifier_names_the_first_bad_record(sample, spoiling):
     records, first_bad = spoil(sample, spoiling)
-    verdict = check_chain([record.entry() for record in records], sample.head.seq, sample.head.hash)
-    assert (verdict.fault.seq, verdict.records) == (first_bad, first_bad - 1)
+    walk = Walk()
+    fault = next(filter(None, (walk.add(record.entry()) for record in records)), None)
+    assert (walk.size, fault.seq if fault else len(records) + 1) == (first_bad - 1, first_bad)
 
 
 @settings(max_examples=60)
@@ -107,8 +108,7 @@ def test_the_route_and_a_page_name_it_too(sample, spoiling, order):
 
 
 def test_a_whole_chain_verifies(sample):
-    sample.store(records := sample.records())
-    assert check_chain([record.entry() for record in records], LENGTH, sample.head.hash) == Verdict(LENGTH)
+    sample.store(sample.records())
     assert sample.owner.get("/api/audit/verify") == {
         "ok": True,
         "records": LENGTH,

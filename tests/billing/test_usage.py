@@ -12,6 +12,7 @@ from agents.billing import exporting
 from agents.billing.calls import Payer
 from agents.models import Run
 from tenants.scoping import tenant_scope
+from tenants.spreadsheets import as_text
 from tests.support.model import Gate, Reply, call, chunk, error, say
 
 NOON = "2026-03-01T12:00Z"
@@ -184,9 +185,9 @@ def test_an_export_has_every_call_once_keeps_text_as_text_and_is_recorded(owner,
 
 @pytest.mark.parametrize("text", ["=1+1", "+1", "-x", "@a", "\tx", " =1", "＝1", "007", "1/2", "12e3", "TRUE", "'a"])
 def test_what_a_spreadsheet_would_run_or_rewrite_is_marked_as_text(text):
-    assert exporting.as_text(text) == f"'{text}"
+    assert as_text(text) == f"'{text}"
 
 
 def test_ordinary_text_is_left_alone_but_for_a_formula_after_a_semicolon():
     texts = ["Fix a-b = c; then rest", "修复", "4o-mini", "a;=1+1"]
-    assert list(map(exporting.as_text, texts)) == [*texts[:3], "a;'=1+1"]
+    assert list(map(as_text, texts)) == [*texts[:3], "a;'=1+1"]

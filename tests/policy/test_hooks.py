@@ -1,6 +1,5 @@
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from standardwebhooks.webhooks import Webhook
@@ -9,32 +8,16 @@ from agents.running import log
 from tests.changes.steps import read, write
 from tests.policy.steps import add_rule, answer, command, waiting
 from tests.support.model import calls
+from tests.support.receiver import receiving
 
 ALLOW = 200, '{"decision": "allow"}'
 VETO = 200, '{"decision": "deny", "reason": "Not today."}'
 
 
-class Receiver(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.received.append((body, dict(self.headers)))
-        status, text = self.server.answer(json.loads(body))
-        self.send_response(status)
-        self.send_header("Location", self.server.url)
-        self.end_headers()
-        self.wfile.write(text.encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def receiver():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
-        server.url, server.received, server.answer = f"http://127.0.0.1:{server.server_port}/", [], lambda _: ALLOW
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    with receiving(lambda _: ALLOW) as server:
         yield server
-        server.shutdown()
 
 
 def add_hook(owner, when="before", expect=201, **fields):

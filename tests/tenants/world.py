@@ -166,6 +166,22 @@ class World:
                 session_id=self.other.session, run_id=self.other.run, status="denied", **call
             ).id
 
+    def commit(self):
+        """By the owner, so that nobody who is tried has any part in it."""
+        if not hasattr(self, "_commit"):
+            change = self.owner.open_session(self._repo).change
+            change.stage("signed.txt", "text\n")
+            self._commit = change.commit_all(branch="signed")["commit"]
+        return self._commit
+
+    def hold(self):
+        return self._make("holds", member_id=self.invited(), reason="Litigation")
+
+    def erasure(self):
+        if not hasattr(self, "_erasure"):
+            self._erasure = self._make("erasures", member_id=self.invited())
+        return self._erasure
+
     def own_session(self):
         wait_for(lambda: not self._stored(self.caller).busy, "the session to be idle")
         return self.caller.session

@@ -1,10 +1,7 @@
-from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from asgiref.sync import sync_to_async
 from django.http import StreamingHttpResponse
 from django.utils import timezone
-from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -18,9 +15,8 @@ from agents.billing.models import ModelCall
 from agents.billing.reports import CALL_COLUMNS, call_rows, group_rows, groups_of
 from agents.billing.totals import Totals, total_of
 from tenants.api.base import Fields, TenantView, parse
-from tenants.outages import release_connection
+from tenants.api.downloads import CSV, download
 from tenants.recording import record
-from tenants.scoping import tenant_scope
 
 
 class UsageTotalsSerializer(TokenCountsSerializer):
@@ -128,22 +124,4 @@ class UsageExport(TenantView):
         name = f"usage-by-{group_by or 'call'}-{timezone.now().astimezone(zone).date()}.csv"
         record("usage:export", {"name": name, **{key: str(value) for key, value in query.items()}}, actor=member)
         pieces = groups_csv(calls, group_by, zone, member) if group_by else calls_csv(calls, zone, member)
-        return StreamingHttpResponse(
-            _streamed(pieces, member.tenant_id),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": content_disposition_header(True, name)},
-        )
-
-
-async def _streamed(pieces: Iterator[str], tenant_id: str) -> AsyncIterator[str]:
-    """Django would read a plain iterator to its end before sending any of it."""
-
-    def take() -> str | None:
-        try:
-            with tenant_scope(tenant_id):
-                return next(pieces, None)
-        finally:
-            release_connection()
-
-    while (piece := await sync_to_async(take)()) is not None:
-        yield piece
+        return download(pieces, name, CSV)

@@ -5,6 +5,7 @@ from rest_framework.response import Response
 
 from agents import reviewing
 from agents.api.fields import Prose
+from agents.api.proving.commits import ReceiptSerializer
 from agents.review.committing import plan_commit
 from changes.review import access_change
 from tenants.api.base import Fields, TenantView, parse
@@ -35,6 +36,7 @@ class CommitInputSerializer(Fields):
 class RevertedSerializer(Fields):
     commit = serializers.CharField()
     branch = serializers.CharField()
+    receipt = ReceiptSerializer()
 
 
 class CommittedSerializer(RevertedSerializer):
@@ -69,17 +71,10 @@ class Commit(TenantView):
 
     @extend_schema(request=CommitInputSerializer, responses=CommittedSerializer)
     def post(self, request: Request, id: str) -> Response:
-        """Pushes the accepted hunks as one commit by you."""
+        """Pushes the accepted hunks as one signed commit by you, and then its receipt."""
         change, rights = access_change(self.member, id, Level.COMMIT)
-        intent, following = reviewing.commit(change, **parse(CommitInputSerializer, request.data), rights=rights)
-        return Response(
-            {
-                "commit": intent.commit,
-                "branch": intent.branch,
-                "change_id": change.id,
-                "next_change_id": following.id,
-            }
-        )
+        landed = reviewing.commit(change, **parse(CommitInputSerializer, request.data), rights=rights)
+        return Response(CommittedSerializer(landed, context={"request": request}).data)
 
 
 class Revert(TenantView):
@@ -89,4 +84,4 @@ class Revert(TenantView):
     def post(self, request: Request, id: str) -> Response:
         """Pushes a new commit that undoes this change's."""
         change, rights = access_change(self.member, id, Level.COMMIT)
-        return Response(RevertedSerializer(reviewing.revert(change, rights=rights)).data)
+        return Response(RevertedSerializer(reviewing.revert(change, rights=rights), context={"request": request}).data)

@@ -11,13 +11,13 @@ from django.core.management.color import no_style
 from django.db import connection, transaction
 from django.db.models import F
 
-from audit import chain
 from audit.models import Head
 from countersign import storage
 from countersign.backups import archive, rows, schema
 from tenants import sealing
 from tenants.models import Job, Tenant
 from tenants.problems import Conflict
+from tenants.proving.verifying import verify
 from tenants.recording import record
 from tenants.scoping import across_tenants, tenant_scope
 
@@ -111,4 +111,9 @@ def _load(path: Path, header: archive.Header) -> None:
 def _broken_chains() -> list[str]:
     slugs = dict(Tenant.objects.values_list("id", "slug"))
     ids = sorted({*slugs, *Head.objects.values_list("pk", flat=True)})
-    return [f"The chain of {slugs.get(id, id)} is broken. {fault}" for id in ids if (fault := chain.verify(id).fault)]
+    broken = []
+    for id in ids:
+        with tenant_scope(id):
+            if fault := verify().fault:
+                broken.append(f"The chain of {slugs.get(id, id)} is broken. {fault}")
+    return broken

@@ -2,7 +2,7 @@
 
 import typer
 
-from countersign.cli import audit, backups, cluster, database, doctor, keys, tenants, up
+from countersign.cli import audit, backups, cluster, commits, database, doctor, keys, tenants, up, watch
 
 app = typer.Typer(
     help="A self-hosted platform for coding agents.", no_args_is_help=True, pretty_exceptions_enable=False
@@ -16,4 +16,6 @@ app.command()(backups.restore)
 app.add_typer(tenants.tenant, name="tenant")
 app.add_typer(tenants.user, name="user")
 app.add_typer(keys.app, name="key")
+app.command()(commits.verify_commit)
+audit.app.command()(watch.watch)
 app.add_typer(audit.app, name="audit")

@@ -8,7 +8,7 @@ from django.db import IntegrityError
 from django.http import HttpRequest, JsonResponse
 from rest_framework.exceptions import APIException, ValidationError
 
-from audit.chain import BrokenChain
+from audit.reading import BrokenChain
 from tenants.api.errors import PROBLEM_JSON, describe_error, problem_body, record_denial
 from tenants.outages import is_outage
 from tenants.problems import Problem

@@ -2,8 +2,8 @@
 
 import pytest
 
-from audit.leaf import digest_detail
 from audit.models import Record
+from audit.verifier.leaf import digest_detail
 from tests.support.model import call
 
 

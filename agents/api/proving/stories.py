@@ -1,15 +1,18 @@
 from typing import get_args
 
+from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.runs import COST, FailureSerializer, TokenCountsSerializer
-from agents.stories import open_story
+from agents.provenance.bundles import write_bundle
+from agents.provenance.stories import open_story
 from audit.api import AuditRecordSerializer
 from changes.recorded import Omission
 from tenants.api.base import Fields, TenantView
+from tenants.api.downloads import JSON_LINES, attachment
 
 
 class RecordedDiffSerializer(Fields):
@@ -34,7 +37,8 @@ class StorySerializer(Fields):
     member_id = serializers.CharField(source="opening.actor")
     repo_id = serializers.CharField(source="asked.repo_id", allow_null=True)
     prompt = serializers.CharField(source="asked.prompt", help_text="Empty if the run only compacted.")
-    status = serializers.ChoiceField(["running", "succeeded", "failed", "stopped"])
+    erased = serializers.BooleanField(help_text="Then its records show only when they were written, and by whom.")
+    status = serializers.ChoiceField(["running", "succeeded", "failed", "stopped"], allow_null=True)
     error = FailureSerializer(allow_null=True)
     started_at = serializers.CharField(source="opening.time")
     ended_at = serializers.CharField(source="ending.time", allow_null=True)
@@ -60,3 +64,13 @@ class RunStory(TenantView):
     def get(self, request: Request, id: str) -> Response:
         """A run as one story, from proved records. Opening another member's is recorded."""
         return Response(StorySerializer(open_story(id, reader=self.member)).data)
+
+
+class RunBundle(TenantView):
+    needs = "audit"
+
+    @extend_schema(responses={(200, "application/jsonl"): str})
+    def get(self, request: Request, id: str) -> HttpResponse:
+        """A run's records, and the later ones on its change, with their proofs. For `audit verify --file`."""
+        bundle = write_bundle(id, reader=self.member)
+        return HttpResponse(bundle, content_type=JSON_LINES, headers=attachment(f"run-{id}.bundle.jsonl"))

@@ -1,7 +1,6 @@
 """A run as one story, told from proved audit records alone, so that it outlives its session."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -9,8 +8,8 @@ from typing import Any
 
 from agents.billing.totals import TOKENS, Totals
 from agents.models import Run
-from audit import chain
 from audit.models import Record
+from audit.reading import proved, records_of
 from changes.models import Change
 from changes.recorded import RecordedDiff, recorded_diffs
 from tenants.access import not_found
@@ -22,18 +21,6 @@ STEPS = (
     *("tool:call", "tool:deny", "tool:result", "approval:decide"),
 )
 SIGNINGS = ("change:decide", "change:commit", "change:revert")
-_PROVED_AT_ONCE = 1000
-
-
-def _detail(entry: Record) -> dict[str, Any]:
-    return dict(json.loads(entry.detail))
-
-
-def _proved(tenant_id: str, records: Iterable[Record]) -> list[Record]:
-    found = list(records)
-    for start in range(0, len(found), _PROVED_AT_ONCE):
-        chain.prove(tenant_id, found[start : start + _PROVED_AT_ONCE])
-    return found
 
 
 @dataclass(frozen=True)
@@ -44,24 +31,28 @@ class Story:
     records: Sequence[Record]
 
     def _details(self, *types: str) -> list[dict[str, Any]]:
-        return [_detail(entry) for entry in self.records if entry.type in types]
+        return [entry.facts for entry in self.records if entry.type in types and entry.detail]
 
     @cached_property
     def asked(self) -> dict[str, Any]:
         """A run that only compacts has no prompt, and touches no repository."""
-        return _detail(self.opening) if self.opening.type == "agent.prompt" else {"prompt": "", "repo_id": None}
+        return {"prompt": "", "repo_id": None} | (self.opening.facts if self.opening.type == "agent.prompt" else {})
+
+    @property
+    def erased(self) -> bool:
+        return any(entry.detail is None for entry in self.records)
 
     @cached_property
     def ending(self) -> Record | None:
         return next((entry for entry in self.records if entry.type == "agent.end"), None)
 
     @property
-    def status(self) -> str:
-        return str(_detail(self.ending)["status"]) if self.ending else "running"
+    def status(self) -> str | None:
+        return self.ending.facts.get("status") if self.ending else "running"
 
     @property
     def error(self) -> dict[str, str] | None:
-        return _detail(self.ending)["error"] if self.ending else None
+        return self.ending.facts.get("error") if self.ending else None
 
     @cached_property
     def session_id(self) -> str | None:
@@ -102,15 +93,19 @@ class Story:
         return recorded_diffs(self._edits, self.asked["repo_id"], self.reader)
 
     @property
+    def change_ids(self) -> set[str]:
+        """Those that it worked on, and the others of their sessions, to which pending hunks move."""
+        own = {entry.subject for entry in self.records if entry.subject}
+        sessions = Change.objects.filter(pk__in=own).values("session_id")
+        return own | set(Change.objects.filter(session_id__in=sessions).values_list("id", flat=True))
+
+    @property
     def signings(self) -> list[Record]:
         """By path and not by hunk: a hunk's id changes when it is edited again, or outlives a commit."""
         paths = {path for edit in self._edits for path in (edit["path"], edit["old_path"])}
-        changes = {edit["change_id"] for edit in self._edits}
-        sessions = Change.objects.filter(pk__in=changes).values("session_id")
-        changes.update(Change.objects.filter(session_id__in=sessions).values_list("id", flat=True))
-        later = Record.objects.filter(tenant_id=self.reader.tenant_id, type__in=SIGNINGS, seq__gt=self.opening.seq)
-        mentions = later.filter(detail__regex=f'"change_id":"({"|".join(changes)})"').order_by("seq")
-        return [entry for entry in _proved(self.reader.tenant_id, mentions) if paths & _paths_in(_detail(entry))]
+        later = records_of(self.reader.tenant_id).filter(subject__in=self.change_ids, seq__gt=self.opening.seq)
+        mentions = later.filter(type__in=SIGNINGS).order_by("seq")
+        return [entry for entry in proved(self.reader.tenant_id, mentions) if paths & _paths_in(entry.facts)]
 
 
 def _billed(call: dict[str, Any]) -> Totals:
@@ -125,13 +120,13 @@ def _billed(call: dict[str, Any]) -> Totals:
 
 
 def _paths_in(detail: dict[str, Any]) -> set[str]:
-    return set(detail["paths"]) if "commit" in detail else {hunk["path"] for hunk in detail["hunks"]}
+    return set(detail["paths"]) if "commit" in detail else {hunk["path"] for hunk in detail.get("hunks", ())}
 
 
 def open_story(run_id: str, *, reader: Member) -> Story:
     """Opening someone else's is itself recorded, before any of it is told."""
-    stored = Record.objects.filter(tenant_id=reader.tenant_id, run_id=run_id).order_by("seq")
-    records = _proved(reader.tenant_id, stored)
+    stored = records_of(reader.tenant_id).filter(run_id=run_id).order_by("seq")
+    records = proved(reader.tenant_id, stored)
     if not records:
         raise not_found("run")
     opening = next((entry for entry in records if entry.type == "agent.prompt"), records[0])

@@ -1,21 +1,26 @@
 """The bytes that are hashed. Stored records depend on them, so a change needs a new `v`."""
 
 import hashlib
-import json
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
+import orjson
 import rfc8785
+
+from audit.verifier.merkle import hash_leaf
 
 VERSION = 1
 NO_PREVIOUS = "0" * 64
-# With ASCII keys, and values that are text, null or whole numbers, this is RFC 8785 and several times quicker.
-_flat = json.JSONEncoder(ensure_ascii=False, sort_keys=True, separators=(",", ":")).encode
 
 
 def canonical(value: Any) -> bytes:
     return rfc8785.dumps(value)
+
+
+def nearly_canonical(value: Any) -> bytes:
+    """Far quicker, and the same unless there is a fraction, or a key beyond the first 65,536 characters."""
+    return orjson.dumps(value, option=orjson.OPT_SORT_KEYS)
 
 
 def format_time(moment: datetime) -> str:
@@ -24,10 +29,10 @@ def format_time(moment: datetime) -> str:
 
 def digest_detail(salt: str, detail: str) -> str:
     """The salt keeps a short detail from being guessed from its digest once both are erased."""
-    return hashlib.sha256(salt.encode() + detail.encode()).hexdigest()
+    return hashlib.sha256((salt + detail).encode()).hexdigest()
 
 
-@dataclass(frozen=True)
+@dataclass
 class Leaf:
     tenant: str
     seq: int
@@ -40,8 +45,7 @@ class Leaf:
     prev_hash: str
 
     def encode(self) -> bytes:
-        return _flat({"v": VERSION, **vars(self)}).encode()
+        return nearly_canonical({"v": VERSION, **vars(self)})
 
     def hash(self) -> str:
-        """The RFC 6962 leaf hash."""
-        return hashlib.sha256(b"\x00" + self.encode()).hexdigest()
+        return hash_leaf(self.encode()).hex()

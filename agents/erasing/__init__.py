@@ -1,0 +1,1 @@
+"""Takes content away for good, on the record, and leaves every proof valid."""

@@ -1,0 +1,95 @@
+"""Takes an owner's order to erase, and carries it out in a worker."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from agents.erasing.models import Erasure
+from agents.erasing.removing import Order, check_free, check_session_free, erase_records, erase_session
+from agents.models import Session
+from agents.sessions import check_at_rest
+from audit.erasing import erasable
+from audit.models import Record
+from audit.reading import BrokenChain
+from changes.models import Review
+from tenants.holds import check_not_held
+from tenants.models import Hold, Member
+from tenants.problems import NotFound, Problem
+from tenants.queue import jobs
+from tenants.queue.leases import Lease, Postponed
+from tenants.queue.working import draining, handles
+from tenants.recording import record
+
+ERASE_JOB = "erase"
+
+
+def _sessions(erasure: Erasure) -> QuerySet[Session]:
+    return Session.objects.filter(Q(member=erasure.member_id) if erasure.member_id else Q(pk=erasure.session_id))
+
+
+def _own_records(erasure: Erasure) -> list[QuerySet[Record]]:
+    """What a member did outside their sessions, and the address that they were invited at."""
+    if not (id := erasure.member_id):
+        return []
+    stored = erasable(erasure.tenant_id)
+    return [
+        stored.filter(actor=id).exclude(type="member:invite"),
+        stored.filter(type="member:invite", detail__contains=id),
+    ]
+
+
+@transaction.atomic
+def order_erasure(member_id: str | None, session_id: str | None, reason: str, *, actor: Member) -> Erasure:
+    """What would stop it halfway is refused now."""
+    erasure = Erasure.objects.create(member_id=member_id, session_id=session_id or "", reason=reason, ordered_by=actor)
+    sessions = _sessions(erasure)
+    for session in sessions.filter(Q(busy=True) | Q(change__intent__isnull=False)):
+        check_at_rest(session)
+    check_not_held([member_id], sessions.values("id"))
+    if Hold.objects.exists():
+        for id in sessions.values_list("id", flat=True):
+            check_session_free(id)
+        for records in _own_records(erasure):
+            check_free(records, sessions.none())
+    jobs.add(ERASE_JOB, erasure.id)
+    detail = {"erasure_id": erasure.id, "member_id": member_id, "session_id": session_id, "reason": reason}
+    record("erasure:request", detail, actor=actor)
+    return erasure
+
+
+@handles(ERASE_JOB)
+def work(lease: Lease) -> None:
+    row = Erasure.objects.filter(pk=lease.job.subject_id, status=Erasure.Status.RUNNING)
+    if (erasure := row.select_related("ordered_by").first()) is None:
+        return
+    status, problem = Erasure.Status.DONE, ""
+    try:
+        for sessions, records in _carry_out(erasure):
+            row.update(sessions=F("sessions") + sessions, records=F("records") + records)
+            lease.check()
+            if draining.is_set():
+                raise Postponed
+    except (Problem, BrokenChain) as error:
+        status, problem = Erasure.Status.FAILED, f"It stopped before its end. {error} Then order it again."
+    with transaction.atomic():
+        row.update(status=status, problem=problem, ended_at=timezone.now())
+        record("erasure:end", {"erasure_id": erasure.id, "status": status, "reason": problem}, actor=erasure.ordered_by)
+
+
+def _carry_out(erasure: Erasure) -> Iterator[tuple[int, int]]:
+    """Yields how many more sessions and records are erased."""
+    order = Order(erasure.ordered_by, {"erasure_id": erasure.id})
+    for id in list(_sessions(erasure).values_list("id", flat=True)):
+        with suppress(NotFound):  # its repository was disconnected meanwhile
+            yield from ((0, count) for count in erase_session(id, order))
+            yield 1, 0
+    for records in _own_records(erasure):
+        yield from ((0, count) for count in erase_records(records, order))
+    if erasure.member_id:
+        with transaction.atomic():
+            Review.objects.filter(author=erasure.member_id).delete()
+            Member.objects.filter(pk=erasure.member_id, joined=True).update(invited_email="")
+            check_not_held([erasure.member_id], ())

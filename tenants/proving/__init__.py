@@ -1,0 +1,1 @@
+"""Makes a tenant's record provable: its keys, its checkpoints, where they are sent, and regular verification."""

@@ -1,0 +1,25 @@
+from tests.tenants.permissions.standings import ADMINS, AUDITORS, COMMITTERS, EVERYONE, OWNERS, READERS, Row
+
+ROWS = [
+    *(Row(f"GET /api/audit/{name}", AUDITORS) for name in ("status", "checkpoint", "key", "feed", "export")),
+    Row("GET /api/audit/csv?type=tenant:create", AUDITORS),
+    Row("GET /api/audit/proofs/inclusion?seq=1", AUDITORS),
+    Row("GET /api/audit/proofs/consistency?old_size=1", AUDITORS),
+    Row("GET /api/audit/runs/{other_run}/bundle", AUDITORS),
+    Row("GET /api/audit/commits/{commit}", AUDITORS),
+    Row("POST /api/audit/verifications", AUDITORS, 202),
+    Row("GET /api/audit/keys", EVERYONE),
+    Row("GET /api/audit/allowed-signers", EVERYONE),
+    Row("POST /api/audit/keys/rotate", OWNERS, 201),
+    Row("PUT /api/audit/webhook", ADMINS, 400),
+    Row("DELETE /api/audit/webhook", ADMINS, 204),
+    Row("GET /api/repos/{repo}/blame?path=a.txt", READERS),
+    Row("GET /api/commits/{commit}", READERS | AUDITORS),
+    Row("GET /api/commits/{commit}/receipt", READERS | AUDITORS),
+    Row("POST /api/commits/{commit}/receipt", COMMITTERS),
+    *(Row(f"GET /api/{name}", AUDITORS) for name in ("retention", "holds", "erasures", "erasures/{erasure}")),
+    Row("PUT /api/retention", OWNERS, body={"days": None}),
+    Row("POST /api/holds", OWNERS, 201, {"member_id": "{invited}", "reason": "Litigation"}),
+    Row("DELETE /api/holds/{hold}", OWNERS, 204),
+    Row("POST /api/erasures", OWNERS, 201, {"member_id": "{invited}"}),
+]
