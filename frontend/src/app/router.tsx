@@ -30,10 +30,19 @@ const pages = [
   page("alerts", () => import("@/features/alerts/AlertsPage"), "AlertsPage"),
   page("usage", () => import("@/features/usage/UsagePage"), "UsagePage"),
   page("reviews", () => import("@/features/review/InboxPage"), "InboxPage"),
+  page("commits/:id", () => import("@/features/provenance/CommitPage"), "CommitPage"),
   page("approvals", () => import("@/features/approvals/ApprovalsPage"), "ApprovalsPage"),
   {
     element: <RequirePermission permission="audit" />,
-    children: [page("audit", () => import("@/features/audit/AuditPage"), "AuditPage")],
+    children: [
+      page("audit", () => import("@/features/audit/AuditPage"), "AuditPage"),
+      page("audit/proof", () => import("@/features/proof/ProofPage"), "ProofPage"),
+      page(
+        "settings/retention",
+        () => import("@/features/retention/RetentionPage"),
+        "RetentionPage",
+      ),
+    ],
   },
   { path: "settings", element: <Navigate to="repos" replace /> },
   page("settings/budgets", () => import("@/features/budgets/BudgetsPage"), "BudgetsPage"),

@@ -26,7 +26,7 @@ export function AlertsPage() {
   );
   const empty = (
     <EmptyState icon={TriangleAlert} title={t("No alerts")}>
-      {t("One appears here when a budget runs low or a command hits a limit.")}
+      {t("One appears here when a budget runs low, a command hits a limit or the record fails.")}
     </EmptyState>
   );
   return (
@@ -64,6 +64,11 @@ function AlertRow({ alert }: { alert: Alert }) {
           {alert.kind === "budget" && (
             <Link to="/settings/budgets" className={LINK}>
               {t("Budgets and limits")}
+            </Link>
+          )}
+          {canAudit && alert.kind === "audit" && (
+            <Link to="/audit" className={LINK}>
+              {t("View the record")}
             </Link>
           )}
           {canAudit && typeof run_id === "string" && (

@@ -1,6 +1,6 @@
 import type { Budget } from "@/features/budgets/api";
 import { budgetName } from "@/features/budgets/names";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { dollars } from "@/ui/format";
 import type { Alert } from "./api";
 
@@ -24,6 +24,7 @@ export function describeAlert({ kind, facts, message }: Alert): string {
     const cause = KILLS[limit];
     if (repo && cause) return t("A command in {repo} was killed for its {cause}.", { repo, cause });
   }
+  if (kind === "audit" && facts.first_bad_seq) return translateProblem("audit_broken", message);
   if (kind !== "budget") return message;
   const { scope, period, subject, percent, spent, limit } = facts as BudgetFacts;
   const values = {

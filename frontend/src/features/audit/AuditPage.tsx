@@ -1,15 +1,20 @@
-import { useInfiniteQuery } from "@tanstack/react-query";
-import { RefreshCw, ScrollText, ShieldCheck } from "lucide-react";
+import { useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { Download, FileJson, RefreshCw, ScrollText, Sheet, ShieldCheck } from "lucide-react";
 import { useSearchParams } from "react-router";
+import { download } from "@/api/download";
 import { hasCode } from "@/api/problem";
+import { statusQuery, useVerify } from "@/features/proof/api";
+import { Standing } from "@/features/proof/Standing";
+import { CommitBox } from "@/features/provenance/CommitBox";
 import { t } from "@/i18n";
 import { Button, IconButton } from "@/ui/Button";
 import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
 import { LoadMore } from "@/ui/LoadMore";
+import { Menu, MenuItem } from "@/ui/Menu";
 import { ErrorNotice, Notice } from "@/ui/Notice";
 import { List, Page } from "@/ui/Page";
-import { recordsQuery, useVerify } from "./api";
+import { type AuditFilter, recordsQuery } from "./api";
 import { Filters, useAuditFilter } from "./Filters";
 import { RecordRow } from "./RecordRow";
 import { StoryPage } from "./StoryPage";
@@ -22,7 +27,9 @@ export function AuditPage() {
 function Records() {
   const { filter } = useAuditFilter();
   const query = useInfiniteQuery(recordsQuery(filter));
+  const status = useQuery(statusQuery);
   const verify = useVerify();
+  const verifying = verify.isPending || status.data?.verification?.status === "running";
   const broken = hasCode(query.error, "audit_broken") ? query.error : null;
 
   const empty = (
@@ -34,22 +41,24 @@ function Records() {
     <Page
       wide
       title={t("Audit")}
-      description={t(
-        "Everything that members and their agents did. Each record holds the hash of the one before it.",
-      )}
+      description={t("All that members and their agents did, chained and signed.")}
       action={
-        <Button
-          variant="primary"
-          icon={ShieldCheck}
-          busy={verify.isPending}
-          onClick={() => verify.mutate(undefined, { onSuccess: () => query.refetch() })}
-        >
-          {t("Verify")}
-        </Button>
+        <div className="flex flex-wrap gap-2">
+          <CommitBox />
+          <Exports filter={filter} />
+          <Button
+            variant="primary"
+            icon={ShieldCheck}
+            busy={verifying}
+            onClick={() => verify.mutate()}
+          >
+            {t("Verify")}
+          </Button>
+        </div>
       }
     >
       <ErrorNotice error={verify.error} />
-      {verify.data && <Verdict verdict={verify.data} />}
+      <Loaded query={status}>{(data) => <Standing status={data} />}</Loaded>
       <div className="flex flex-col gap-3">
         <Filters>
           <IconButton
@@ -89,21 +98,15 @@ function Records() {
   );
 }
 
-function Verdict({ verdict }: { verdict: NonNullable<ReturnType<typeof useVerify>["data"]> }) {
-  return verdict.ok ? (
-    <Notice tone="good" title={t("The chain is whole")}>
-      {t(
-        "All {records, number} records match their hashes. None was changed, removed or reordered.",
-        { records: verdict.records },
-      )}
-    </Notice>
-  ) : (
-    <Notice
-      tone="bad"
-      title={t("The chain is broken at record {seq}", { seq: String(verdict.first_bad_seq) })}
-    >
-      <p>{verdict.reason}</p>
-      <p>{t("Tell the operator of this server, who can compare its database with a backup.")}</p>
-    </Notice>
+function Exports({ filter }: { filter: AuditFilter }) {
+  return (
+    <Menu trigger={<Button icon={Download}>{t("Export")}</Button>}>
+      <MenuItem icon={FileJson} onSelect={() => download("/api/audit/export")}>
+        {t("Everything, to verify offline")}
+      </MenuItem>
+      <MenuItem icon={Sheet} onSelect={() => download("/api/audit/csv", { ...filter })}>
+        {t("The records that match, as CSV")}
+      </MenuItem>
+    </Menu>
   );
 }

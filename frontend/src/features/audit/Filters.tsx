@@ -10,6 +10,13 @@ import { Input, Select } from "@/ui/Form";
 import { isSendKey } from "@/ui/keys";
 import { type AuditFilter, recordTypesQuery, useActorName } from "./api";
 
+/** At the start of a day in the reader's time zone, or of a later one. */
+function midnight(day: string | undefined, daysLater: number): string | undefined {
+  const moment = new Date(`${day}T00:00`);
+  moment.setDate(moment.getDate() + daysLater);
+  return moment.getFullYear() >= 2000 ? moment.toISOString() : undefined;
+}
+
 /** The filter lives in the address, so a view can be linked to and survives a reload. */
 export function useAuditFilter() {
   const [search, setSearch] = useSearchParams();
@@ -19,9 +26,11 @@ export function useAuditFilter() {
     type: read("type"),
     tool: read("tool"),
     actor: read("actor"),
+    since: midnight(read("from"), 0),
+    until: midnight(read("to"), 1),
   };
 
-  function set(name: "run" | "type" | "tool" | "actor", value: string) {
+  function set(name: "run" | "type" | "tool" | "actor" | "from" | "to", value: string) {
     if (value === (read(name) ?? "")) return;
     const next = new URLSearchParams(search);
     if (value) next.set(name, value);
@@ -29,11 +38,16 @@ export function useAuditFilter() {
     setSearch(next);
   }
 
-  return { filter, set, clear: () => setSearch({}) };
+  return { filter, read, set, clear: () => setSearch({}) };
 }
 
+const DAYS = [
+  { name: "from", label: t("First day") },
+  { name: "to", label: t("Last day") },
+] as const;
+
 export function Filters({ children }: { children: ReactNode }) {
-  const { filter, set, clear } = useAuditFilter();
+  const { filter, read, set, clear } = useAuditFilter();
   const { data: types = [] } = useQuery(recordTypesQuery);
   const { data: members = [] } = useQuery(membersQuery);
   const nameOf = useActorName();
@@ -61,6 +75,18 @@ export function Filters({ children }: { children: ReactNode }) {
         nameOf={nameOf}
         onChange={(to) => set("actor", to)}
       />
+      {DAYS.map(({ name, label }) => (
+        <Input
+          key={name}
+          type="date"
+          aria-label={label}
+          title={label}
+          max="9998-12-31"
+          value={read(name) ?? ""}
+          onChange={(event) => set(name, event.target.value)}
+          className="w-34! max-sm:grow"
+        />
+      ))}
       <Input
         key={filter.run_id}
         aria-label={t("Run")}
@@ -93,7 +119,7 @@ function Choice({ label, any, nameOf = String, value = "", options, onChange }: 
   return (
     <Select
       aria-label={label}
-      className="w-40 max-sm:grow"
+      className="w-36 max-sm:grow"
       value={value}
       onChange={(event) => onChange(event.target.value)}
     >

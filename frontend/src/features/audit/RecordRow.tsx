@@ -19,13 +19,16 @@ export const clock = new Intl.DateTimeFormat(language, {
   hourCycle: "h23",
 });
 
+const HAS_STORY = ["change:commit", "change:revert", "change:receipt", "receipt:push"];
+
 function toneOf(type: string): Tone {
   if (/:deny$|:block$|fail/.test(type)) return "bad";
   if (type === "change:commit" || type === "change:revert") return "good";
   return type.startsWith("agent.") ? "accent" : "neutral";
 }
 
-export function RecordRow({ record }: { record: AuditRecord }) {
+/** `brief` leaves out the hash, for a list that shares its width. */
+export function RecordRow({ record, brief }: { record: AuditRecord; brief?: boolean }) {
   const actor = useActorName()(record.actor);
   const [open, setOpen] = useState(false);
   return (
@@ -42,19 +45,22 @@ export function RecordRow({ record }: { record: AuditRecord }) {
           </span>
           <span className="flex min-w-0 flex-1 items-center gap-2">
             <span className="truncate">{summarise(record)}</span>
-            {record.detail.scripted === true && <ScriptedBadge quiet />}
+            {record.detail?.scripted === true && <ScriptedBadge quiet />}
+            {!record.detail && <Badge tone="quiet">{t("Erased")}</Badge>}
           </span>
           <span className="w-24 truncate text-muted max-md:hidden">{actor}</span>
           <time dateTime={record.time} className="text-sm text-faint tabular-nums max-sm:hidden">
             {clock.format(new Date(record.time))}
           </time>
-          <code className="text-sm text-faint max-xl:hidden">{shortHash(record.hash)}</code>
+          {!brief && (
+            <code className="text-sm text-faint max-xl:hidden">{shortHash(record.hash)}</code>
+          )}
         </summary>
         {open && <RecordDetail record={record} />}
       </details>
       {record.run_id && (
         <Link
-          to={`?story=${record.run_id}`}
+          to={`/audit?story=${record.run_id}`}
           aria-label={t("Open the story of this run")}
           title={t("Open the story of this run")}
           className={`${buttonClass({ variant: "ghost", size: "sm" }, true)} absolute top-1.25 right-1.5`}
@@ -68,6 +74,7 @@ export function RecordRow({ record }: { record: AuditRecord }) {
 
 export function RecordDetail({ record }: { record: AuditRecord }) {
   const actor = useActorName()(record.actor);
+  const commit = record.detail?.commit;
   return (
     <div className="flex flex-col gap-3 border-t px-4 py-3 sm:pl-9.5">
       <dl className="grid grid-cols-[auto_1fr] gap-x-4 gap-y-1 text-sm">
@@ -77,15 +84,30 @@ export function RecordDetail({ record }: { record: AuditRecord }) {
         </Fact>
         {record.run_id && (
           <Fact name={t("Run")}>
-            <Link to={`?run=${record.run_id}`} className="link" title={t("Show only this run")}>
+            <Link
+              to={`/audit?run=${record.run_id}`}
+              className="link"
+              title={t("Show only this run")}
+            >
               {record.run_id}
+            </Link>
+          </Fact>
+        )}
+        {typeof commit === "string" && HAS_STORY.includes(record.type) && (
+          <Fact name={t("Commit")}>
+            <Link to={`/commits/${commit}`} className="link">
+              {commit}
             </Link>
           </Fact>
         )}
         <Fact name={t("Hash")}>{record.hash}</Fact>
         <Fact name={t("Previous hash")}>{record.prev_hash}</Fact>
       </dl>
-      <CodeBlock label={t("Detail")}>{JSON.stringify(record.detail, null, 2)}</CodeBlock>
+      {record.detail ? (
+        <CodeBlock label={t("Detail")}>{JSON.stringify(record.detail, null, 2)}</CodeBlock>
+      ) : (
+        <p className="text-muted">{t("Its detail was erased, and a later record says so.")}</p>
+      )}
     </div>
   );
 }

@@ -1,20 +1,20 @@
 import { useQuery } from "@tanstack/react-query";
-import { ArrowLeft, ListFilter, MessagesSquare } from "lucide-react";
-import type { ReactNode } from "react";
+import { ArrowLeft, Download, ListFilter, MessagesSquare } from "lucide-react";
 import { Link } from "react-router";
 import { reposQuery } from "@/features/repos/api";
 import { language, t, translateProblem } from "@/i18n";
 import { Badge, ScriptedBadge, type Tone } from "@/ui/Badge";
-import { buttonClass } from "@/ui/Button";
+import { Button, buttonClass } from "@/ui/Button";
+import { Fact } from "@/ui/Fact";
 import { dateTime, dollars, joinList } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
-import { Notice } from "@/ui/Notice";
+import { ErrorNotice, Notice } from "@/ui/Notice";
 import { CARD, List, Page, Section } from "@/ui/Page";
-import { type Story, storyQuery, useActorName } from "./api";
+import { type Story, storyQuery, useActorName, useSaveBundle } from "./api";
 import { StoryDiff } from "./StoryDiff";
 import { Signings, Steps } from "./StorySteps";
 
-const STATUSES: Record<Story["status"], [Tone, string]> = {
+const STATUSES: Record<NonNullable<Story["status"]>, [Tone, string]> = {
   running: ["accent", t("Running")],
   succeeded: ["good", t("Succeeded")],
   failed: ["bad", t("Failed")],
@@ -22,10 +22,12 @@ const STATUSES: Record<Story["status"], [Tone, string]> = {
 };
 
 const LINK = buttonClass();
+const none = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
 
 export function StoryPage({ runId }: { runId: string }) {
   const query = useQuery(storyQuery(runId));
   const sessionId = query.data?.session_id;
+  const bundle = useSaveBundle(runId);
   const links = (
     <div className="flex flex-wrap gap-2">
       <Link to="/audit" className={LINK}>
@@ -42,6 +44,11 @@ export function StoryPage({ runId }: { runId: string }) {
           {t("Its session")}
         </Link>
       )}
+      {query.data && (
+        <Button icon={Download} busy={bundle.isPending} onClick={() => bundle.mutate()}>
+          {t("Evidence bundle")}
+        </Button>
+      )}
     </div>
   );
   return (
@@ -51,11 +58,12 @@ export function StoryPage({ runId }: { runId: string }) {
       description={t("Told from audit records, each checked against its hash.")}
       action={links}
     >
+      <ErrorNotice error={bundle.error} />
       <Loaded query={query}>
         {(story) => (
           <div className="grid grid-cols-1 items-start gap-x-8 gap-y-4 xl:grid-cols-[minmax(0,1fr)_16rem]">
             <Facts story={story} />
-            <Chapters story={story} />
+            {story.erased && !story.prompt ? <Remains story={story} /> : <Chapters story={story} />}
           </div>
         )}
       </Loaded>
@@ -63,8 +71,18 @@ export function StoryPage({ runId }: { runId: string }) {
   );
 }
 
+function Remains({ story }: { story: Story }) {
+  return (
+    <Section title={t("Tools and steers")}>
+      <Notice title={t("This run's content was erased")}>
+        {t("Its records still prove who acted, when, and with which tool.")}
+      </Notice>
+      <Steps records={story.steps} empty={none(t("The agent called no tool."))} />
+    </Section>
+  );
+}
+
 function Chapters({ story }: { story: Story }) {
-  const none = (text: string) => <p className="px-4 py-3 text-muted">{text}</p>;
   return (
     <div className="flex min-w-0 flex-col gap-4">
       <Section title={t("Prompt")}>
@@ -116,7 +134,7 @@ function Chapters({ story }: { story: Story }) {
 function Facts({ story }: { story: Story }) {
   const { data: repos } = useQuery(reposQuery);
   const nameOf = useActorName();
-  const [tone, status] = STATUSES[story.status];
+  const [tone, status] = story.status ? STATUSES[story.status] : (["quiet", t("Erased")] as const);
   const { usage } = story;
   const number = (amount: number) => amount.toLocaleString(language);
   return (
@@ -130,12 +148,12 @@ function Facts({ story }: { story: Story }) {
         </Fact>
         <Fact name={t("Member")}>{nameOf(story.member_id)}</Fact>
         <Fact name={t("Repository")}>
-          {repos?.find(({ id }) => id === story.repo_id)?.name ?? story.repo_id}
+          {repos?.find(({ id }) => id === story.repo_id)?.name ?? story.repo_id ?? "–"}
         </Fact>
         <Fact name={t("Started")}>{dateTime(new Date(story.started_at))}</Fact>
         {story.ended_at && <Fact name={t("Ended")}>{dateTime(new Date(story.ended_at))}</Fact>}
       </dl>
-      <dl className="p-3">
+      <dl hidden={story.erased} className="p-3">
         <Fact name={t("Model")}>
           {story.scripted ? <ScriptedBadge /> : joinList(story.models) || "–"}
         </Fact>
@@ -151,14 +169,5 @@ function Facts({ story }: { story: Story }) {
         </Fact>
       </dl>
     </section>
-  );
-}
-
-function Fact({ name, children }: { name: string; children: ReactNode }) {
-  return (
-    <div className="flex items-baseline justify-between gap-3 py-0.5 text-sm">
-      <dt className="shrink-0 text-faint">{name}</dt>
-      <dd className="text-right tabular-nums wrap-anywhere">{children}</dd>
-    </div>
   );
 }

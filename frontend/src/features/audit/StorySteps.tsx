@@ -2,6 +2,7 @@ import {
   Check,
   CircleStop,
   CornerDownRight,
+  Eraser,
   FoldVertical,
   GitCommitHorizontal,
   type LucideIcon,
@@ -42,6 +43,7 @@ export function Steps({ records, empty }: ListProps) {
 
 function Step({ record, result }: { record: AuditRecord; result?: AuditRecord }) {
   const { type, tool, detail } = record;
+  if (!detail) return <Erased records={result ? [record, result] : [record]} />;
   if (type === "agent.steer") {
     return (
       <Line
@@ -87,7 +89,7 @@ function Step({ record, result }: { record: AuditRecord; result?: AuditRecord })
     );
   }
   const { icon, label, subject } = describeCall(tool, detail.args);
-  const ending = (result ?? record).detail;
+  const ending = result?.detail ?? detail;
   const badge =
     type === "tool:deny" ? (
       <Badge tone="bad">{t("Denied")}</Badge>
@@ -117,6 +119,7 @@ export function Signings({ records, empty }: ListProps) {
 
 function Signing({ record }: { record: AuditRecord }) {
   const { type, detail } = record;
+  if (!detail) return <Erased records={[record]} />;
   if (type === "change:decide") {
     const paths = new Set((detail.hunks as { path: string }[]).map(({ path }) => path));
     const icon =
@@ -142,6 +145,15 @@ function Signing({ record }: { record: AuditRecord }) {
           : rich("Reverted by {commit} on {branch}", values)}
       </span>
       <span className="block text-muted">{text(detail.message).split("\n")[0]}</span>
+    </Line>
+  );
+}
+
+function Erased({ records }: Pick<LineProps, "records">) {
+  const [{ type, tool }] = records;
+  return (
+    <Line signed records={records} icon={Eraser} badge={<Badge tone="quiet">{t("Erased")}</Badge>}>
+      <code className="text-sm">{tool ?? type}</code>
     </Line>
   );
 }

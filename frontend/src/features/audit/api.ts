@@ -1,5 +1,6 @@
 import { infiniteQueryOptions, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
+import { saveAs } from "@/api/download";
 import { nextCursor } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 import { membersQuery } from "@/features/people/api";
@@ -9,6 +10,8 @@ export interface AuditFilter {
   type?: string;
   tool?: string;
   actor?: string;
+  since?: string;
+  until?: string;
 }
 
 export type Story = Schemas["Story"];
@@ -16,7 +19,7 @@ export type Story = Schemas["Story"];
 const PAGE_SIZE = 50;
 
 /** Reading the record is itself recorded, so it is read when asked for and never on its own. */
-const ON_REQUEST = {
+export const ON_REQUEST = {
   refetchOnWindowFocus: false,
   refetchOnReconnect: false,
   retry: false,
@@ -54,6 +57,11 @@ export const recordTypesQuery = queryOptions({
   queryFn: async () => (await unwrap(api.GET("/api/audit/types"))).results,
 });
 
-export function useVerify() {
-  return useMutation({ mutationFn: () => unwrap(api.GET("/api/audit/verify")) });
+export function useSaveBundle(runId: string) {
+  return useMutation({
+    mutationFn: async () => {
+      const asked = api.GET("/api/audit/runs/{id}/bundle", { ...byId(runId), parseAs: "blob" });
+      saveAs(await unwrap(asked), `run-${runId}.bundle.jsonl`);
+    },
+  });
 }

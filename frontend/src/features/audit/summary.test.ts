@@ -22,6 +22,7 @@ test.each<[string, string | null, AuditRecord["detail"]]>([
   ["AGENTS.md", null, { files_read: ["AGENTS.md"] }],
   ["0123456 · Fix add", null, { commit: "0123456789", message: "Fix add\n\nIt subtracted." }],
   ["1 hunk accepted", null, { decision: "accepted", hunks: [{}] }],
+  ["read_file", "read_file", null],
   ["", null, { prompt: 7, files_read: null }],
 ])("a record reads as %j", (line, tool, detail) => {
   expect(summarise({ tool, detail })).toBe(line);

@@ -5,12 +5,13 @@ import { describeCall } from "@/features/conversation/tools";
 import { t } from "@/i18n";
 import { shortHash } from "@/ui/format";
 
-type Detail = AuditRecord["detail"];
+export type Detail = NonNullable<AuditRecord["detail"]>;
 
 /** The fields of a detail that say most about it, best first. */
 const TELLING = [
   ...["prompt", "message", "path", "pattern", "username", "name", "slug", "model", "route"],
   ...["status", "level", "role", "branch", "address", "focus", "run_id"],
+  ...["reason", "format", "url", "verifier"],
 ];
 
 /** One line for a record. Its detail is open-ended, so nothing about its shape is assumed. */
@@ -19,6 +20,7 @@ export function summarise({
   tool,
   detail,
 }: Pick<AuditRecord, "tool" | "detail"> & { type?: string }): string {
+  if (!detail) return tool ?? "";
   const text = (name: string) => (typeof detail[name] === "string" ? detail[name] : "");
   if (type === "agent.resume") return describeResumption(detail.cause);
   if (type === "approval:decide") return join(tool ?? "", describeDecision(detail));
@@ -28,6 +30,17 @@ export function summarise({
       before: Number(detail.tokens_before ?? 0),
       after: Number(detail.tokens_after ?? 0),
     });
+  if (type === "audit:verify") return detail.ok ? t("The chain is whole") : text("reason");
+  if (type === "audit:erase" && Array.isArray(detail.records))
+    return t("{records, plural, one {# record} other {# records}}", {
+      records: detail.records.reduce((sum, [first, last]) => sum + last - first + 1, 0),
+    });
+  if (type === "retention:update")
+    return detail.days
+      ? t("Content is kept for {days, plural, one {# day} other {# days}}", {
+          days: Number(detail.days),
+        })
+      : t("Content is kept for ever");
   if (type === "repo:models")
     return detail.models
       ? Object.values(detail.models).join(", ") || t("No model")
@@ -84,7 +97,9 @@ export function withResults(records: AuditRecord[]): [AuditRecord, AuditRecord?]
     // Some providers number their calls afresh in each reply, so the latest call is the one.
     const call =
       record.type === "tool:result" &&
-      steps.findLast(([each]) => each.detail.call_id === record.detail.call_id);
+      steps.findLast(
+        ([each]) => each.tool === record.tool && each.detail?.call_id === record.detail?.call_id,
+      );
     if (call) call[1] = record;
     else steps.push([record]);
   }

@@ -1,6 +1,6 @@
 import { useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
-import { ArrowLeft, FileQuestion, FileWarning } from "lucide-react";
-import { lazy, type ReactNode, Suspense } from "react";
+import { ArrowLeft, FileClock, FileQuestion, FileWarning } from "lucide-react";
+import { lazy, type ReactNode, Suspense, useState } from "react";
 import { hasCode } from "@/api/problem";
 import { useCommands } from "@/features/palette/commands";
 import { usePlace } from "@/features/sessions/place";
@@ -17,10 +17,13 @@ import { Outline } from "./Outline";
 import { PathLabel } from "./PathLabel";
 
 const Editor = lazy(() => import("./Editor"));
+const Blame = lazy(() => import("@/features/provenance/Blame"));
 
 interface FileViewProps {
   sessionId: string;
   changeId: string;
+  repoId: string;
+  branch: string;
   path: string;
   writable: boolean;
 }
@@ -119,6 +122,8 @@ function TextFile({ sessionId, changeId, path, file, edit, setEdit, ...props }: 
   useCommands(
     canSave ? [{ id: "save", label: t("Save the file"), keys: "Ctrl+S", run: saveShown }] : [],
   );
+  const [blaming, setBlaming] = useState(false);
+  useCommands([{ id: "blame", label: t("Blame"), run: () => setBlaming(!blaming) }]);
   const outrun = edit && edit.blob !== file.blob && !save.isPending;
 
   return (
@@ -135,7 +140,14 @@ function TextFile({ sessionId, changeId, path, file, edit, setEdit, ...props }: 
             save.isSuccess && <Badge tone="good">{t("Staged")}</Badge>
           )}
         </span>
-        {!isNew && <Outline changeId={changeId} path={path} blob={file.blob} />}
+        {!isNew && !blaming && <Outline changeId={changeId} path={path} blob={file.blob} />}
+        <IconButton
+          label={t("Blame")}
+          icon={FileClock}
+          aria-pressed={blaming}
+          className="aria-pressed:bg-accent/10 aria-pressed:text-accent-ink"
+          onClick={() => setBlaming(!blaming)}
+        />
         {edit && (
           <Button size="sm" variant="ghost" onClick={() => setEdit(null)}>
             {t("Discard")}
@@ -172,15 +184,19 @@ function TextFile({ sessionId, changeId, path, file, edit, setEdit, ...props }: 
         />
       )}
       <Suspense fallback={<Waiting />}>
-        <Editor
-          path={path}
-          text={shown.text}
-          readOnly={!writable}
-          line={line}
-          visit={visit}
-          onChange={(text) => setEdit({ ...shown, text })}
-          onSave={saveShown}
-        />
+        {blaming ? (
+          <Blame repoId={props.repoId} branch={props.branch} path={file.path} />
+        ) : (
+          <Editor
+            path={path}
+            text={shown.text}
+            readOnly={!writable}
+            line={line}
+            visit={visit}
+            onChange={(text) => setEdit({ ...shown, text })}
+            onSave={saveShown}
+          />
+        )}
       </Suspense>
     </>
   );

@@ -77,6 +77,8 @@ export default function FilesTab({ session }: { session: Session }) {
             key={path}
             sessionId={sessionId}
             changeId={changeId}
+            repoId={session.repo_id}
+            branch={session.branch}
             path={path}
             writable={writable}
           />

@@ -2,14 +2,15 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
 import { t } from "@/i18n";
 import { Notice } from "@/ui/Notice";
-import { type Progress, progressQuery } from "./searching";
+import { Progress } from "@/ui/Progress";
+import { type Progress as Counts, progressQuery } from "./searching";
 
 const POLL_MS = 1500;
 
 interface IndexNoteProps {
   changeId: string;
   /** What the results on the screen rest on. */
-  progress: Progress;
+  progress: Counts;
   searchAgain(): void;
 }
 
@@ -45,15 +46,7 @@ function Filling(props: IndexNoteProps & { counted: "indexed" | "embedded" }) {
   return (
     <div className="px-2 py-1.5 text-sm text-muted">
       <p>{label}</p>
-      <div
-        role="progressbar"
-        aria-label={t("Search index")}
-        aria-valuenow={done}
-        aria-valuemax={progress.files}
-        className="mt-1.5 h-1 overflow-hidden rounded-full bg-hover"
-      >
-        <div className="h-full bg-accent" style={{ width: `${(100 * done) / progress.files}%` }} />
-      </div>
+      <Progress label={t("Search index")} done={done} total={progress.files} className="mt-1.5" />
     </div>
   );
 }

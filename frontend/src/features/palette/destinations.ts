@@ -5,6 +5,7 @@ import {
   Cpu,
   FolderGit2,
   GitPullRequestArrow,
+  Hourglass,
   KeyRound,
   type LucideIcon,
   MessagesSquare,
@@ -56,6 +57,7 @@ const SETTINGS: Destination[] = [
   { to: "/settings/members", label: t("Members"), icon: User, needs: "administer" },
   { to: "/settings/teams", label: t("Teams"), icon: Users, needs: "administer" },
   { to: "/settings/sso", label: t("Single sign-on"), icon: Building2, needs: "administer" },
+  { to: "/settings/retention", label: t("Retention"), icon: Hourglass, needs: "audit" },
   { to: "/settings/tokens", label: t("API tokens"), icon: KeyRound },
   { to: "/settings/account", label: t("Account"), icon: CircleUserRound },
 ];

@@ -73,10 +73,17 @@ function Reviewing({ change }: { change: Change }) {
 
 function Closed({ change, commit }: { change: Change; commit: string }) {
   const open = useQuery(commitsQuery(change.session_id)).data?.find((each) => !each.commit);
-  const next = open && (
-    <Link to={`/changes/${open.id}`} className={buttonClass({ size: "sm" })}>
-      {t("See what is still pending")}
-    </Link>
+  const next = (
+    <>
+      <Link to={`/commits/${commit}`} className={buttonClass({ size: "sm" })}>
+        {t("Story and receipt")}
+      </Link>
+      {open && (
+        <Link to={`/changes/${open.id}`} className={buttonClass({ size: "sm" })}>
+          {t("See what is still pending")}
+        </Link>
+      )}
+    </>
   );
   return (
     <Notice tone="good" className="m-3" action={next}>

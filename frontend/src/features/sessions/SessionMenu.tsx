@@ -4,6 +4,8 @@ import {
   ArchiveRestore,
   Download,
   Ellipsis,
+  Eraser,
+  Gavel,
   type LucideIcon,
   Pencil,
   Trash2,
@@ -12,6 +14,7 @@ import { useState } from "react";
 import { useMatch, useNavigate } from "react-router";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
+import { useCan } from "@/features/auth/me";
 import { type Command, useCommands } from "@/features/palette/commands";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
@@ -37,6 +40,7 @@ const onError = (error: Error) => toast.error(error.message);
 export function SessionMenu({ session, label }: { session: Session; label: string }) {
   const [dialog, setDialog] = useState<"rename" | "delete">();
   const isOpen = useMatch(`/sessions/${session.id}`) !== null;
+  const navigate = useNavigate();
   const update = useUpdateSession(session.id);
   const save = useMutation({
     mutationFn: () => exportSession(session.id, titleOf(session)),
@@ -57,7 +61,7 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
     label: t("Export as Markdown"),
     run: () => save.mutate(),
   };
-  const actions: (Command & { icon: LucideIcon })[] = useIsMine(session)
+  const usual = useIsMine(session)
     ? [
         {
           id: "rename",
@@ -80,6 +84,16 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
         },
       ]
     : [exporting];
+  const retaining = [
+    { id: "hold", icon: Gavel, label: t("Place a legal hold…") },
+    { id: "erase", icon: Eraser, label: t("Erase it from the record…") },
+  ].map((each) => ({
+    ...each,
+    run: () => navigate(`/settings/retention?${each.id}=${session.id}`),
+  }));
+  const actions: (Command & { icon: LucideIcon })[] = useCan("own")
+    ? [...usual, ...retaining]
+    : usual;
   useCommands(isOpen ? actions : []);
 
   const close = () => setDialog(undefined);

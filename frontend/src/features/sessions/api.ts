@@ -8,6 +8,7 @@ import {
 import { useNavigate } from "react-router";
 import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
+import { saveAs } from "@/api/download";
 import { nextCursor } from "@/api/paging";
 import type { Body, Session } from "@/api/types";
 import { useCan, useMe } from "@/features/auth/me";
@@ -88,14 +89,11 @@ export function deleteSession(id: string) {
   return unwrap(api.DELETE("/api/agent/sessions/{id}", byId(id)));
 }
 
-/** Fetched rather than linked to, so that a refusal is shown and not saved as the file. */
 export async function exportSession(id: string, name: string) {
   const file = await unwrap(
     api.GET("/api/agent/sessions/{id}/export", { ...byId(id), parseAs: "blob" }),
   );
-  const href = URL.createObjectURL(file);
-  Object.assign(document.createElement("a"), { href, download: `${name}.md` }).click();
-  URL.revokeObjectURL(href);
+  saveAs(file, `${name}.md`);
 }
 
 interface NewSession extends Body<"/api/agent/sessions", "post"> {

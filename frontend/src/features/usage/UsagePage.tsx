@@ -11,7 +11,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { Page } from "@/ui/Page";
 import { Segmented } from "@/ui/Segmented";
-import { daysQuery, download, SUBJECTS, type UsageFilter } from "./api";
+import { daysQuery, exportUsage, SUBJECTS, type UsageFilter } from "./api";
 import { Breakdown } from "./Breakdown";
 import { Calls } from "./Calls";
 import { DayChart } from "./DayChart";
@@ -93,14 +93,14 @@ export function UsagePage() {
 function ExportMenu({ filter }: { filter: UsageFilter }) {
   return (
     <Menu trigger={<Button icon={Download}>{t("Export CSV")}</Button>}>
-      <MenuItem icon={Download} onSelect={() => download(filter)}>
+      <MenuItem icon={Download} onSelect={() => exportUsage(filter)}>
         {t("Every call")}
       </MenuItem>
-      <MenuItem icon={Download} onSelect={() => download(filter, "day")}>
+      <MenuItem icon={Download} onSelect={() => exportUsage(filter, "day")}>
         {t("By day")}
       </MenuItem>
       {SUBJECTS.map((kind) => (
-        <MenuItem icon={Download} key={kind} onSelect={() => download(filter, kind)}>
+        <MenuItem icon={Download} key={kind} onSelect={() => exportUsage(filter, kind)}>
           {HEADINGS[kind]}
         </MenuItem>
       ))}

@@ -1,5 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
+import { download } from "@/api/download";
 import { nextCursor } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 
@@ -63,9 +64,6 @@ export const callsQuery = (filter: UsageFilter, which: keyof typeof CALL_FILTERS
     placeholderData: keepPreviousData,
   });
 
-/** As a download, so that a refusal cannot replace the page. */
-export function download(filter: UsageFilter, group_by?: Subject | "day") {
-  const query = new URLSearchParams({ ...filter, ...(group_by && { group_by }) });
-  const href = `/api/usage/export?${query}`;
-  Object.assign(document.createElement("a"), { href, download: "" }).click();
+export function exportUsage(filter: UsageFilter, group_by?: Subject | "day") {
+  download("/api/usage/export", { ...filter, group_by });
 }

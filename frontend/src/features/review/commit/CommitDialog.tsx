@@ -4,6 +4,7 @@ import { toast } from "sonner";
 import { hasCode } from "@/api/problem";
 import type { Change, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
+import { useAnnounceCommit } from "@/features/provenance/announce";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -31,7 +32,7 @@ export function CommitDialog({ change, onClose }: CommitDialogProps) {
   return (
     <Dialog
       title={t("Commit the accepted hunks")}
-      description={t("One commit in your name, pushed to the repository.")}
+      description={t("One signed commit in your name, pushed with its receipt.")}
       onClose={onClose}
     >
       {deciding ? (
@@ -57,17 +58,14 @@ function CommitForm({
   const message = touched ? typed : plan.message;
   const [branch, setBranch] = useState(plan.protected ? plan.new_branch : plan.branch);
   const refresh = useRefreshAfterCommit(change.session_id);
+  const announce = useAnnounceCommit();
   const commit = useMutation({
     mutationFn: (branch: string) =>
       commitChange(change.id, { message: message.trim(), version: shown.version, branch }),
     onSuccess: (made) => {
       setTyped("");
-      toast.success(
-        t("Committed {commit} to {branch}", {
-          commit: shortHash(made.commit),
-          branch: made.branch,
-        }),
-      );
+      const values = { commit: shortHash(made.commit), branch: made.branch };
+      announce(t("Committed {commit} to {branch}", values), made);
       onClose();
     },
     onSettled: () => void refresh(),

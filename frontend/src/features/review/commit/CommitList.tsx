@@ -2,8 +2,8 @@ import { useMutation } from "@tanstack/react-query";
 import { GitCommitHorizontal, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { toast } from "sonner";
 import type { Change } from "@/api/types";
+import { useAnnounceCommit } from "@/features/provenance/announce";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -43,15 +43,12 @@ function CommitRow({ change, sessionId, canRevert }: Context & { change: Committ
   const [asking, setAsking] = useState(false);
   const refresh = useRefreshAfterCommit(sessionId);
   const hash = shortHash(change.commit ?? "");
+  const announce = useAnnounceCommit();
   const revert = useMutation({
     mutationFn: () => revertChange(change.id),
     onSuccess: (made) => {
-      toast.success(
-        t("Reverted with {commit} on {branch}", {
-          commit: shortHash(made.commit),
-          branch: made.branch,
-        }),
-      );
+      const values = { commit: shortHash(made.commit), branch: made.branch };
+      announce(t("Reverted with {commit} on {branch}", values), made);
       return refresh();
     },
   });
@@ -65,7 +62,10 @@ function CommitRow({ change, sessionId, canRevert }: Context & { change: Committ
       }
       detail={
         <>
-          <code title={change.commit ?? ""}>{hash}</code> · <code>{change.branch}</code>
+          <code title={change.commit ?? ""}>{hash}</code> · <code>{change.branch}</code> ·{" "}
+          <Link to={`/commits/${change.commit}`} className="underline hover:text-ink">
+            {t("Story and receipt")}
+          </Link>
         </>
       }
       actions={
