@@ -1,20 +1,24 @@
 """Where a name is defined and where it is used. Names are matched by their spelling: no types are worked out."""
 
 import heapq
+import json
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import groupby, islice
 
 from audit.redaction import Redactor
 from changes.retrieval.keywords import holding_all
+from changes.retrieval.store import Document
 from changes.search.building import searchable
 from changes.search.index import Index
 from changes.search.lines import DEADLINE, MOST_MATCHES, Findings, Match
 from changes.syntax.languages import language_of
 from changes.syntax.symbols import Symbol, outline, references
 from changes.workspace import File
+
+FIRST_FILES = 2000
 
 
 @dataclass(frozen=True)
@@ -29,12 +33,32 @@ def find_definitions(index: Index, query: str, path: str = "") -> Findings:
 
     Letter case counts only if the query has a capital.
     """
-    (owner, name), within, paths = _split(query), index.beneath(path), index.view.paths
-    spelt, db, found = str.lower if query == query.lower() else str, index.store.db, list[tuple[str, int]]()
+    within, db = index.beneath(path), index.store.db
+    found = _among_first(index, query, within) or _among_all(index, query, within)
+    columns = "SELECT line, text, name, kind, owner FROM symbols WHERE rowid = ?"
+    matches = [Definition(file, *db.execute(columns, [id]).fetchone()) for file, id in found[:MOST_MATCHES]]
+    return Findings([*matches], truncated=len(found) > MOST_MATCHES)
+
+
+def _among_first(index: Index, name: str, within: Mapping[str, Document]) -> list[tuple[str, int]]:
+    """A name as common as `__init__` fills the answer from the first files. For any other this finds nothing."""
+    first = {file: document.id for file, document in islice(within.items(), FIRST_FILES)}
+    rows = index.store.db.execute(
+        "SELECT document, rowid FROM symbols WHERE name = ?1 AND name = ?1 COLLATE BINARY "
+        "AND +document IN (SELECT value FROM json_each(?2))",
+        (name, json.dumps(list(first.values()))),
+    )
+    found = sorted((file, id) for document, id in rows for file in index.view.paths[document] if file in first)
+    return found if len(found) > MOST_MATCHES else []
+
+
+def _among_all(index: Index, query: str, within: Mapping[str, Document]) -> list[tuple[str, int]]:
+    (owner, name), paths = _split(query), index.view.paths
+    spelt, found = str.lower if query == query.lower() else str, list[tuple[str, int]]()
     if not name:
-        return Findings()
+        return []
     span = (name, f"{name}\U0010ffff")
-    rows = db.execute(
+    rows = index.store.db.execute(
         "SELECT name, owner, document, rowid FROM symbols WHERE name >= ? AND name < ? ORDER BY name", span
     )
     for lowered, alike in groupby(rows, lambda row: row[0].lower()):
@@ -43,14 +67,12 @@ def find_definitions(index: Index, query: str, path: str = "") -> Findings:
             for its_name, its_owner, document, id in alike
             if (its_name == name or spelt(its_name).startswith(name)) and (not owner or owner == spelt(its_owner))
             for file in paths.get(document, ())
-            if not path or file in within
+            if file in within
         ]
         found += [(file, id) for _, file, id in heapq.nsmallest(MOST_MATCHES + 1, seen)]
         if (seen and lowered == name.lower()) or len(found) > MOST_MATCHES:
             break
-    columns = "SELECT line, text, name, kind, owner FROM symbols WHERE rowid = ?"
-    matches = [Definition(file, *db.execute(columns, [id]).fetchone()) for file, id in found[:MOST_MATCHES]]
-    return Findings([*matches], truncated=len(found) > MOST_MATCHES)
+    return found
 
 
 def find_references(index: Index, query: str, path: str = "") -> Findings:

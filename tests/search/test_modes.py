@@ -70,6 +70,17 @@ def test_definitions_are_found_by_name_or_by_its_start(shop, name, expected):
     assert shop.places(name, "definitions") == expected
 
 
+@pytest.mark.parametrize("first_files", [1, 2, 2000])
+def test_a_common_name_is_cut_short_in_order_of_path(owner, make_origin, monkeypatch, first_files):
+    monkeypatch.setattr("changes.search.symbols.FIRST_FILES", first_files)
+    twin = "def run(): ...\n" * 60
+    files = {"a.py": twin, "b.py": f"def Run(): ...\n{twin}", "c.py": twin}
+    url = f"/api/repos/{owner.connect(make_origin(files))}"
+    expected = [*(f"a.py:{line}" for line in range(1, 61)), *(f"b.py:{line}" for line in range(2, 42))]
+    assert asking.places(owner, url, "run", "definitions") == expected
+    assert asking.answer(owner, url, "run", "definitions")["truncated"]
+
+
 def test_references_leave_out_definitions_and_comments(shop):
     assert shop.places("round_price", "references") == ["shop/cart.py:3"]
     assert shop.places("total", "references") == ["shop/order.py:3"]
