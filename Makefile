@@ -66,6 +66,8 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.review
 	$(BIN)/python -m tests.benchmarks.secrets
 	$(BIN)/python -m tests.benchmarks.commands
+	$(BIN)/python -m tests.benchmarks.audit
+	$(BIN)/python -m tests.benchmarks.audit cluster
 	$(BIN)/python -m tests.benchmarks.search
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --requirement pyproject.toml --extra embeddings
 	$(BIN)/python -m tests.benchmarks.relevance $(CLONE)

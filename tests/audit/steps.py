@@ -70,3 +70,10 @@ def erase(owner, expect="done", **subject):
     erasure = wait_for_job(lambda: (found := owner.get(f"/api/erasures/{id}"))["ended_at"] and found)
     assert erasure["status"] == expect, erasure
     return erasure
+
+
+def refuse_notes(origin):
+    hook = origin.path / "hooks/update"
+    hook.write_text('#!/bin/sh\ncase "$1" in refs/notes/*) echo No notes here; exit 1;; esac\n')
+    hook.chmod(0o755)
+    return hook

@@ -13,7 +13,7 @@ from changes.trailers import Credits, with_trailers
 from tenants.problems import Unreachable
 from tenants.queue import jobs
 from tenants.scoping import tenant_scope
-from tests.audit.steps import download, erase, key_of
+from tests.audit.steps import download, erase, key_of, refuse_notes
 from tests.support.api import Change
 from tests.support.model import Gate, call
 from tests.support.origins import SUBMODULE, Origin
@@ -137,9 +137,7 @@ def test_commits_at_once_and_from_other_machines_all_keep_their_receipts(owner, 
 
 
 def test_a_host_that_refuses_notes_fails_no_commit(owner, session, gate, tmp_path):
-    hook = session.origin.path / "hooks/update"
-    hook.write_text('#!/bin/sh\ncase "$1" in refs/notes/*) echo No notes here; exit 1;; esac\n')
-    hook.chmod(0o755)
+    hook = refuse_notes(session.origin)
     landed = by_hand(session, "b")
     commit, receipt = landed["commit"], landed["receipt"]
     assert (session.origin.tip(), receipt["status"], "No notes here" in receipt["problem"]) == (commit, "refused", True)
