@@ -14,7 +14,7 @@ from countersign import addresses, keyfile
 
 _Value = TypeVar("_Value")
 _PREFIX = "COUNTERSIGN_"
-_known: set[str] = set()  # a name becomes known by being read
+_known = {"URL", "TOKEN"}  # these are the client's. Any other name becomes known by being read.
 
 # Cleared, before the settings load, by a command that only looks. Then no data folder and no key is made.
 may_create = True

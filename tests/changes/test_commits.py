@@ -26,7 +26,8 @@ def test_only_accepted_hunks_are_committed_and_pending_ones_move_on(session, own
 
     answer = change.commit("Shout once\n\nIt is wanted.")
     assert origin.text("log", "-1", "--format=%H %P %an|%cn|%B") == (
-        f"{answer['commit']} {base} {owner.username}|{owner.username}|Shout once\n\nIt is wanted."
+        f"{answer['commit']} {base} {owner.username}|{owner.username}|Shout once\n\nIt is wanted.\n\n"
+        f"Countersign-Requested-By: {owner.username}\nCountersign-Reviewed-By: {owner.username}"
     )
     assert (origin.changed(), origin.read("f")) == (["f"], poem(2).encode())
     assert (change.get()["status"], change.get()["commit"]) == ("committed", answer["commit"])
@@ -158,7 +159,8 @@ def test_a_revert_is_a_new_commit_that_keeps_later_work(session, act):
 
     undone = change.revert()["commit"]
     assert origin.text("log", "-1", "--format=%H %P %B") == (
-        f'{undone} {later} Revert "Shuffle"\n\nThis reverts commit {commit}.'
+        f'{undone} {later} Revert "Shuffle"\n\nThis reverts commit {commit}.\n\n'
+        f"Countersign-Requested-By: {origin.text('log', '-1', '--format=%an')}"
     )
     assert (origin.modes(), origin.read("f"), origin.read("g")) == (modes, poem(15).encode(), b"g\n")
     assert (change.get()["status"], change.get()["revert_commit"]) == ("reverted", undone)

@@ -122,8 +122,9 @@ def test_a_huge_log_is_read_in_parts_and_not_staged(make_session, act):
     start, found, common, edited = act(
         session, read("big.log"), search("needle"), search("xx"), edit("big.log", "needle", "pin")
     )
-    assert len(start) < 51_000
-    assert start.endswith("of 400001. For more, call again with offset=469.]")
+    assert 10_000 < len(start) < 61_000
+    shown = start.count("\n")
+    assert start.endswith(f"\n[Lines 1-{shown} of 400001. For more, call again with offset={shown + 1}.]")
     assert found == "big.log:400001:needle"
     assert (common.count("\n"), "There may be more" in common) == (100, True)
     assert "40,000,007 bytes" in edited

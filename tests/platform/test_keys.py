@@ -57,7 +57,7 @@ with database():
 
 def test_rotation_finds_a_new_sealed_column_by_its_type(install):
     done = install(program=[sys.executable, "-c", WITH_MORE_SEALED_COLUMNS]).run()
-    assert done.stdout == "one two Resealed(credentials=2, unreadable=0)\n", done.stderr
+    assert done.stdout == "one two Resealed(credentials=3, unreadable=0)\n", done.stderr  # with the audit key
 
 
 def test_whatever_is_encrypted_goes_straight_into_a_column_that_rotation_finds():

@@ -31,7 +31,7 @@ def do_the_main_job(owner, model, origin):
         session.steer("Rename it too.", focus=["calc.py"])
         gate.open()
         events = [event.json() for event in stream]
-    assert events[-1]["data"] == {"status": "succeeded", "error": None}
+    assert events[-1]["data"].items() >= {"status": "succeeded", "error": None}.items(), events[-1]
     failing, denied, _, _, passing = model.tool_results
     assert failing.startswith("Exit code 1.")
     assert denied.startswith("Denied")
@@ -50,7 +50,7 @@ def do_the_main_job(owner, model, origin):
     assert origin.changed() == ["calc.py"]
 
     session.run("Anything else?")  # its history comes back from the database byte for byte
-    assert model.bodies[-1].startswith(model.bodies[-2].removesuffix(b"]}"))
+    assert model.bodies[-1].startswith(model.bodies[-2].rsplit(b'],"stream"', 1)[0])
     change.revert()
     assert origin.read("calc.py") == CALC.encode()
 

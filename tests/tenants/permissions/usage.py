@@ -5,5 +5,5 @@ ROWS = [
     Row("GET /api/usage/calls", EVERYONE),
     Row("GET /api/usage/export?group_by=member", EVERYONE),
     Row("POST /api/usage/comparison", ADMINS, 400),
-    Row("POST /api/usage/comparison/columns", ADMINS, 400),
+    Row("POST /api/usage/comparison/columns", ADMINS),
 ]
