@@ -18,7 +18,7 @@ NPM_RUN := npm --prefix frontend --ignore-scripts run
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz workbench schema format lock
+.PHONY: run test test-all check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz interop interop-packages workbench schema format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
@@ -37,7 +37,7 @@ secret-rules: .venv/installed
 	$(BIN)/python -c "from audit import rule_set; rule_set.load()"
 
 test-all: MARKS :=
-test-all: test
+test-all: interop-packages test
 
 check: workbench check-types check-python check-frontend
 
@@ -79,6 +79,12 @@ chaos: .venv/installed test-packages
 
 fuzz: .venv/installed test-packages
 	FUZZ_EXAMPLES=$(FUZZ_EXAMPLES) FUZZ_SEED=$(FUZZ_SEED) $(BIN)/pytest -q -rP --show-capture=stdout tests/fuzzing
+
+interop: .venv/installed test-packages interop-packages
+	$(BIN)/pytest -q -raP --show-capture=stdout tests/interop
+
+interop-packages:
+	@deploy/system-packages interop
 
 workbench: frontend/dist/index.html
 
