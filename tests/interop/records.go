@@ -5,9 +5,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"sort"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"golang.org/x/mod/sumdb/tlog"
 )
@@ -35,7 +37,7 @@ func (r record) listed() (seqs []int64) {
 }
 
 func parseFile(text string) (records []record, signed checkpoint) {
-	lines := strings.FieldsFunc(strings.TrimPrefix(text, "\ufeff"), func(r rune) bool { return r == '\r' || r == '\n' })
+	lines := regexp.MustCompile(`\S.*`).FindAllString(strings.TrimPrefix(text, "\ufeff"), -1)
 	require(len(lines) > 1, "the file has no records")
 	var last map[string]string
 	check(json.Unmarshal(canonical([]byte(lines[len(lines)-1])), &last))
@@ -58,9 +60,11 @@ func parseRecord(line []byte, origin string) (r record) {
 	require(origin == fmt.Sprint("countersign/", leaf["tenant"]), "another tenant in record", r.Seq)
 	require(!r.hasDetail() || leaf["detail_digest"] == digest(r.Salt+string(r.Detail)), "a wrong detail in record", r.Seq)
 	for _, name := range strings.Fields("seq time type actor run_id tool prev_hash") {
-		require(shown[name] == leaf[name], "a wrong", name, "in record", r.Seq)
+		value, isShown := shown[name]
+		require(isShown && value == leaf[name], "a wrong", name, "in record", r.Seq)
+		delete(shown, name)
 	}
-	for _, name := range strings.Fields("seq time type actor run_id tool prev_hash leaf hash detail salt proof") {
+	for _, name := range strings.Fields("leaf hash detail salt proof") {
 		delete(shown, name)
 	}
 	require(len(shown) == 0, "an unknown field in record", r.Seq)
@@ -68,7 +72,7 @@ func parseRecord(line []byte, origin string) (r record) {
 }
 
 func canonical(text []byte) []byte {
-	require(json.Valid(text), "not JSON")
+	require(json.Valid(text) && utf8.Valid(text), "not JSON in UTF-8")
 	return []byte(nextValue(json.NewDecoder(bytes.NewReader(text))))
 }
 
@@ -85,8 +89,7 @@ func nextValue(decoder *json.Decoder) string {
 		members, order := map[string]string{}, []string{}
 		for decoder.More() {
 			name := must(decoder.Token()).(string)
-			units := fmt.Sprintf("%04x", utf16.Encode([]rune(name))) // names sort by their UTF-16
-			units = strings.Trim(units, "[]")
+			units := strings.Trim(fmt.Sprintf("%04x", utf16.Encode([]rune(name))), "[]") // names sort by UTF-16
 			require(members[units] == "", "two fields are named", name)
 			members[units], order = quote(name)+":"+nextValue(decoder), append(order, units)
 		}

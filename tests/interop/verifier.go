@@ -199,6 +199,7 @@ func verifyReceipt(commit string) int {
 
 func main() {
 	require(len(os.Args) > 3, "usage: verifier KEYS export|proofs|bundle|receipt ARGUMENT...")
+	check(os.Setenv("GIT_NO_REPLACE_OBJECTS", "1"))
 	keys = strings.Fields(read(os.Args[1]))
 	switch kind, first, rest := os.Args[2], os.Args[3], os.Args[4:]; kind {
 	case "export":
