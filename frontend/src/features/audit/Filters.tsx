@@ -41,16 +41,22 @@ export function useAuditFilter() {
   return { filter, read, set, clear: () => setSearch({}) };
 }
 
-const DAYS = [
-  { name: "from", label: t("First day") },
-  { name: "to", label: t("Last day") },
-] as const;
-
 export function Filters({ children }: { children: ReactNode }) {
   const { filter, read, set, clear } = useAuditFilter();
   const { data: types = [] } = useQuery(recordTypesQuery);
   const { data: members = [] } = useQuery(membersQuery);
   const nameOf = useActorName();
+  const day = (name: "from" | "to", label: string) => (
+    <Input
+      type="date"
+      aria-label={label}
+      title={label}
+      max="9998-12-31"
+      value={read(name) ?? ""}
+      onChange={(event) => set(name, event.target.value)}
+      className={read(name) ? "text-ink" : undefined}
+    />
+  );
   return (
     <search className="flex flex-wrap items-center gap-2">
       <Choice
@@ -75,18 +81,9 @@ export function Filters({ children }: { children: ReactNode }) {
         nameOf={nameOf}
         onChange={(to) => set("actor", to)}
       />
-      {DAYS.map(({ name, label }) => (
-        <Input
-          key={name}
-          type="date"
-          aria-label={label}
-          title={label}
-          max="9998-12-31"
-          value={read(name) ?? ""}
-          onChange={(event) => set(name, event.target.value)}
-          className="w-34! max-sm:grow"
-        />
-      ))}
+      <span className="flex items-center gap-1 text-faint max-sm:w-full">
+        {day("from", t("First day"))}–{day("to", t("Last day"))}
+      </span>
       <Input
         key={filter.run_id}
         aria-label={t("Run")}

@@ -21,7 +21,7 @@ export function Keys() {
   return (
     <Section
       title={t("Keys")}
-      description={t("One signs checkpoints and commits. Retired ones verify what they signed.")}
+      description={t("They sign checkpoints and commits.")}
       action={
         <div className="flex flex-wrap gap-2">
           <Button icon={Download} busy={signers.isPending} onClick={() => signers.mutate()}>

@@ -56,7 +56,10 @@ function Checkpoint({ checkpoint }: Pick<Status, "checkpoint">) {
     >
       <ErrorNotice error={save.error} />
       {checkpoint && (
-        <CodeBlock label={t("Signed {time}.", { time: dateTime(new Date(checkpoint.time)) })}>
+        <CodeBlock
+          keepLines
+          label={t("Signed {time}.", { time: dateTime(new Date(checkpoint.time)) })}
+        >
           {checkpoint.note}
         </CodeBlock>
       )}

@@ -50,7 +50,7 @@ function Records({ told: { records, checkpoint } }: { told: Provenance }) {
     <Section title={t("Records")}>
       <Notice tone="good">
         {t(
-          "These {records, number} records have just been proved to be under a signed checkpoint of {size, number}.",
+          "Just verified: a signed checkpoint of {size, number} records holds these {records, number}.",
           counts,
         )}
       </Notice>
