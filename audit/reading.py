@@ -88,7 +88,7 @@ def _check_erased(tenant_id: str, records: list[Record]) -> Fault | None:
     if not (erased := [record for record in records if record.detail is None]):
         return None
     erasures = [each for each in erasures_of(tenant_id, erased) if each.detail is not None]
-    listed = {each.seq: list(named_by(each.entry())) for each in proved(tenant_id, erasures)}
+    listed = {each.seq: named_by(each.entry()) for each in proved(tenant_id, erasures)}
     lost = (each for each in erased if not any(each.seq in seqs for seqs in listed.get(each.erased_by or 0, ())))
     return next((Fault(record.seq, UNACCOUNTED) for record in lost), None)
 

@@ -8,8 +8,8 @@ from tenants.models import Member
 from tenants.problems import Invalid
 
 MOST_RUNS = 20  # the receipt names them all
-_OURS = re.compile(r"^\s*Countersign-(?:Requested-By|Reviewed-By|Run)\s*:", re.IGNORECASE | re.MULTILINE)
-_ENDS_IN_TRAILERS = re.compile(r"\n\s*\n[A-Za-z0-9-]+:.*(?:\n(?:[A-Za-z0-9-]+:|[ \t]+\S).*)*\Z")
+_OURS = re.compile(r"^[^\S\n]*Countersign-(?:Requested-By|Reviewed-By|Run)\s*:", re.IGNORECASE | re.MULTILINE)
+_ENDS_IN_TRAILERS = re.compile(r"\n[^\S\n]*\n[A-Za-z0-9-]+:.*(?:\n(?:[A-Za-z0-9-]+:|[ \t]+\S).*)*\Z")
 
 
 @dataclass(frozen=True)

@@ -21,8 +21,8 @@ def credits_for(change: Change) -> Credits:
     accepted = list(
         StoredHunk.objects.filter(file__change=change, decision="accepted").values_list("public_id", "step")
     )
-    decisions = about.filter(type="change:decide")
-    deciders = {hunk["id"]: each.actor for each in decisions for hunk in each.facts.get("hunks", ())}
+    decisions = (each for each in about.filter(type="change:decide") if each.facts.get("decision") == "accepted")
+    deciders = {hunk["id"]: each.actor for each in decisions for hunk in each.facts["hunks"]}
     reviewers = dict.fromkeys(deciders[id] for id, _ in accepted if id in deciders)
     worked = about.filter(type__in=("agent.prompt", "change:stage")).values_list("run_id", flat=True)
     runs = dict.fromkeys([*_runs_at([step for _, step in accepted if step]), *worked])

@@ -139,6 +139,8 @@ class _Extract:
         if self._found and entry.leaf.seq <= self._found[-1][0].leaf.seq:
             raise Rejected(Fault(entry.leaf.seq, "was moved or repeated"))
         try:
+            if type(row["proof"]) is not list:
+                raise TypeError
             self._found.append((entry, list(map(decode, row["proof"])), line, "detail" in row))
         except (KeyError, TypeError, ValueError):
             raise Rejected(Fault(entry.leaf.seq, "has no proof that can be read")) from None

@@ -68,19 +68,21 @@ def read_record(row: dict[str, Any]) -> Entry:
     """Each readable field must be what the leaf holds. `check_entry` must follow."""
     if not _NEEDED <= row.keys() <= _ALLOWED or ("detail" in row) != ("salt" in row):
         odd = (_NEEDED - row.keys()) | (row.keys() - _ALLOWED) or {"detail", "salt"} - row.keys()
-        raise Rejected(f"It is not a record: the field {min(odd)!a} is missing or unknown.")
+        raise Rejected(f"It is not a record: the field {min(odd)!a:.40} is missing or unknown.")
     try:
-        hashed = orjson.loads(raw := decode(row["leaf"]))
+        orjson.dumps(hashed := orjson.loads(raw := decode(row["leaf"])))  # which refuses what is nested too deep
         version, tenant, digest = hashed["v"], hashed["tenant"], hashed["detail_digest"]
     except (KeyError, TypeError, ValueError):
-        raise Rejected(f"Record {row['seq']!a} was changed: its leaf cannot be read.") from None
+        raise Rejected(f"Record {row['seq']!a:.20} was changed: its leaf cannot be read.") from None
     if version != VERSION:
-        raise Rejected(f"Record {row['seq']!a} has a leaf of version {version!a}, and this verifier knows {VERSION}.")
+        raise Rejected(f"Its leaf is of version {version!a:.20}, and this verifier knows {VERSION}.")
     leaf = Leaf(tenant=tenant, detail_digest=digest, **{name: row[name] for name in _SHOWN})
     if leaf.encode() != raw or type(leaf.seq) is not int:
         name = next((name for name in _SHOWN if repr(row[name]) != repr(hashed.get(name))), "form")
-        raise Rejected(f"Record {hashed.get('seq')!a} was changed: its {name} is not what its leaf holds.")
-    return Entry(leaf, row["hash"], row.get("salt"), _text_of(row.get("detail"), row.get("salt"), digest))
+        raise Rejected(f"Record {hashed.get('seq')!a:.20} was changed: its {name} is not what its leaf holds.")
+    if (detail := row.get("detail")) is not None and type(detail) is not dict:
+        raise Rejected(f"Record {leaf.seq} was changed: its detail is not an object.")
+    return Entry(leaf, row["hash"], row.get("salt"), _text_of(detail, row.get("salt"), digest))
 
 
 def _text_of(detail: Any, salt: Any, digest: str) -> str | None:

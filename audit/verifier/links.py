@@ -1,8 +1,7 @@
 """Checks records against their hashes and each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import orjson
 
@@ -40,13 +39,16 @@ def as_ranges(seqs: Iterable[int]) -> list[list[int]]:
     return ranges
 
 
-def named_by(entry: Entry) -> Iterator[range]:
-    """The earlier records that it lists. A list that is malformed names none."""
+def named_by(entry: Entry) -> list[range]:
+    """The earlier records that it lists, each once. A list that is malformed names none."""
+    stretches = [range(1)]
     try:
-        pairs: Any = orjson.loads(entry.detail or "")["records"]
-        yield from [range(max(first, 1), min(last + 1, entry.leaf.seq)) for first, last in pairs]
+        for first, last in orjson.loads(entry.detail or "")["records"]:
+            if stretch := range(max(first, stretches[-1].stop), min(last + 1, entry.leaf.seq)):
+                stretches.append(stretch)
     except (KeyError, TypeError, ValueError):
-        return
+        return []
+    return stretches[1:]
 
 
 def check_link(seq: int, prev_hash: str, previous_hash: str) -> Fault | None:
@@ -85,7 +87,7 @@ class Chain:
         self.size, self.last_hash = seq, entry.hash
         self._unaccounted.append(entry.detail is None)
         if leaf.type == ERASURE:
-            for erased in filter(None, named_by(entry)):
+            for erased in named_by(entry):
                 self._unaccounted[erased.start : erased.stop] = bytes(len(erased))
         return None
 

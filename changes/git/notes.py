@@ -23,8 +23,12 @@ def push_note(mirror: Mirror, commit: str, text: bytes) -> None:
             base = _tip(mirror)
             with mirror.lock("fetch"):
                 add = ["notes", f"--ref={NOTES}", "add", "--force", f"--reuse-message={blob}", commit]
-                if (added := run_git([*_IDENTITY, *add], folder=mirror.folder)).status:
-                    raise RuntimeError(f"git notes failed: {added.errors}")
+                added = run_git([*_IDENTITY, *add], folder=mirror.folder)
+            if added.status:  # whoever may push can put anything under that name, and take it away again
+                _fetch(mirror, lock)
+                if _tip(mirror) == base:
+                    raise Conflict("notes_unreadable", f"Git cannot add to {NOTES}: {added.errors.strip()[:500]}")
+                continue
             result = mirror.origin.run(
                 ["push", "--porcelain"], [f"{NOTES}:{NOTES}"], folder=mirror.folder, timeout=PUSH_TIMEOUT, lock=lock
             )
@@ -34,8 +38,9 @@ def push_note(mirror: Mirror, commit: str, text: bytes) -> None:
             if _tip(mirror) == base:
                 if not (refusal := refusal_in(result)):
                     raise explain(result)
-                raise Refused("notes_refused", f"The repository refused {NOTES}: {refusal}.")
-    raise Conflict("notes_busy", f"{NOTES} kept moving while this was pushed.")
+                if "cannot lock ref" not in refusal:  # or another push is under way
+                    raise Refused("notes_refused", f"The repository refused {NOTES}: {refusal}.")
+    raise Conflict("notes_busy", f"{NOTES} kept moving, or stayed locked, while this was pushed.")
 
 
 def _tip(mirror: Mirror) -> str:

@@ -12,6 +12,7 @@ from audit.verifier.merkle import is_consistent
 from audit.verifier.notes import Checkpoint, Key, decode
 
 PATIENCE = 120  # seconds. A first checkpoint over a long log takes a while.
+_UNREADABLE = (KeyError, OverflowError, RecursionError, TypeError, ValueError)
 
 
 class Silence(Exception):
@@ -51,7 +52,7 @@ class Watcher:
         answer = self._get("/proofs/consistency", old_size=old.size, size=new.size)
         try:
             return [decode(each) for each in answer.json()["proof"]]
-        except (KeyError, TypeError, ValueError):
+        except _UNREADABLE:
             raise Rejected("The server gave no proof of consistency that can be read.") from None
 
     def _restore_within(self, size: int) -> str:
@@ -59,7 +60,7 @@ class Watcher:
             found = self._get("", type=RESTORE, order="desc").json()["results"]
             last = next(each for each in found if each["seq"] <= size)
             return describe_restore(int(last["seq"]), last["time"], last["detail"])
-        except (Rejected, Silence, StopIteration, KeyError, TypeError, ValueError):
+        except (Rejected, Silence, StopIteration, *_UNREADABLE):
             return ""
 
     def _get(self, route: str, **query: Any) -> httpx2.Response:
@@ -81,5 +82,5 @@ class Watcher:
 def _detail_of(answer: httpx2.Response) -> str:
     try:
         return str(answer.json()["detail"])[:500]
-    except (KeyError, TypeError, ValueError):
+    except _UNREADABLE:
         return answer.reason_phrase

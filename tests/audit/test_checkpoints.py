@@ -18,7 +18,7 @@ from tenants.queue import jobs
 from tenants.recording import record
 from tenants.scoping import tenant_scope
 from tests.audit.steps import add_notes, download, holds, key_of, keys_of, rejection, rewrite
-from tests.support.receiver import receiving
+from tests.support.receiver import Receiver, receiving
 from tests.support.waiting import wait_for, wait_for_job
 
 
@@ -199,6 +199,21 @@ def test_a_restore_shows_as_what_it_is_to_the_watcher_and_in_an_export(owner, wa
     earlier = Checkpoint.open(watch.state.read_text(), keys := keys_of(owner))
     assert (code, told in output) == (1, True)
     assert told in rejection(download(owner, "/api/audit/export"), keys, earlier)
+
+
+def test_an_answer_that_cannot_be_read_is_an_alarm_and_no_traceback(owner, watch, monkeypatch):
+    watch()
+    add_notes(owner)
+    note = sign(owner)
+
+    def answer(request):
+        request.send_response(200)
+        request.end_headers()
+        request.wfile.write((note if request.path.endswith("checkpoint") else "[" * 5000).encode())
+
+    monkeypatch.setattr(Receiver, "do_GET", answer, raising=False)
+    with receiving(None) as other:
+        assert "ALARM: The server gave no proof" in watch(url=other.url)[1]
 
 
 def test_silence_is_not_taken_for_consistency(owner, watch, monkeypatch):

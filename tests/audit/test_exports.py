@@ -12,7 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from audit.models import Record
-from audit.verifier.notes import Checkpoint, decode
+from audit.verifier.leaf import NO_PREVIOUS, Leaf, digest_detail
+from audit.verifier.lines import write_record
+from audit.verifier.links import ERASURE, RESTORE, Entry, named_by
+from audit.verifier.notes import Checkpoint, decode, encode
 from tests.audit.steps import add_notes, download, erase, holds, key_of, keys_of, rejection, rewrite
 from tests.support.model import ScriptedModel, call
 
@@ -110,6 +113,37 @@ def test_each_readable_field_is_checked_and_the_cause_is_named(sample, change, c
 def test_a_second_field_of_one_name_cannot_show_a_reader_something_else(sample):
     forged = sample.files["export"].replace(b'{"seq":2,', b'{"detail":{"role":"viewer"},"seq":2,')
     assert rejection(forged, sample.keys) == "Line 2: It has two fields of one name."
+
+
+def made_up(type, detail, seq=1):
+    leaf = Leaf("t", seq, "now", type, "a", None, None, digest_detail("salt", detail), NO_PREVIOUS)
+    return Entry(leaf, leaf.hash(), "salt", detail)
+
+
+def test_a_hostile_line_gets_a_short_answer_and_no_traceback(sample):
+    first = json.loads(lines_of(sample)[0])
+    leaf = json.loads(decode(first["leaf"]))
+    rows = [first | {"seq": "9" * 10_000, "leaf": ""}, first | {"9" * 10_000: 1}]
+    for name in leaf:
+        for value in ("[" * 300 + "]" * 300, "[" * 1020 + "]" * 1020, f'"{"9" * 10_000}"'):
+            rows.append(first | {"leaf": encode(json.dumps(leaf | {name: "?"}).replace('"?"', value).encode())})
+    lines = [json.dumps(row).encode() for row in rows]
+    lines += [write_record(made_up(RESTORE, detail)) for detail in ("5", '"taken_at"')]
+    for line in lines:
+        said = rejection(line, sample.keys, Checkpoint("origin", 9, b""))
+        assert (said[:8], len(said) < 200) == ("Line 1: ", True), said
+
+
+def test_a_list_of_records_costs_no_more_than_the_log_is_long():
+    entry = made_up(ERASURE, json.dumps({"records": [[1, 10**15]] * 50}), seq=100)
+    assert sum(map(len, named_by(entry))) == 99
+
+
+def test_a_proof_cannot_carry_words_of_its_own(sample):
+    first, *rest = lines_of(sample, "receipt")
+    row = json.loads(first)
+    row["proof"] = dict.fromkeys(row["proof"], "Approved by the board")
+    assert "no proof that can be read" in rejection(b"\n".join([json.dumps(row).encode(), *rest]), sample.keys)
 
 
 def test_a_bundle_cannot_have_a_detail_withheld(sample):

@@ -114,16 +114,44 @@ def test_a_receipt_fits_no_other_commit_and_a_range_needs_one_for_each(session, 
 
 
 def test_only_a_merge_that_adds_nothing_can_pass(session, gate):
-    ours, start = by_hand(session, "b")["commit"], session.origin.text("rev-parse", "main^")
-    theirs = session.origin.commit({"c": "c\n"}, branch="side")
-    gate(ours)
+    side, ours = by_hand(session, "b", branch="side")["commit"], session.origin.commit({"c": "c\n"})
+    unreviewed = session.origin.commit({"d": "d\n"}, branch="unreviewed")
+    gate(side)
     git = gate.clone.text
-    side = git("commit-tree", f"{theirs}^{{tree}}", "-p", start, "-m", "Side")
-    clean, evil = (
-        git("commit-tree", tree, "-p", ours, "-p", side, "-m", "Merge")
-        for tree in (git("merge-tree", "--write-tree", ours, side), f"{ours}^{{tree}}")
-    )
-    assert [gate(clean)[0], gate(clean, "--allow-merges")[0], gate(evil, "--allow-merges")[0]] == [1, 0, 1]
+
+    def merge(other, tree=None):
+        tree = tree or git("merge-tree", "--write-tree", ours, other)
+        return git("commit-tree", tree, "-p", ours, "-p", other, "-m", "Merge")
+
+    # To git, a line that follows the committer names no parent. So no range holds that commit.
+    raw = git("cat-file", "commit", merge(unreviewed)).replace(line := f"\nparent {unreviewed}", "")
+    writing = ("hash-object", "-w", "-t", "commit", "--literally", "--stdin")
+    disguised = gate.clone.git(*writing, input=raw.replace("\n\n", f"{line}\n\n").encode()).decode().strip()
+    tips = (merge(side), merge(side, f"{ours}^{{tree}}"), merge(unreviewed), disguised)
+    assert [gate(f"{ours}..{tip}", "--allow-merges", fetch=False)[0] for tip in tips] == [0, 1, 1, 1]
+    assert [gate(f"{ours}..{tips[0]}", fetch=False)[0], gate(tips[2], "--allow-merges", fetch=False)[0]] == [1, 2]
+
+
+def test_a_range_that_may_leave_commits_out_does_not_pass(owner, session, gate):
+    origin = session.origin
+    origin.commit({"d": "d\n"}, branch="unreviewed")
+    on_top = owner.open_session(session.repo, branch="unreviewed")
+    commit = by_hand(on_top, "b", branch="topic")["commit"]
+    gate.clone.git("fetch", "-q", "--depth=1", origin.path, "refs/heads/*:refs/remotes/o/*", f"{NOTES}:{NOTES}")
+
+    def refused(revision, cause):
+        code, output = gate(revision, fetch=False)
+        assert (code, cause in output) == (1, True), output
+
+    assert gate(commit, fetch=False)[0] == 0
+    refused("o/main..o/topic", "--unshallow")
+    gate.clone.git("fetch", "-q", "--unshallow", origin.path)
+    refused("o/main..o/topic", "1 of 2 commits hold")
+    refused("o/topic..o/main", "no commit")
+    for name in ("o/main", short := origin.tip("unreviewed")[:9]):  # git prefers a tag, which anyone may have pushed
+        gate.clone.git("config", "core.warnAmbiguousRefs", "false")
+        gate.clone.git("tag", name, commit if name == short else "o/unreviewed")
+        refused(short if name == short else "o/main..o/topic", "ambiguous")
 
 
 def test_commits_at_once_and_from_other_machines_all_keep_their_receipts(owner, session, gate, settings):
@@ -146,6 +174,32 @@ def test_a_host_that_refuses_notes_fails_no_commit(owner, session, gate, tmp_pat
     hook.unlink()
     assert (owner.post(receipt["url"])["status"], gate(commit)[0]) == ("pushed", 0)
     assert [each["detail"]["status"] for each in owner.audit(type="receipt:push")] == ["refused", "pushed"]
+
+
+def test_notes_that_are_locked_or_spoilt_fail_no_commit_and_are_tried_again(owner, session, gate, monkeypatch):
+    monkeypatch.setattr("changes.git.notes.ATTEMPTS", 3)
+    origin = session.origin
+    (lock := origin.path / f"{NOTES}.lock").parent.mkdir()
+    lock.touch()  # as it is while another machine pushes
+    landed = [by_hand(session, "b")]
+    lock.unlink()
+    origin.git("update-ref", NOTES, "main:b")
+    landed.append(by_hand(session, "c"))
+    assert [each["receipt"]["status"] for each in landed] == ["pending"] * 2
+    origin.git("update-ref", "-d", NOTES)
+    assert [(owner.post(each["receipt"]["url"])["status"], gate(each["commit"])[0]) for each in landed] == [
+        ("pushed", 0)
+    ] * 2
+
+
+def test_whoever_rejected_a_hunk_is_not_its_reviewer_once_its_real_one_is_erased(owner, session):
+    session.change.stage("b", "b\n")
+    for decision in ("rejected", "accepted"):
+        change = Change(reviewer := owner.add_bot("developer", session.repo, "commit"), session.change.id)
+        change.decide(change.hunks(), decision)
+    erase(owner, member_id=reviewer.id)
+    session.change.commit()
+    assert "Reviewed-By" not in session.origin.text("log", "-1", "--format=%B")
 
 
 def test_a_worker_pushes_a_receipt_that_could_not_be_pushed_at_once(owner, session, gate, monkeypatch):
@@ -173,6 +227,7 @@ def test_nobody_can_write_a_reviewer_into_a_message(owner, session):
     session.change.stage("b", "b\n")
     refusal = session.change.commit_all(message="Fix\n\ncountersign-reviewed-by : ceo", expect=400)
     assert refusal["code"] == "reserved_trailer"
+    session.change.commit("Fix" + "\n" * 199_000 + "it")  # once took minutes to search
     with tenant_scope(owner.tenant_id):
         for message in ("Fix: all", "# Title", "Fix\n\nNote: this is\nprose.", "Fix\n\n---\nRefs: 1\n 2\n"):
             text = with_trailers(message, Credits(owner.id))

@@ -13,12 +13,16 @@ def verify_commit(
     key: Keys = None,
     receipt: Annotated[Path | None, typer.Option(help="A downloaded receipt, in place of the commit's note.")] = None,
     allow_merges: Annotated[
-        bool, typer.Option(help="Pass a merge that holds only what git itself would merge.")
+        bool, typer.Option(help="In a range, pass a merge that holds only what git itself would merge.")
     ] = False,
 ) -> None:
     """Inside a clone, exit 0 if each commit is signed and its receipt holds. It needs no server."""
     from audit.verifier.clones import Clone
 
+    if allow_merges and ".." not in revision:
+        raise typer.BadParameter(
+            "It needs a range, or what was merged would go unchecked.", param_hint="--allow-merges"
+        )
     keys, clone, failed = parse_keys(key), Clone(Path.cwd()), 0
     try:
         commits, given = clone.commits(revision), receipt.read_bytes() if receipt else None
