@@ -138,6 +138,7 @@ def send_review(
     review_id = None
     with transaction.atomic():
         with _writing(change) as journal:
+            check_not_deleted(journal.session)
             if message or comments:
                 sent = add_review(change, message, comments, rights=rights)
                 review_id = sent.id

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from agents.erasing.holding import check_session_free
 from agents.events import ModelSwitch
 from agents.journal import Journal, writing
 from agents.models import LONGEST_TITLE, Event, InboxItem, Session
@@ -15,7 +16,6 @@ from changes.repositories import open_mirror
 from changes.staging import lock_open_change
 from tenants import caps
 from tenants.access import Rights, find, not_found
-from tenants.holds import check_not_held
 from tenants.models import Member
 from tenants.problems import Conflict, Invalid
 from tenants.recording import record
@@ -135,7 +135,7 @@ def delete_session(session_id: str, *, actor: Member) -> None:
         for model in (ChangedFile, Blob):
             model.objects.filter(change=change).delete()
         journal.record("session:delete", {"change_id": change.id, "events": session.last_seq}, actor=actor)
-        check_not_held([session.member_id], [session.id])
+        check_session_free(session.id)
 
 
 def check_at_rest(session: Session) -> None:

@@ -15,7 +15,7 @@ from audit.verifier.links import ERASURE, as_ranges
 
 _KEPT = (RECEIPT, ERASURE, "erasure:request", "erasure:session", "hold:place", "hold:release")
 _OF_WORK = Q(run_id__isnull=False) | Q(subject__isnull=False)
-_OF_A_PERSON = Q(type__startswith="auth:") | Q(type__in=("access:deny", "member:invite"))
+_OF_A_PERSON = Q(type__startswith="auth:") | Q(type__in=("access:deny", "member:invite", "session:list"))
 
 
 def erasable(tenant_id: str) -> QuerySet[Record]:

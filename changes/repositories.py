@@ -9,6 +9,7 @@ from cryptography.hazmat.primitives import serialization
 from django.db import transaction
 from django.db.models import ForeignObjectRel
 
+from audit.reading import records_of
 from audit.redaction import clean_text
 from changes.git.address import parse_address
 from changes.git.mirror import Mirror
@@ -66,12 +67,15 @@ def disconnect_repository(repository: Repository, *, actor: Member) -> None:
     detail = _describe(repository)
     transaction.on_commit(Mirror(repository).discard)
     _lock_dependants(repository)
-    worked = set(Change.objects.filter(repository=repository).values_list("author", "session_id"))
+    changes = Change.objects.filter(repository=repository)
+    worked = set(changes.values_list("author", "session_id"))
+    acts = records_of(repository.tenant_id).filter(subject__in=changes.values("id"))
+    people = {*acts.values_list("actor", flat=True).distinct(), *(author for author, _ in worked)}
     repository.delete()
     forget_unused_secrets()
     record("repo:delete", detail, actor=actor)
     if worked:
-        check_not_held({author for author, _ in worked}, {session for _, session in worked})
+        check_not_held(people, {session for _, session in worked})
 
 
 def _lock_dependants(repository: Repository) -> None:

@@ -7,14 +7,14 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from agents.erasing.holding import check_free, check_session_free
 from agents.erasing.models import Erasure
-from agents.erasing.removing import Order, check_free, check_session_free, erase_records, erase_session
+from agents.erasing.removing import Order, erase_records, erase_remarks, erase_session, overwrite_old_pages
 from agents.models import Session
 from agents.sessions import check_at_rest
 from audit.erasing import erasable
 from audit.models import Record
 from audit.reading import BrokenChain
-from changes.models import Review
 from tenants.holds import check_not_held
 from tenants.models import Hold, Member
 from tenants.problems import NotFound, Problem
@@ -53,7 +53,7 @@ def order_erasure(member_id: str | None, session_id: str | None, reason: str, *,
         for id in sessions.values_list("id", flat=True):
             check_session_free(id)
         for records in _own_records(erasure):
-            check_free(records, sessions.none())
+            check_free(records)
     jobs.add(ERASE_JOB, erasure.id)
     detail = {"erasure_id": erasure.id, "member_id": member_id, "session_id": session_id, "reason": reason}
     record("erasure:request", detail, actor=actor)
@@ -74,6 +74,7 @@ def work(lease: Lease) -> None:
                 raise Postponed
     except (Problem, BrokenChain) as error:
         status, problem = Erasure.Status.FAILED, f"It stopped before its end. {error} Then order it again."
+    overwrite_old_pages()
     with transaction.atomic():
         row.update(status=status, problem=problem, ended_at=timezone.now())
         record("erasure:end", {"erasure_id": erasure.id, "status": status, "reason": problem}, actor=erasure.ordered_by)
@@ -86,10 +87,7 @@ def _carry_out(erasure: Erasure) -> Iterator[tuple[int, int]]:
         with suppress(NotFound):  # its repository was disconnected meanwhile
             yield from ((0, count) for count in erase_session(id, order))
             yield 1, 0
+    if erasure.member_id:
+        erase_remarks(erasure.member_id, order)
     for records in _own_records(erasure):
         yield from ((0, count) for count in erase_records(records, order))
-    if erasure.member_id:
-        with transaction.atomic():
-            Review.objects.filter(author=erasure.member_id).delete()
-            Member.objects.filter(pk=erasure.member_id, joined=True).update(invited_email="")
-            check_not_held([erasure.member_id], ())

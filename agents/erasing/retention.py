@@ -8,7 +8,8 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from agents.erasing.removing import Order, erase_records, erase_session, held_sessions, of_sessions
+from agents.erasing.holding import held_sessions, of_sessions
+from agents.erasing.removing import Order, erase_records, erase_session, overwrite_old_pages
 from agents.models import Session
 from audit.erasing import erasable
 from audit.reading import BrokenChain
@@ -51,6 +52,7 @@ def work(lease: Lease) -> None:
                 raise Postponed
     except BrokenChain as broken:
         alert_of(broken.fault)
+    overwrite_old_pages()
 
 
 def _expire(days: int) -> Iterator[int]:

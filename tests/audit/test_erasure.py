@@ -1,9 +1,12 @@
 """Content goes for good, on the record, and every proof stays valid."""
 
+import subprocess
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.apps import apps
+from django.db import connection
 from django.utils import timezone
 
 from agents.erasing import removing, retention
@@ -16,7 +19,10 @@ from tenants.models import Job
 from tenants.proving.checkpoints import checkpoint
 from tenants.scoping import tenant_scope
 from tests.audit.steps import download, erase, holds, keys_of
+from tests.changes.secrets.test_committing import findings, waive
+from tests.policy.steps import add_rule, answer, waiting
 from tests.support.api import Change
+from tests.support.made_up import github_token
 from tests.support.model import Gate, call, say
 from tests.support.waiting import wait_for
 
@@ -96,6 +102,48 @@ def test_a_person_loses_their_sessions_comments_and_addresses_but_not_their_acts
     assert theirs.commit()["receipt"]["status"] == "pushed"
 
 
+def test_what_a_member_wrote_on_anothers_change_goes_but_for_that_transcript(owner, first, model):
+    admin = owner.add_bot("admin")
+    add_rule(owner, "ask", tool="write_file")
+    model.script(call("write_file", path="b.txt", content="b\n"))
+    run = first.start()
+    answer(admin, waiting(admin), comment="Go, pelican.")
+    first.wait(run)
+    first.change.stage("c.txt", f"{github_token(1)}\n")
+    change = Change(admin, first.change.id)
+    change.decide(change.hunks("b.txt"), "pending", comment="A pelican, password=hunter22?")
+    first.change.decide(change.hunks("c.txt"), "accepted", comment="A heron.")
+    waive(change, findings(change)[0], "A pelican's.")
+    admin.post(f"{change.path}/reviews", {"message": "Why pelican?"})
+    admin.get("/api/agent/sessions", scope="all", q="Go")
+    assert places_of("pelican", owner) >= {"Approval", "Record", "Review", "StoredHunk", "Waiver"}
+    erase(owner, member_id=admin.id)
+    assert (places_of("pelican", owner), "StoredHunk" in places_of("heron", owner)) == ({"Event", "InboxItem"}, True)
+    assert [each["type"] for each in owner.audit(actor=admin.id) if each["detail"]] == []
+
+
+def test_the_address_of_someone_who_never_joined_goes(owner, mailbox, settings):
+    settings.PUBLIC_URL = "https://countersign.invalid"
+    id = owner.post("/api/members", {"username": "bird", "role": "viewer", "email": "pelican@example.invalid"})["id"]
+    assert places_of("pelican", owner) == {"Member", "Record"}
+    erase(owner, member_id=id)
+    assert places_of("pelican", owner) == set()
+
+
+def test_a_session_that_was_deleted_first_leaves_the_index_and_takes_no_more_words(owner, first, settings):
+    (change := first.change).stage("b.txt", "cormorant\n")
+    owner.get(f"{change.path}/search", q="cormorant", mode="keywords")
+    owner.delete(first.path)
+    erase(owner, session_id=first.id)
+    forget_erased()
+    files = [*(settings.DATA_DIR / "mirrors" / owner.tenant_id).glob("*/search/**/*")]
+    if connection.vendor == "sqlite":
+        files += [Path(f"{connection.settings_dict['NAME']}{end}") for end in ("", "-wal")]
+    # Not by opening them here: closing a file would drop this process's locks on it.
+    assert subprocess.run(["grep", "-rl", "cormorant", *files], capture_output=True).stdout == b""
+    owner.post(f"{change.path}/reviews", {"message": "A cormorant."}, expect=404)
+
+
 def test_a_detail_that_is_missing_with_no_erasure_to_name_it_is_tampering(owner, first, work):
     session = work(owner, "pelican")
     erase(owner, session_id=first.id)
@@ -134,17 +182,23 @@ def test_a_hold_stops_every_way_of_removing_what_it_covers(owner, first, work):
         ({}, erasures + deletions),
         ({"member_id": author.id}, erasures + deletions),
         ({"session_id": session.id}, [*erasures, *deletions, ("POST", "/api/erasures", {"member_id": reviewer.id})]),
-        ({"member_id": reviewer.id}, erasures),
+        ({"member_id": reviewer.id}, erasures + deletions),
     ):
         hold = owner.post("/api/holds", {**subject, "reason": "Litigation"}, expect=201)["id"]
         assert {owner.request(*each, expect=409)["hold_id"] for each in refused} == {hold}
-        if deletions[0] in refused:
-            assert author.delete(session.path, expect=409)["code"] == "legal_hold"
+        assert author.delete(session.path, expect=409)["code"] == "legal_hold"
         owner.delete(f"/api/holds/{hold}")
     assert (owner.list("/api/erasures"), "Event" in places_of("pelican", owner)) == ([], True)
     owner.post("/api/holds", {"session_id": first.id, "reason": "Another case"})
     erase(owner, session_id=session.id)
     assert len(owner.audit(type="hold:release")) == 4
+
+
+def test_held_work_cannot_be_deleted_through_a_session_that_takes_it_over(owner, first, work):
+    session = work(owner, "pelican")
+    owner.post("/api/holds", {"session_id": session.id, "reason": "Litigation"})
+    other = owner.open_session(first.repo, change_id=session.change.id)
+    assert owner.delete(other.path, expect=409)["code"] == "legal_hold"
 
 
 def test_a_hold_that_is_placed_meanwhile_undoes_the_step_in_hand(owner, work, monkeypatch):

@@ -1,0 +1,50 @@
+"""Which records belong to a session, and so which legal holds stand in the way of removing either."""
+
+from django.db.models import Q, QuerySet
+
+from agents.models import Run, Session
+from audit.erasing import erasable
+from audit.models import Record
+from changes.models import Change
+from tenants.holds import check_not_held
+from tenants.models import Hold
+from tenants.scoping import own_tenant
+
+
+def of_sessions(sessions: QuerySet[Session]) -> list[Q]:
+    """The three ways in which a record belongs to one. Each has its index, which their union might not use."""
+    ids = sessions.values("id")
+    return [
+        Q(run_id__in=Run.objects.filter(session__in=ids).values("id")),
+        Q(subject__in=Change.objects.filter(session_id__in=ids).values("id")),
+        Q(subject__in=ids),
+    ]
+
+
+def _sessions_of(records: QuerySet[Record]) -> QuerySet[Session]:
+    runs, subjects = Run.objects.filter(pk__in=records.values("run_id")), records.values("subject")
+    changes = Change.objects.filter(pk__in=subjects)
+    return Session.objects.filter(
+        Q(pk__in=runs.values("session")) | Q(pk__in=changes.values("session_id")) | Q(pk__in=subjects)
+    )
+
+
+def held_sessions() -> QuerySet[Session]:
+    people = Hold.objects.exclude(member=None).values("member")
+    return Session.objects.filter(Q(member__in=people) | Q(pk__in=Hold.objects.values("session_id")))
+
+
+def check_free(records: QuerySet[Record]) -> None:
+    """Raises if a hold covers anyone who wrote one of them, or a session that one belongs to."""
+    if Hold.objects.exists():
+        sessions = _sessions_of(records)
+        check_not_held(records.values("actor"), ())
+        check_not_held(sessions.values("member"), sessions.values("id"))
+
+
+def check_session_free(session_id: str) -> None:
+    """It may hold the work of other members, and of a session whose change it took over."""
+    session = Session.objects.filter(pk=session_id)
+    check_not_held(session.values("member"), [session_id])
+    for way in of_sessions(session):
+        check_free(erasable(own_tenant()).filter(way))
