@@ -5,10 +5,13 @@ A crash between the steps leaves the intent, which a worker then takes on.
 
 import time
 from collections.abc import Callable, Collection
+from functools import partial
 
+import pygit2
 from django.db import transaction
 from django.utils import timezone
 
+from audit.verifier.commits import sign_commit
 from changes import intents
 from changes.git.building import Author, Overlap, build_commit, version_at
 from changes.git.mirror import Mirror, check_branch_name
@@ -100,7 +103,7 @@ def _land(
     """`read_steps` locks the change and raises if it has moved on. A new branch begins at `start`."""
     mirror, member = Mirror(rights.repository), rights.member
     author = Author(member.username, member.user.email or f"{member.id}@members.countersign.invalid", int(time.time()))
-    full_message, signer = with_trailers(message, credits), keys.signer()
+    full_message, sign = with_trailers(message, credits), partial(sign_commit, keys.signer())
     with mirror.lock("push") as lock:
         if earlier := Intent.objects.filter(change=change).first():
             if earlier.busy_until > timezone.now():
@@ -116,7 +119,7 @@ def _land(
             if (parent := tip or start) is None:
                 raise Conflict("branch_gone", f"The branch {branch} no longer exists, so there is nothing to undo.")
             try:
-                commit, differences = build_commit(mirror, parent, steps, full_message, author, signer)
+                commit, differences = build_commit(mirror, parent, steps, full_message, author, sign)
             except Overlap as overlap:
                 raise _conflict(overlap.paths, parent, start) from None
             if start is not None and rights.repository.required_checks and _merges(mirror, parent, start, steps):
@@ -126,7 +129,8 @@ def _land(
                     "Update the change and run them again, or commit to a new branch.",
                 )
             facts = {"branch": branch, "message": message, "commit": commit, "parent": parent, "author": vars(author)}
-            intent = Intent(change=change, actor=member, credits=vars(credits), **facts)
+            signature = mirror.git[commit].peel(pygit2.Commit).gpg_signature[0].decode()
+            intent = Intent(change=change, actor=member, signature=signature, credits=vars(credits), **facts)
             with transaction.atomic():
                 read_steps()
                 if Intent.objects.filter(change=change).exists():

@@ -17,7 +17,6 @@ from changes.hunks import Version
 from changes.models import Change, Intent
 from changes.trailers import Credits, with_trailers
 from tenants.problems import Problem
-from tenants.proving import keys
 from tenants.queue import jobs
 from tenants.recording import record
 
@@ -87,7 +86,9 @@ def take_on(intent: Intent, mirror: Mirror, lock: IO[str]) -> bool:
     change = intent.change
     steps = undoing_steps(mirror, change.commit) if change.commit else accepted_steps(change)
     message = with_trailers(intent.message, Credits(**intent.credits))
-    commit, differences = build_commit(mirror, intent.parent, steps, message, Author(**intent.author), keys.signer())
+    commit, differences = build_commit(
+        mirror, intent.parent, steps, message, Author(**intent.author), lambda _: intent.signature
+    )
     if commit != intent.commit:
         _abandon(intent, "The commit could not be made again as it was.")
         return False

@@ -153,6 +153,7 @@ class Intent(TenantRow):
     parent = models.CharField(max_length=40, blank=True)
     author = models.JSONField()
     credits = models.JSONField()
+    signature = models.TextField()  # its key may have been retired by the time that the commit is made again
     busy_until = models.DateTimeField()  # after this, anyone may take it on
     failed = models.BooleanField(
         default=False

@@ -33,17 +33,12 @@ def _to_sign(commit: bytes) -> bytes:
     return b"SSHSIG" + _strings(b"git", b"", b"sha512", sha512(commit).digest())
 
 
-def _armoured(key: Key, signature: bytes) -> str:
+def sign_commit(signer: Signer, commit: str) -> str:
+    """Takes git's commit object, and gives the value of its `gpgsig` header."""
+    key, signature = signer.key, signer.sign(_to_sign(commit.encode()))
     fields = _strings(_strings(_SCHEME, key.public), b"git", b"", b"sha512", _strings(_SCHEME, signature))
     body = textwrap.fill(encode(b"SSHSIG" + (1).to_bytes(4) + fields), 70)
     return f"-----BEGIN SSH SIGNATURE-----\n{body}\n-----END SSH SIGNATURE-----"
-
-
-def sign_commit(commit: bytes, signer: Signer) -> bytes:
-    """Takes and gives git's commit object."""
-    headers, _, message = commit.partition(b"\n\n")
-    armoured = _armoured(signer.key, signer.sign(_to_sign(commit))).replace("\n", "\n ")
-    return b"%b\ngpgsig %b\n\n%b" % (headers, armoured.encode(), message)
 
 
 def is_signed(commit: bytes, keys: Iterable[Key]) -> bool:

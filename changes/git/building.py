@@ -1,6 +1,6 @@
 """Builds a commit on a branch's tip, from files as they were and as they should become."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +10,6 @@ import pygit2
 from pygit2.enums import FileMode, ObjectType
 
 from audit.verifier import commits
-from audit.verifier.notes import Signer
 from changes.conflicts import LABELS, marker_size
 from changes.git.command import run_git
 from changes.git.mirror import Mirror
@@ -110,7 +109,12 @@ def patch_between(mirror: Mirror, before: Iterable[Version], after: Iterable[Ver
 
 
 def build_commit(
-    mirror: Mirror, parent: str, steps: Sequence[tuple[Version, Version]], message: str, author: Author, signer: Signer
+    mirror: Mirror,
+    parent: str,
+    steps: Sequence[tuple[Version, Version]],
+    message: str,
+    author: Author,
+    sign: Callable[[str], str],
 ) -> tuple[str, list[Difference]]:
     """Returns the new signed commit, which no branch names yet, and how it differs from `parent`."""
     files = mirror.snapshot(parent).files
@@ -128,7 +132,7 @@ def build_commit(
     unsigned = git.create_commit_string(
         signature, signature, f"{message.strip()}\n", new_tree.id, [parent] * bool(parent)
     )
-    commit = git.odb.write(ObjectType.COMMIT, commits.sign_commit(str(unsigned).encode(), signer))
+    commit = git.create_commit_with_signature(str(unsigned), sign(str(unsigned)))
     return str(commit), [Difference(path, files.get(path, NOTHING), wanted[path]) for path in sorted(wanted)]
 
 

@@ -114,6 +114,7 @@ class Migration(migrations.Migration):
                 ("parent", models.CharField(blank=True, max_length=40)),
                 ("author", models.JSONField()),
                 ("credits", models.JSONField()),
+                ("signature", models.TextField()),
                 ("busy_until", models.DateTimeField()),
                 ("failed", models.BooleanField(default=False)),
                 (

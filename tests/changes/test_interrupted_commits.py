@@ -86,6 +86,7 @@ def test_a_commit_that_was_never_pushed_is_made_by_a_worker_that_has_none_of_it(
     with dying_in(intents, "push"):
         change.commit(expect=500)
     shutil.rmtree(settings.DATA_DIR / "mirrors" / owner.tenant_id)
+    owner.post("/api/audit/keys/rotate")  # nor the key that signed it
     settled(owner)
     assert recorded(owner, "change:push") == recorded(owner, "change:commit") == [session.origin.tip()]
     assert session.origin.read("f") == b"b\n"

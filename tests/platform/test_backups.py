@@ -18,7 +18,15 @@ from tests.support.job import FILES, do_the_main_job
 from tests.support.model import Gate, call, say
 
 # What a restore itself writes to.
-TOUCHED = {"audit_head", "audit_record", "django_session", "tenants_job", "tenants_sealingkey", "tenants_secret"}
+TOUCHED = {
+    "audit_head",
+    "audit_record",
+    "django_session",
+    "tenants_job",
+    "tenants_sealingkey",
+    "tenants_secret",
+    "tenants_signingkey",
+}
 WITH_A_WRITE_BEFORE_EACH_TABLE = """
 import runpy
 from concurrent.futures import ThreadPoolExecutor

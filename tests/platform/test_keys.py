@@ -96,7 +96,7 @@ def test_a_cluster_changes_its_key_while_it_serves(cluster, model, make_origin):
     refused = cluster.node("worker", **only_new).run("worker")
     assert (refused.returncode, "COUNTERSIGN_FALLBACK_SECRET_KEY" in refused.stderr) == (1, True)
 
-    assert "Encrypted 1 credential(s)" in during.run("key", "rotate").stdout
+    assert "Encrypted 2 credential(s)" in during.run("key", "rotate").stdout
     [record] = browser.audit(type="secret_key:rotate")
     assert (record["actor"], record["detail"]["resealed"]) == ("operator", 1)
     assert record["detail"]["from"][0] in refused.stderr
@@ -127,7 +127,7 @@ def test_embedded_mode_finishes_a_rotation_that_was_killed_and_can_give_up_a_los
     assert killed.run("key", "rotate").returncode == -9
     new, kept = (data / "secret_key").read_text().split()
     assert kept == old.strip()
-    assert "Encrypted 1 credential(s)" in installation.run("key", "rotate").stdout
+    assert "Encrypted 2 credential(s)" in installation.run("key", "rotate").stdout
     assert (data / "secret_key").read_text().split() == [new]
     installation.up(port=installation.port)
     for session in sessions:

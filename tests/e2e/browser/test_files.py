@@ -33,7 +33,7 @@ def edit(page, visit, session):
 def test_the_tree_is_walked_by_keyboard(page, visit, session):
     visit(f"/sessions/{session.id}?tab=files")
     expect(page.get_by_role("treeitem")).to_have_text(["src", "logo.bin", "notes.txt"])
-    button(page, "New file").press("Tab")
+    button(page, "Search for: Text").press("Tab")
     page.keyboard.press("ArrowRight")
     expect(page.get_by_role("treeitem", name="long.py")).to_be_visible()
     for key in ("ArrowRight", "ArrowDown", "Enter"):
