@@ -166,7 +166,7 @@ class ModelSwitch(EventData):
 
 
 class Caution(EventData):
-    """Something is amiss with the model or its settings, and the run goes on."""
+    """Something is amiss with the model, a tool or what it was given, and the run goes on."""
 
     type = "warning"
     code: str
@@ -266,11 +266,6 @@ class ReasoningDelta(Delta):
 
 
 LIVE_TYPES: tuple[type[EventData], ...] = (Delta, ReasoningDelta)
-STORED_TYPES: tuple[type[EventData], ...] = (
-    *(AgentStart, Context, Said, ToolCalled, ToolAnswered, SteerQueued, SteerEdited, SteerWithdrawn, Steered),
-    *(Note, Retry, ModelSwitch, Caution, Compacting, Compacted, Resumed),
-    *(ApprovalRequested, ApprovalDecided, TurnEnd, ChangeTouched, SessionEnd),
-)
 
 
 class Shown(NamedTuple):

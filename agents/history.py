@@ -11,9 +11,10 @@ from agents.engine.compaction import Cut
 from agents.engine.messages import Answer, Message, Usage, turn_ends_at
 from agents.engine.weights import weigh
 from agents.models import Event
+from agents.sources import Sandboxed, Sources, holds_grants
 from changes.git.mirror import Mirror
-from changes.git.snapshot import readable_files
-from tenants.paths import PathPolicy, Rule
+from tenants.access import Rights
+from tenants.paths import PathPolicy
 
 
 @dataclass(frozen=True)
@@ -24,14 +25,6 @@ class Excerpt:
     first: int
     last: int
     more: bool
-
-
-@dataclass(frozen=True)
-class Sandboxed:
-    """A command ran, and so could read all that these rules allowed of this commit."""
-
-    commit: str
-    rules: tuple[Rule, ...]
 
 
 @dataclass(frozen=True)
@@ -58,7 +51,7 @@ class Private:
     message: Annotated[Message, Field(discriminator="role")]
     read: tuple[str, ...] = ()
     excerpt: Excerpt | None = None
-    sandboxed: Sandboxed | None = None
+    sources: Sources | None = None  # besides `read`
     jobs: tuple[str, ...] | None = None  # the background jobs that the model now takes to be running
     said: Literal["prompt", "steer", "review"] | None = None  # a person's words, which outlast compaction
     guide: str | None = None
@@ -87,6 +80,8 @@ class History:
         self.jobs_running: tuple[str, ...] = ()
         self._read: set[str] = set()
         self._sandboxes: set[Sandboxed] = set()
+        self.grants: set[tuple[str, str]] = set()
+        self._granted_to: Rights | None = None
         self._seen_up_to: dict[str, int | None] = {}  # None once all of the file was seen
         self._read_in_order: dict[str, None] = {}
         self._cleared_for: PathPolicy | None = None
@@ -108,8 +103,11 @@ class History:
         else:
             self._append(item)
         self._read.update(item.read)
-        if item.sandboxed:
-            self._sandboxes.add(item.sandboxed)
+        if sources := item.sources:
+            self._read.update(sources.paths)
+            self._sandboxes.update(sources.sandboxes)
+            self.grants.update(sources.grants)
+            self._granted_to = None
         if item.jobs is not None:
             self.jobs_running = item.jobs
             self.jobs_started.update(item.jobs)
@@ -149,11 +147,18 @@ class History:
     def saw_only_part_of(self, path: str) -> bool:
         return self._seen_up_to.get(path) is not None
 
-    def is_within(self, policy: PathPolicy, mirror: Mirror) -> bool:
-        """Whether the member may still read all that this history drew on."""
-        if policy != self._cleared_for:
-            held = (readable_files(mirror.snapshot(s.commit), PathPolicy(s.rules)) for s in self._sandboxes)
-            if not all(policy.can_read(path) for paths in (self._read, *held) for path in paths):
+    @property
+    def sources(self) -> Sources:
+        """All that it drew on, which whatever is made from it inherits."""
+        return Sources(tuple(sorted(self._read)), tuple(self._sandboxes), tuple(sorted(self.grants)))
+
+    def is_open_to(self, rights: Rights, mirror: Mirror) -> bool:
+        """Whether the member may still read all that it drew on. Any change to a grant makes new `rights`."""
+        if rights.policy != self._cleared_for:
+            if not self.sources.within(rights.policy, mirror):
                 return False
-            self._cleared_for = policy
+            self._cleared_for = rights.policy
+        if rights is not self._granted_to and not holds_grants(rights.member, self.grants):
+            return False
+        self._granted_to = rights
         return True

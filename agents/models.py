@@ -1,3 +1,4 @@
+from fnmatch import fnmatchcase
 from typing import Any
 
 from django.db import models
@@ -35,6 +36,7 @@ class Session(TenantObject):
     context_window = models.IntegerField(null=True)
     call_in_flight = models.JSONField(null=True)  # what to bill, should its worker die
     mode = models.CharField(max_length=8, choices=Mode, default=Mode.BUILD)
+    tools = models.JSONField(null=True)  # patterns of the only names that it may call
     title = models.CharField(max_length=LONGEST_TITLE, blank=True)
     shared = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)
@@ -45,6 +47,9 @@ class Session(TenantObject):
     busy = models.BooleanField(default=False)  # last_run has not ended
     last_seq = models.BigIntegerField(default=0)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    def may_call(self, tool: str) -> bool:
+        return self.tools is None or any(fnmatchcase(tool, pattern) for pattern in self.tools)
 
 
 class Run(TenantObject):

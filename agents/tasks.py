@@ -106,7 +106,7 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
         toolbox.close_open_calls()
     model = Stepper(log, allowance, toolbox.offered())
     if not log.history.has_system_prompt:
-        _brief(log, model.window())
+        _brief(log, toolbox, model.window())
     if log.session.last_run and log.session.last_run.only_compacts:
         if not model.compact_if_wanted():
             allowance.seconds_left()
@@ -116,11 +116,13 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
     loop.run(model, toolbox, log, limit_of(log.session.tenant, "run_steps"))
 
 
-def _brief(log: RunLog, window: int | None) -> None:
+def _brief(log: RunLog, toolbox: Toolbox, window: int | None) -> None:
     sight = log.look()
     repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
     planning = log.session.mode == Session.Mode.PLAN
-    prompt = write_prompt(sight.workspace(log.mirror), repository, change.branch, planning=planning, window=window)
+    prompt = write_prompt(
+        sight.workspace(log.mirror), repository, change.branch, toolbox.briefings(), planning=planning, window=window
+    )
     with log.writing() as journal:
         told = Private(Text("system", journal.redactor.for_model(prompt.text)), prompt.read)
         journal.add(Context(files=list(prompt.guides)), told)

@@ -15,13 +15,12 @@ def _row(name: str, model: type[BaseModel]) -> str:
 
 
 def _lines() -> Iterator[str]:
-    from agents.events import LIVE_TYPES, STORED_TYPES, EventData
+    from agents.event_types import EVENT_TYPES
     from agents.tools.catalog import TOOLS
 
     yield "# Events and tools\n\n`make schema` writes this page from the code. A `?` marks what is optional.\n"
     yield "## Events, version 1\n\n| Type | `data` | Meaning |\n|---|---|---|"
-    events: list[type[EventData]] = [*STORED_TYPES, *LIVE_TYPES]
-    yield from (_row(event.type, event) for event in events)
+    yield from (_row(event.type, event) for event in EVENT_TYPES)
     yield "\n## Tools\n\n| Tool | Arguments | What the model is told |\n|---|---|---|"
     yield from (_row(name, tool) for name, tool in TOOLS.items())
 

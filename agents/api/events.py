@@ -12,7 +12,8 @@ from rest_framework.request import Request
 from rest_framework.utils.urls import remove_query_param, replace_query_param
 
 from agents.access import open_transcript
-from agents.events import LIVE_TYPES, STORED_TYPES, EventData, as_json
+from agents.event_types import EVENT_TYPES
+from agents.events import LIVE_TYPES, EventData, as_json
 from agents.live.following import Subscription, check_room
 from agents.live.sse import hand_over, wants_stream
 from agents.models import Event
@@ -35,7 +36,7 @@ def _envelope(data: type[EventData]) -> type[BaseModel]:
 
 
 def _page_schema() -> type[BaseModel]:
-    union: Any = reduce(or_, map(_envelope, (*STORED_TYPES, *LIVE_TYPES)))
+    union: Any = reduce(or_, map(_envelope, EVENT_TYPES))
     event: Any = type("Event", (RootModel[Annotated[union, Field(discriminator="type")]],), {})
     return create_model("EventPage", results=list[event], next=str | None)
 

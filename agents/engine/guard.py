@@ -8,7 +8,9 @@ from sandbox.denylist import forbidden_in
 from tenants.paths import Access, PathPolicy, clean_path, refuse_path
 from tenants.problems import Forbidden
 
-Capability = Literal["read", "write", "execute"]
+# To `fetch` is to read from outside. To `act` is to change anything but the staged files.
+Capability = Literal["read", "write", "execute", "fetch", "act"]
+PLANNING_MAY = ("read", "fetch")
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Standing:
 
 
 def _mode(attempt: Attempt, standing: Standing) -> Forbidden | None:
-    if standing.mode == "plan" and attempt.capability != "read":
-        return Forbidden("plan_mode", "This session only plans: read and search, then answer with your plan.")
+    if standing.mode == "plan" and attempt.capability not in PLANNING_MAY:
+        return Forbidden("plan_mode", "This session only plans: read and search, then propose your plan.")
     return None
 
 

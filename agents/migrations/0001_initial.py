@@ -471,6 +471,7 @@ class Migration(migrations.Migration):
                     "mode",
                     models.CharField(choices=[("build", "Build"), ("plan", "Plan")], default="build", max_length=8),
                 ),
+                ("tools", models.JSONField(null=True)),
                 ("title", models.CharField(blank=True, max_length=120)),
                 ("shared", models.BooleanField(default=False)),
                 ("archived", models.BooleanField(default=False)),

@@ -14,7 +14,9 @@ from agents.journal import writing
 from agents.policy import approvals, editing, store
 from agents.policy.judging import describe, judge
 from agents.policy.models import Approval, Approver, Effect, ToolRule
+from agents.tools.base import Setting
 from agents.tools.catalog import parse
+from agents.tools.kit import gather
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
 from tenants.access import may, require, rights_of
@@ -71,10 +73,12 @@ def decide(
 
 def _guarded(approval: Approval, actor: Member) -> Call:
     """An edit may bring other rules to ask. The approver answers those too, if they may."""
-    session, tool = approval.session, parse(approvals.call_of(approval))
+    session = approval.session
     rights = rights_of(session.member, session.repository)
     workspace = open_workspace(Mirror(session.repository), session.change, rights)
-    verdict = judge(tool, rights, session.mode, store.load(session.repository_id).policy, lambda: workspace)
+    setting = Setting(session, rights, lambda: workspace)
+    tool = parse(approvals.call_of(approval), gather(setting, {}).tools)
+    verdict = judge(tool, setting, store.load(session.repository_id).policy)
     if verdict.effect == "ask" and approval.edited_arguments:
         if verdict.approver == "admin":
             if not may(actor, "administer"):

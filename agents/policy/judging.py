@@ -1,14 +1,12 @@
 """Puts a parsed call to the guard: first its fixed checks, then the tenant's matrix and rules."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import product
 
 from agents.engine.guard import Standing, objection
 from agents.engine.policy import Call, Policy, Verdict
-from agents.tools.base import Tool
+from agents.tools.base import Setting, Tool
 from changes.workspace import Workspace
-from tenants.access import Rights
 from tenants.models import Level
 from tenants.paths import clean_path, spell
 from tenants.problems import Forbidden, Problem
@@ -25,20 +23,17 @@ def describe(tool: Tool, role: str, workspace: Workspace | None) -> Call:
     return Call(tool.tool_name, tool.capability, role, args, [path for path in dict.fromkeys(paths) if path])
 
 
-def judge(
-    tool: Tool,
-    rights: Rights,
-    mode: str,
-    policy: Policy,
-    workspace: Callable[[], Workspace],
-    sandbox_fault: str | None = None,
-) -> Verdict:
+def judge(tool: Tool, setting: Setting, policy: Policy, sandbox_fault: str | None = None) -> Verdict:
     """Allow or ask. A denial is raised."""
+    rights, mode = setting.rights, setting.session.mode
     standing = Standing(mode, rights.reaches(Level.PROPOSE), rights.policy, rights.repository.commands, sandbox_fault)
     if refusal := objection(tool.attempt(), standing):
         raise refusal
-    verdict = policy.decide(describe(tool, rights.member.role, workspace() if policy.watches_paths else None))
+    if not setting.session.may_call(tool.tool_name):
+        raise Forbidden("tool_not_given", f"This session was not given the tool {tool.tool_name}.")
+    asking = tool.vet(setting)
+    verdict = policy.decide(describe(tool, rights.member.role, setting.workspace() if policy.watches_paths else None))
     if verdict.effect == "deny":
         cause = f"The organisation's policy forbids this call. {verdict.reason}".strip()
         raise Forbidden("policy_denied", cause, rule_ids=[rule.id for rule in verdict.rules[:20]])
-    return verdict
+    return Verdict("ask", (*verdict.rules * (verdict.effect == "ask"), asking)) if asking else verdict

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -10,6 +11,7 @@ import re2
 from agents.events import ToolAnswered
 from agents.history import History
 from agents.models import Event, Session
+from agents.sources import holds_grants
 from agents.tools.reading import ListFiles
 from changes.git.mirror import Mirror
 from changes.git.snapshot import Snapshot, readable_files
@@ -19,18 +21,29 @@ from tenants.access import Rights, policy_of
 from tenants.paths import PathPolicy, spell
 
 
-@lru_cache(maxsize=1024)
-def _cleared(session_id: str, policy: PathPolicy) -> list[int]:
+@dataclass
+class _Cleared:
     """How far the log is known to be within a policy. It only grows, so a watcher's checks start from here."""
-    return [0]
+
+    seq: int = 0
+    grants: set[tuple[str, str]] = field(default_factory=set)  # that it drew on, which each guest must hold
+
+
+@lru_cache(maxsize=1024)
+def _cleared(session_id: str, policy: PathPolicy) -> _Cleared:
+    return _Cleared()
 
 
 def stays_within(session: Session, rights: Rights) -> bool:
-    cleared, policy = _cleared(session.id, rights.policy), rights.policy
-    if (after := cleared[0]) >= session.last_seq:
+    cleared = _cleared(session.id, rights.policy)
+    return _catch_up(cleared, session, rights.policy) and holds_grants(rights.member, cleared.grants.copy())
+
+
+def _catch_up(cleared: _Cleared, session: Session, policy: PathPolicy) -> bool:
+    if (after := cleared.seq) >= session.last_seq:
         return True
     mirror = Mirror(session.repository)
-    if not History.load(session.id, after).is_within(policy, mirror):
+    if not (sources := History.load(session.id, after).sources).within(policy, mirror):
         return False
     # A listing shows names without reading the files, and the model may repeat them.
     base = Change.objects.values_list("base_commit", flat=True).get(pk=session.change_id)
@@ -40,7 +53,8 @@ def stays_within(session: Session, rights: Rights) -> bool:
             return False
     if _has_listed(session, after, _closed_paths(mirror.snapshot(base), policy)):
         return False
-    cleared[0] = session.last_seq
+    cleared.grants.update(sources.grants)
+    cleared.seq = session.last_seq
     return True
 
 

@@ -14,7 +14,7 @@ from agents.billing.calls import priced_call
 from agents.billing.models import ModelCall
 from agents.endpoints.models import Endpoint
 from agents.engine.messages import Message, Reply, Usage
-from agents.events import LONGEST_TEXT, Caution, Delta, ReasoningDelta, Shown, for_client, format_cost
+from agents.events import LONGEST_TEXT, Delta, ReasoningDelta, Shown, for_client, format_cost
 from agents.journal import Journal
 from agents.live import bus
 from agents.providers.base import Call, Effort, ModelError, Provider
@@ -102,21 +102,21 @@ class Caller:
         return Answered(request, reply, self.took, row.cost or None)
 
     def caution(self, code: str, detail: str) -> None:
-        """Tells the member, once in a run."""
+        """Once in a run, however its detail varies."""
         if code not in self._cautioned:
             self._cautioned.add(code)
-            self._log.hold(lambda journal: journal.add(Caution(code=code, detail=detail)))
+            self._log.caution(code, detail)
 
     def _begin(self, request: Request, call: Call, number: int) -> None:
         log, endpoint = self._log, request.endpoint
         rights = log.recall().rights
         if not rights.reaches(Level.PROPOSE):
             raise Forbidden("access_revoked", "You may no longer run agents on this repository. Ask an admin.")
-        if not log.history.is_within(rights.policy, log.mirror):
+        if not log.history.is_open_to(rights, log.mirror):
             raise Forbidden(
                 "history_revoked",
-                "This session has read files that you may no longer read, so its history goes to no model again. "
-                "Start a new session, which can take over its change.",
+                "This session has read files or documents that you may no longer read, so its history goes to no "
+                "model again. Start a new session, which can take over its change.",
             )
         about = self._about(request)
         detail = {**about, "attempt": number, "messages": len(request.messages), "effort": request.effort}

@@ -12,16 +12,19 @@ from agents.history import Private
 from agents.journal import Journal
 from agents.running.log import RunLog
 from agents.running.prompt import GUIDE
+from agents.tools.catalog import TOOLS
 from changes import text
 from changes.layout import folders_of
 from changes.workspace import Workspace
 from tenants.paths import clean_path, spell
 from tenants.problems import Problem
 
+_ON_FILES = frozenset(name for name, tool in TOOLS.items() if tool.capability in ("read", "write"))
+
 
 def load_guides(log: RunLog, calls: Iterable[ToolCall]) -> None:
     """For the calls that succeeded in a turn. Outer folders come first."""
-    named = [(json.loads(call.arguments), call.name == "list_files") for call in calls]
+    named = [(json.loads(call.arguments), call.name == "list_files") for call in calls if call.name in _ON_FILES]
     paths = [(args.get(name), lists) for args, lists in named for name in ("path", "new_path")]
     if not (nested := [path for path, lists in paths if path and ("/" in path or lists)]):
         return

@@ -11,7 +11,7 @@ from django.db import IntegrityError
 from agents import inbox
 from agents.engine.loop import Ending
 from agents.engine.messages import Text, unanswered
-from agents.events import Note
+from agents.events import Caution, Note, clip
 from agents.history import History, Private
 from agents.journal import Journal, writing
 from agents.models import InboxItem, Run, Session
@@ -52,6 +52,7 @@ class RunLog:
         self.window = session.context_window  # of the model that answered last
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
+        self._cautioned: set[tuple[str, str]] = set()
         self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
@@ -110,6 +111,12 @@ class RunLog:
         self._held.append((self.iteration, write))
         if told:
             self.history.add(told, self._policy)
+
+    def caution(self, code: str, detail: str) -> None:
+        """Tells the member, once in a run."""
+        if (code, detail) not in self._cautioned:
+            self._cautioned.add((code, detail))
+            self.hold(lambda journal: journal.add(Caution(code=code, detail=clip(detail, 2000))))
 
     def flush(self) -> None:
         if self._held:

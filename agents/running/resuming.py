@@ -41,6 +41,6 @@ def open_turn(call: ModelCall, history: list[Message]) -> OpenTurn:
 
 
 def has_call_in_flight(session: Session) -> bool:
-    """Only a command's call is ever stored without its result."""
+    """A read or an edit is never stored without its result."""
     last = _last_of(session, ToolCalled.type, ToolAnswered.type)
     return last is not None and last.type == ToolCalled.type

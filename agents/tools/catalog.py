@@ -1,13 +1,12 @@
 """The tools that there are, and reading a model's call of one."""
 
 import json
-from functools import cache
+from collections.abc import Mapping
 
 from pydantic import ValidationError
 
 from agents.engine.messages import ToolCall
 from agents.events import clip
-from agents.providers.base import ToolSpec
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
 from agents.tools.executing import COMMAND_TOOLS
@@ -29,17 +28,12 @@ _ALL: tuple[type[Tool], ...] = (
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
 
 
-@cache
-def tool_specs() -> list[ToolSpec]:
-    return [tool.spec() for tool in TOOLS.values()]
-
-
-def parse(call: ToolCall) -> Tool:
-    if call.name not in TOOLS:
-        raise Invalid("unknown_tool", f"There is no tool {call.name}. The tools are: {', '.join(TOOLS)}.")
+def parse(call: ToolCall, tools: Mapping[str, type[Tool]] = TOOLS) -> Tool:
+    if call.name not in tools:
+        raise Invalid("unknown_tool", f"There is no tool {call.name}. The tools are: {', '.join(tools)}.")
     if call.fault:
         raise Invalid("invalid_arguments", call.fault)
-    tool = TOOLS[call.name]
+    tool = tools[call.name]
     given = {name: value for name, value in json.loads(call.arguments).items() if value is not None}
     try:
         return tool.model_validate(given)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 from agents.engine.messages import ToolCall, unanswered
@@ -16,9 +16,10 @@ from agents.policy.models import Approval, Hook
 from agents.policy.store import InForce, in_force
 from agents.running.log import RunLog
 from agents.running.looking import Sight
-from agents.tools.base import Output, Tool
+from agents.tools.base import Output, Setting, Tool
 from agents.tools.catalog import parse
 from agents.tools.editing import DeleteFile, WriteFile
+from agents.tools.kit import Kit, gather
 from changes.git.snapshot import EXECUTABLE
 from changes.hunks import ABSENT
 from sandbox.commands import sandbox_fault
@@ -58,6 +59,15 @@ class Gate:
     def __init__(self, log: RunLog) -> None:
         self._log = log
         self._starters: dict[str, Tool] = {}  # by the name of their job
+
+    @cached_property
+    def kit(self) -> Kit:
+        rights = (setting := self.setting()).rights
+        return gather(setting, in_force(rights.member.tenant, rights.repository.id).matrix.get(rights.member.role, {}))
+
+    def setting(self, sight: Sight | None = None) -> Setting:
+        log, seen = self._log, sight or self._log.recall()
+        return Setting(log.session, seen.rights, lambda: seen.workspace(log.mirror), log.caution)
 
     def answer(self) -> Approval | None:
         """To the next call, if the run was parked on it. That can be so only in the turn that it was taken up in."""
@@ -126,11 +136,10 @@ class Gate:
         return len(unanswered(self._log.history.messages))
 
     def _judge(self, call: ToolCall) -> Cleared:
-        log = self._log
-        rights = (sight := log.look()).rights
-        tool, force = parse(call), in_force(rights.member.tenant, rights.repository.id)
+        rights = (sight := self._log.look()).rights
+        tool, force = parse(call, self.kit.tools), in_force(rights.member.tenant, rights.repository.id)
         fault = sandbox_fault() if tool.capability == "execute" else None
-        verdict = judge(tool, rights, log.session.mode, force.policy, lambda: sight.workspace(log.mirror), fault)
+        verdict = judge(tool, self.setting(sight), force.policy, fault)
         return Cleared(call, tool, sight, force, verdict)
 
     def _find_or_ask(self, cleared: Cleared) -> None:
@@ -189,13 +198,14 @@ def _call_for(tool: WriteFile | DeleteFile, role: str) -> Call:
 
 
 def _standing_for(session_id: str, tool: Tool, verdict: Verdict) -> Approval | None:
-    """One that was given for the whole session. For a command, that holds only for the very same call."""
+    """One that was given for the whole session. Unless it reads or edits, that holds only for the very same call."""
     given = Approval.objects.filter(
         session=session_id, tool=tool.tool_name, status=Approval.Status.APPROVED, scope=Approval.Scope.SESSION
     )
     for approval in given:
         if approvals.covers(approval, verdict) and (
-            tool.capability != "execute" or parse(approvals.call_of(approval)) == tool
+            tool.capability in ("read", "write")
+            or parse(approvals.call_of(approval), {tool.tool_name: type(tool)}) == tool
         ):
             return approval
     return None

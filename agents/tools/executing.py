@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import Field
 
 from agents.engine.guard import Attempt
-from agents.history import Sandboxed
+from agents.sources import Sandboxed, Sources
 from agents.tools.base import Output, Surroundings, Tool
 from agents.tools.jobs import ENDING_SECONDS, BackgroundJob, JobResult
 from changes.git.mirror import Mirror
@@ -56,7 +56,8 @@ class SandboxTool(Tool):
     def run(self, around: Surroundings) -> Output:
         workspace, command, stages = around.workspace, self.command_line(around), self.stages(around)
         asker = Asker(around.rights.member, around.run_id)
-        read, sandboxed = (*map(spell, workspace.staged_paths()),), Sandboxed(workspace.commit, workspace.policy.rules)
+        read = (*map(spell, workspace.staged_paths()),)
+        sources = Sources(sandboxes=(Sandboxed(workspace.commit, workspace.policy.rules),))
         facts = {"command": command, "base_commit": workspace.commit, "files_held": len(workspace.files)}
         if self.background:
             if stages:
@@ -64,18 +65,18 @@ class SandboxTool(Tool):
             name = self._start_job(around, command, asker)
             text = f"Started {name}. Ask job_status for its output. It ends when this run ends or pauses."
             jobs = (*around.history.jobs_running, name)
-            return Output(text, read=read, sandboxed=sandboxed, jobs=jobs, facts={**facts, "job": name})
+            return Output(text, read=read, sources=sources, jobs=jobs, facts={**facts, "job": name})
         seconds = min(self.timeout or DEFAULT_SECONDS, MOST_SECONDS)
         try:
             result = run_command(workspace, command, seconds, around.interrupted, keep_written=stages, asker=asker)
         except Problem as problem:  # a setup's output draws on the files too
             facts["code"] = problem.code
-            return Output(f"Error: {problem.detail}", ok=False, read=read, sandboxed=sandboxed, facts=facts)
+            return Output(f"Error: {problem.detail}", ok=False, read=read, sources=sources, facts=facts)
         return Output(
             _text(result),
             ok=result.exit_code == 0,
             read=read,
-            sandboxed=sandboxed,
+            sources=sources,
             written=result.written,
             facts={**facts, **_facts(result)},
         )

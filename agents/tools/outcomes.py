@@ -34,7 +34,7 @@ class Outcome:
         if refusal is None:
             return self
         denial = Outcome.of(refusal).output
-        output = replace(self.output, text=denial.text, ok=False, excerpt=None, edit=None, written=())
+        output = replace(self.output, text=denial.text, ok=False, excerpt=None, edit=None, written=(), store=None)
         return replace(self, output=output, problem=refusal)
 
     @property
@@ -67,4 +67,4 @@ def answer(
         edits=[FileEdit(**describe_edit(edit)) for edit in (output.edit, *outcome.edits) if edit],
         milliseconds=outcome.milliseconds,
     )
-    return event, result, Private(result, output.read, excerpt, output.sandboxed, output.jobs)
+    return event, result, Private(result, output.read, excerpt, output.sources, output.jobs)

@@ -36,9 +36,6 @@ class SearchCode(Tool):
     path: str = Field(default="", description="A folder or file to search in.")
     regex: bool = Field(default=False, description="Read a text query as an RE2 regular expression.")
 
-    def attempt(self) -> Attempt:
-        return Attempt(self.capability)
-
     def run(self, around: Surroundings) -> Output:
         seeker = Seeker(around.rights, around.workspace, PATIENCE, around.redactor, run_id=around.run_id)
         answer = find(seeker, Query(self.query, self.mode, self.path, self.regex))

@@ -20,8 +20,8 @@ from agents.review.reasons import step_at
 from agents.running.allowance import Allowance
 from agents.running.guides import load_guides
 from agents.running.log import RunLog
-from agents.tools.base import Surroundings
-from agents.tools.catalog import TOOLS, tool_specs
+from agents.tools.base import Briefing, Surroundings
+from agents.tools.catalog import TOOLS
 from agents.tools.clearing import SKIPPED, Cleared, Gate, may_stage
 from agents.tools.executing import COMMAND_TOOLS
 from agents.tools.jobs import Jobs
@@ -53,10 +53,11 @@ class Toolbox:
         self.jobs = Jobs(log)
 
     def offered(self) -> list[ToolSpec]:
-        """All but those that the matrix denies to the member's role."""
-        rights = self._log.recall().rights
-        row = in_force(rights.member.tenant, rights.repository.id).matrix.get(rights.member.role, {})
-        return [spec for spec in tool_specs() if row.get(spec.name) != "deny"]
+        return self._gate.kit.shown
+
+    def briefings(self) -> list[Briefing]:
+        kit, setting = self._gate.kit, self._gate.setting()
+        return [briefing for spec in kit.shown if (briefing := kit.tools[spec.name].brief(setting))]
 
     def call_all(self, calls: Sequence[ToolCall]) -> list[ToolResult]:
         results = list[ToolResult]()
@@ -100,7 +101,7 @@ class Toolbox:
             cleared = self._gate.clear(call, approval)
         except Problem as problem:
             return self._conclude(call, Outcome.of(problem))
-        return {"read": self._read, "write": self._edit, "execute": self._execute}[cleared.tool.capability](cleared)
+        return {"read": self._read, "write": self._edit}.get(cleared.tool.capability, self._execute)(cleared)
 
     def close_open_calls(self) -> None:
         """Answers the calls that a failed run left, without running them."""
@@ -119,6 +120,7 @@ class Toolbox:
         try:
             workspace = cleared.sight.workspace(log.mirror)
             surroundings = Surroundings(
+                log.session,
                 workspace,
                 log.history,
                 cleared.rights,
@@ -153,6 +155,8 @@ class Toolbox:
         def write(journal: Journal) -> None:
             self._announce(journal, cleared.call, outcome)
             journal.add(event, told)
+            if outcome.output.store:
+                outcome.output.store(journal)
 
         self._log.hold(write, told)
         return result
@@ -177,7 +181,7 @@ class Toolbox:
             return self._keep(journal, cleared.call, outcome)
 
     def _execute(self, cleared: Cleared) -> ToolResult:
-        """A command is on the record before it starts."""
+        """A command or an outside call is on the record before it starts."""
         with self._log.writing() as journal:
             self._announce(journal, cleared.call, None)
         self._log.call_in_flight = True
@@ -231,4 +235,6 @@ class Toolbox:
     def _keep(self, journal: Journal, call: ToolCall, outcome: Outcome) -> ToolResult:
         event, result, told = answer(call, outcome, journal.redactor, self._log.longest_result)
         journal.add(event, told)
+        if outcome.output.store:
+            outcome.output.store(journal)
         return result

@@ -31,6 +31,7 @@ const pages = [
   page("usage", () => import("@/features/usage/UsagePage"), "UsagePage"),
   page("reviews", () => import("@/features/review/InboxPage"), "InboxPage"),
   page("commits/:id", () => import("@/features/provenance/CommitPage"), "CommitPage"),
+  page("library", () => import("@/features/library/LibraryPage"), "LibraryPage"),
   page("approvals", () => import("@/features/approvals/ApprovalsPage"), "ApprovalsPage"),
   {
     element: <RequirePermission permission="audit" />,
@@ -59,6 +60,11 @@ const pages = [
         "ComparisonPage",
       ),
       page("settings/policy", () => import("@/features/policy/PolicyPage"), "PolicyPage"),
+      page(
+        "settings/connections",
+        () => import("@/features/connections/ConnectionsPage"),
+        "ConnectionsPage",
+      ),
       page("settings/models", () => import("@/features/models/ModelsPage"), "ModelsPage"),
       page("settings/members", () => import("@/features/people/MembersPage"), "MembersPage"),
       page("settings/teams", () => import("@/features/people/TeamsPage"), "TeamsPage"),

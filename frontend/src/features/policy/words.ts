@@ -20,6 +20,8 @@ export const CAPABILITIES: Record<NonNullable<ToolRule["capability"]>, string> =
   read: t("Any tool that reads"),
   write: t("Any tool that writes"),
   execute: t("Any tool that runs commands"),
+  fetch: t("Any tool that reads from outside"),
+  act: t("Any tool that acts outside the change"),
 };
 
 export function describeCalls({ tool, capability }: Pick<ToolRule, "tool" | "capability">) {

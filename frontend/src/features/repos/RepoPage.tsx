@@ -1,13 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Lock } from "lucide-react";
-import { Link, useParams, useSearchParams } from "react-router";
+import { useParams } from "react-router";
 import { RepoToolRules } from "@/features/policy/Rules";
 import { AllowedModels } from "@/features/routing/AllowedModels";
 import { t } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
 import { Loaded } from "@/ui/Loaded";
 import { Page } from "@/ui/Page";
+import { PageTabs, useTab } from "@/ui/PageTabs";
 import { holds, repoQuery } from "./api";
 import { CommandList } from "./CommandList";
 import { CommitRules } from "./CommitRules";
@@ -27,37 +28,17 @@ const TABS = [
   { name: "commits", label: t("Commit rules"), Panel: CommitRules },
 ] as const;
 
-const TAB = clsx(
-  "-mb-px border-b-2 border-transparent px-2.5 py-2 font-medium text-muted -outline-offset-2",
-  "hover:text-ink aria-[current]:border-accent aria-[current]:text-ink max-sm:px-0 max-sm:text-sm",
-);
-
 export function RepoPage() {
   const { id = "" } = useParams();
-  const [search] = useSearchParams();
   const query = useQuery(repoQuery(id));
-  const tab = TABS.find(({ name }) => name === search.get("tab")) ?? TABS[0];
+  const tab = useTab<(typeof TABS)[number]>(TABS);
   return (
     <Loaded query={query}>
       {(repo) => (
         <Page wide key={id} title={repo.name} description={t("Repository settings")}>
           {holds(repo, "admin") ? (
             <>
-              <nav
-                aria-label={t("Repository settings")}
-                className="flex flex-wrap border-b max-sm:gap-x-4"
-              >
-                {TABS.map(({ name, label }) => (
-                  <Link
-                    key={name}
-                    to={`?tab=${name}`}
-                    aria-current={name === tab.name ? "page" : undefined}
-                    className={TAB}
-                  >
-                    {label}
-                  </Link>
-                ))}
-              </nav>
+              <PageTabs label={t("Repository settings")} tabs={TABS} current={tab} />
               <div
                 className={clsx("-mt-2 flex flex-col gap-6", tab.name !== "rules" && "max-w-3xl")}
               >

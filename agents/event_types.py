@@ -1,0 +1,16 @@
+"""Every type of event, for the schema and the reference."""
+
+from agents import events
+from agents.events import EventData
+
+_MODULES = (events,)
+
+EVENT_TYPES: tuple[type[EventData], ...] = tuple(
+    each
+    for module in _MODULES
+    for each in vars(module).values()
+    if isinstance(each, type)
+    and issubclass(each, EventData)
+    and each.__module__ == module.__name__
+    and "type" in vars(each)
+)

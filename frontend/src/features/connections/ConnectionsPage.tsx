@@ -1,0 +1,21 @@
+import type { ComponentType } from "react";
+import { t } from "@/i18n";
+import { Page } from "@/ui/Page";
+import { PageTabs, useTab } from "@/ui/PageTabs";
+
+type Tab = { name: string; label: string; Panel: ComponentType };
+
+const TABS: Tab[] = [];
+
+export function ConnectionsPage() {
+  const tab = useTab(TABS as [Tab, ...Tab[]]);
+  return (
+    <Page
+      title={t("Connections")}
+      description={t("What agents may reach outside the repository. Each is off until you add it.")}
+    >
+      <PageTabs label={t("Connections")} tabs={TABS} current={tab} />
+      <tab.Panel />
+    </Page>
+  );
+}

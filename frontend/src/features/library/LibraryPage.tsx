@@ -1,0 +1,21 @@
+import type { ComponentType } from "react";
+import { t } from "@/i18n";
+import { Page } from "@/ui/Page";
+import { PageTabs, useTab } from "@/ui/PageTabs";
+
+type Tab = { name: string; label: string; Panel: ComponentType };
+
+const TABS: Tab[] = [];
+
+export function LibraryPage() {
+  const tab = useTab(TABS as [Tab, ...Tab[]]);
+  return (
+    <Page
+      title={t("Library")}
+      description={t("What agents know besides the code, and how they are set up.")}
+    >
+      <PageTabs label={t("Library")} tabs={TABS} current={tab} />
+      <tab.Panel />
+    </Page>
+  );
+}
