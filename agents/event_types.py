@@ -2,8 +2,9 @@
 
 from agents import events
 from agents.events import EventData
+from agents.memory import events as memory_events
 
-_MODULES = (events,)
+_MODULES = (events, memory_events)
 
 EVENT_TYPES: tuple[type[EventData], ...] = tuple(
     each

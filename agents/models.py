@@ -6,9 +6,11 @@ from django.utils import timezone
 
 import agents.billing.models
 import agents.erasing.models
+import agents.memory.models
 import agents.policy.models
 import agents.routing.models
-import agents.search.models  # noqa: F401 - this app's other models
+import agents.search.models
+import agents.skills.models  # noqa: F401 - this app's other models
 from agents.endpoints.models import Endpoint
 from changes.models import Change
 from tenants.models import Member, Repository

@@ -10,6 +10,7 @@ from django.db import transaction
 from agents import runs
 from agents.events import ChangeTouched
 from agents.journal import Journal, writing
+from agents.memory.lessons import invite_after_rejection
 from agents.models import InboxItem, Run
 from agents.provenance.evidence import credits_for, evidence_for
 from agents.review import messages
@@ -122,6 +123,8 @@ def decide(change: Change, ids: Collection[str], decision: Decision, comment: st
             # A comment that also covers hidden hunks may well describe them.
             words = comment if len(visible) == len(decided) else ""
             text = messages.describe_decision(rights.member, decision, words, news)
+            if words and decision == "rejected":
+                text += invite_after_rejection(journal.session, rights.member.tenant)
             _tell(
                 journal,
                 text,

@@ -32,7 +32,8 @@ class Sources:
 
     def within(self, policy: PathPolicy, mirror: Mirror) -> bool:
         """The code alone."""
-        held = (readable_files(mirror.snapshot(each.commit), PathPolicy(each.rules)) for each in self.sandboxes)
+        others = (each for each in self.sandboxes if PathPolicy(each.rules) != policy)  # the rest need no walk
+        held = (readable_files(mirror.snapshot(each.commit), PathPolicy(each.rules)) for each in others)
         return all(policy.can_read(path) for paths in (self.paths, *held) for path in paths)
 
     def open_to(self, rights: Rights, mirror: Mirror) -> bool:

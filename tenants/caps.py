@@ -38,6 +38,11 @@ HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover mor
 HOLDS = Cap("too_many_holds", 10_000, "A tenant may have {} legal holds. Release one first.")
 SIGNING_KEYS = Cap("too_many_signing_keys", 1000, "A tenant may have {} audit keys, retired ones too.")
 
+MEMORIES = Cap("too_many_memories", 2000, "A member may have {} memories. They can delete some in the Library.")
+TEAM_MEMORIES = Cap("too_many_published", 2000, "A repository may have {} published memories. Unpublish one first.")
+SKILLS = Cap("too_many_skills", 200, "The library may have {} skills. Remove one first.")
+TEMPLATES = Cap("too_many_templates", 200, "A member may have {} templates, and so may the tenant. Remove one first.")
+
 SESSIONS = Cap("too_many_sessions", 100_000, "A member may have {} sessions, archived ones too. Delete one first.")
 QUEUED_RUNS = Cap("queue_full", 1000, "This tenant has {} runs in the queue. Wait for some to start, or stop some.", 30)
 STEERS = Cap("too_many_steers", 200, "This session has {} steers waiting. Withdraw some, or wait for the agent.", 10)

@@ -16,6 +16,7 @@ from agents.api.runs import RunSerializer
 from agents.live.following import Subscription
 from agents.live.sse import hand_over, wants_stream
 from agents.models import InboxItem, Run
+from agents.skills.slash import expand
 from tenants.api.base import Fields, TenantView, parse
 from tenants.authentication import credential_of
 from tenants.models import Member
@@ -54,7 +55,7 @@ class SteeringSerializer(Fields):
 
 def _start(member: Member, session_id: str, body: Any) -> Run:
     session, fields = speak_in(member, session_id), parse(PromptSerializer, body)
-    return runs.start_run(session.id, fields["prompt"], fields["focus"] or [])
+    return runs.start_run(session.id, expand(fields["prompt"], session, member), fields["focus"] or [])
 
 
 def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
@@ -63,8 +64,8 @@ def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
 
 def steer(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     session, fields = speak_in(member, session_id), parse(SteerSerializer, body)
-    focus = fields["focus"] or []
-    steer_id, run_id = runs.steer(session.id, fields["message"], fields["when"], focus, fields["run_id"])
+    message, focus = expand(fields["message"], session, member), fields["focus"] or []
+    steer_id, run_id = runs.steer(session.id, message, fields["when"], focus, fields["run_id"])
     return {"id": steer_id, "run_id": run_id}
 
 

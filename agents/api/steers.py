@@ -6,6 +6,7 @@ from rest_framework.response import Response
 from agents.access import speak_in
 from agents.api.fields import Focus, Prose
 from agents.models import InboxItem
+from agents.skills.slash import expand
 from agents.steers import edit_steer, withdraw_steer
 from tenants.api.base import Fields, TenantView, parse
 
@@ -29,8 +30,10 @@ class QueuedSteer(TenantView):
     @extend_schema(request=SteerEditSerializer, responses=QueuedSteerSerializer)
     def patch(self, request: Request, id: str, steer_id: str) -> Response:
         """Edits a steer that still waits. Once it is taken: 409."""
-        session = speak_in(self.member, id)
-        item = edit_steer(session.id, steer_id, parse(SteerEditSerializer, request.data, partial=True))
+        session, changes = speak_in(self.member, id), parse(SteerEditSerializer, request.data, partial=True)
+        if "message" in changes:
+            changes["message"] = expand(changes["message"], session, self.member)
+        item = edit_steer(session.id, steer_id, changes)
         return Response(QueuedSteerSerializer(item).data)
 
     @extend_schema(responses={204: None})

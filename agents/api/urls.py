@@ -1,6 +1,6 @@
 from django.urls import path
 
-from agents.api import budgets, commands, events, halting, mentions, routing, runs, sessions, steers
+from agents.api import budgets, commands, events, halting, memories, mentions, routing, runs, sessions, skills, steers
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
 from agents.api.policy import urls as policy_urls
@@ -29,6 +29,14 @@ urlpatterns = [
     path("members/<slug:id>", halting.MemberDetail.as_view()),
     path("budgets", budgets.BudgetList.as_view()),
     path("budgets/<slug:id>", budgets.BudgetDetail.as_view()),
+    path("memories", memories.MemoryList.as_view()),
+    path("memories/<slug:id>", memories.MemoryDetail.as_view()),
+    path("skills", skills.SkillList.as_view()),
+    path("skills/<slug:id>", skills.SkillDetail.as_view()),
+    path("templates", skills.TemplateList.as_view()),
+    path("templates/<slug:id>", skills.TemplateDetail.as_view()),
+    path("repos/<slug:id>/slash-commands", skills.RepositoryCommands.as_view()),
+    path("agent/sessions/<slug:id>/slash-commands", skills.SessionCommands.as_view()),
     *proving_urls.urlpatterns,
     *billing_urls.urlpatterns,
     *endpoint_urls.urlpatterns,

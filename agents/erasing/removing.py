@@ -10,9 +10,11 @@ from django.db.models import F, QuerySet
 
 from agents.erasing.holding import check_free, check_session_free, of_sessions
 from agents.journal import writing
+from agents.memory.models import Memory
 from agents.models import Run, Session
 from agents.policy.models import Approval
 from agents.sessions import check_at_rest, remove_conversation
+from agents.skills.models import Template
 from audit import chain
 from audit.erasing import erasable, erase
 from audit.models import Record
@@ -44,6 +46,8 @@ def erase_session(session_id: str, order: Order, idle_since: datetime | None = N
         remove_conversation(session)
         for model in (ChangedFile, Blob, Look, Review, Waiver, Check):
             model.objects.filter(change__in=changes).delete()
+        if not idle_since:  # by age, each goes by its own
+            Memory.objects.filter(session_id=session_id).delete()
         Change.objects.filter(session_id=session_id).update(message="")
         Run.objects.filter(session=session).update(error_detail="")
         Repository.objects.filter(pk=session.repository_id).update(erasures=F("erasures") + int(was_used))
@@ -69,6 +73,8 @@ def erase_remarks(member_id: str, order: Order) -> None:
             hunks.filter(comment=comment).update(comment="")
     Approval.objects.filter(decided_by=member_id).update(comment="")
     Review.objects.filter(author=member_id).delete()
+    Memory.objects.filter(member=member_id).delete()
+    Template.objects.filter(member=member_id).delete()
     Waiver.objects.filter(author=member_id).update(reason="")
     Member.objects.filter(pk=member_id).update(invited_email="")
     record("erasure:member", {**order.why, "member_id": member_id}, actor=order.actor)

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from agents.erasing.holding import held_sessions, of_sessions
 from agents.erasing.removing import Order, erase_records, erase_session, overwrite_old_pages
+from agents.memory.keeping import expire_memories
 from agents.models import Session
 from audit.erasing import erasable
 from audit.reading import BrokenChain
@@ -63,6 +64,8 @@ def _expire(days: int) -> Iterator[int]:
     for id in list(due.values_list("id", flat=True)):
         with suppress(Conflict, NotFound):  # it is held or in use after all, or has gone
             yield from erase_session(id, order, idle_since=cutoff)
+    with suppress(Conflict):
+        expire_memories(cutoff)
     stray = erasable(own_tenant()).filter(time__lt=format_time(cutoff))
     for way in (*of_sessions(kept), Q(actor__in=Hold.objects.exclude(member=None).values("member"))):
         stray = stray.exclude(way)

@@ -47,6 +47,8 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
             yield from (f"### {data['kind'].title()}", code(data["text"]))
         case "model_switch":
             yield f"*Model: {plain(data['model'])}, in place of {plain(data['left'])} ({data['cause']}).*"
+        case "lesson_proposed":
+            yield from ("### Proposed lesson", quoted(data["text"]))
         case "compacted":
             yield from ("### Compacted", code(data["recap"]))
         case "tool_call":

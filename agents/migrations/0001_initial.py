@@ -266,6 +266,89 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="LibrarySkill",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=64)),
+                ("description", models.TextField()),
+                ("hint", models.TextField(blank=True)),
+                ("listed", models.BooleanField(default=True)),
+                ("content", models.TextField()),
+                ("files", models.JSONField(default=dict)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Memory",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("session_id", models.CharField(blank=True, db_index=True, max_length=24)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("proposed", "Proposed"),
+                            ("private", "Private"),
+                            ("offered", "Offered"),
+                            ("published", "Published"),
+                        ],
+                        default="private",
+                        max_length=16,
+                    ),
+                ),
+                ("text", models.TextField()),
+                ("sources", models.BinaryField(default=b"")),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.repository",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="PolicySettings",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -686,6 +769,37 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Template",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=64)),
+                ("description", models.TextField(blank=True)),
+                ("hint", models.TextField(blank=True)),
+                ("text", models.TextField()),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ToolRule",
             fields=[
                 (
@@ -765,6 +879,10 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_model_a_name"),
         ),
         migrations.AddConstraint(
+            model_name="libraryskill",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_skill_a_name"),
+        ),
+        migrations.AddConstraint(
             model_name="policysettings",
             constraint=models.UniqueConstraint(fields=("tenant",), name="one_policy_a_tenant"),
         ),
@@ -787,6 +905,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="approval",
             index=models.Index(fields=["tenant", "status"], name="approvals_by_status"),
+        ),
+        migrations.AddIndex(
+            model_name="template",
+            index=models.Index(fields=["tenant", "name"], name="templates_by_name"),
         ),
         migrations.AddIndex(
             model_name="vector",

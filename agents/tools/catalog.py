@@ -7,6 +7,8 @@ from pydantic import ValidationError
 
 from agents.engine.messages import ToolCall
 from agents.events import clip
+from agents.memory.tools import Recall, Remember
+from agents.skills.tools import UseSkill
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
 from agents.tools.executing import COMMAND_TOOLS
@@ -24,6 +26,9 @@ _ALL: tuple[type[Tool], ...] = (
     DeleteFile,
     MoveFile,
     *COMMAND_TOOLS,
+    Remember,
+    Recall,
+    UseSkill,
 )
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
 

@@ -13,6 +13,7 @@ from django.db import connection
 from agents.engine.messages import ToolCall, ToolResult, unanswered
 from agents.events import ToolCalled
 from agents.journal import Journal
+from agents.memory.lessons import invite_after_fix
 from agents.policy import approvals
 from agents.policy.store import in_force
 from agents.providers.base import ToolSpec
@@ -185,7 +186,11 @@ class Toolbox:
         with self._log.writing() as journal:
             self._announce(journal, cleared.call, None)
         self._log.call_in_flight = True
-        return self._report(cleared.call, self._run_past_hooks(cleared))
+        outcome = self._run_past_hooks(cleared)
+        output = invite_after_fix(
+            outcome.output, cleared.call, self._log.history.messages, self.editing, self.offered()
+        )
+        return self._report(cleared.call, replace(outcome, output=output))
 
     def _report(self, call: ToolCall, outcome: Outcome) -> ToolResult:
         """What a command wrote is staged with its result, so exactly once."""

@@ -52,6 +52,8 @@ def test_the_prompt_carries_the_guide_the_layout_and_the_commands(make_session, 
         "run_command": ["name"],
         "job_status": ["job"],
         "cancel_job": ["job"],
+        "remember": ["text"],
+        "recall": ["query"],
     }
 
 

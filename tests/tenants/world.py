@@ -10,8 +10,10 @@ import httpx2
 from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
 
+from agents.memory.models import Memory
 from agents.models import Session
 from agents.policy.models import Approval
+from agents.skills.models import Template
 from audit.models import Head, Record
 from tenants.scoping import tenant_scope
 from tests.support.api import Client, unique
@@ -173,6 +175,32 @@ class World:
             change.stage("signed.txt", "text\n")
             self._commit = change.commit_all(branch="signed")["commit"]
         return self._commit
+
+    def _memory(self, person, status):
+        with tenant_scope(self.owner.tenant_id):
+            return Memory.objects.create(member_id=person.id, repository_id=self._repo, status=status, text="Tabs.").id
+
+    def own_memory(self):
+        return self._memory(self.caller, "private")
+
+    def private_memory(self):
+        return self._memory(self.other, "private")
+
+    def offered_memory(self):
+        return self._memory(self.other, "offered")
+
+    def published_memory(self):
+        return self._memory(self.other, "published")
+
+    def skill(self):
+        return self._make("skills", content=f"---\nname: {self.name()}\ndescription: A skill.\n---\n")
+
+    def own_template(self):
+        with tenant_scope(self.owner.tenant_id):
+            return Template.objects.create(member_id=self.caller.id, name=self.name(), text="Go.").id
+
+    def shared_template(self):
+        return self._make("templates", name=self.name(), text="Go.", shared=True)
 
     def hold(self):
         return self._make("holds", member_id=self.invited(), reason="Litigation")

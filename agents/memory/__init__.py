@@ -1,0 +1,1 @@
+"""What agents and members note down for later sessions."""
