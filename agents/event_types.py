@@ -3,8 +3,9 @@
 from agents import events
 from agents.events import EventData
 from agents.memory import events as memory_events
+from agents.rewinding import events as rewinding_events
 
-_MODULES = (events, memory_events)
+_MODULES = (events, memory_events, rewinding_events)
 
 EVENT_TYPES: tuple[type[EventData], ...] = tuple(
     each

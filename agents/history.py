@@ -5,12 +5,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
+from django.db.models import Case, Q, When
 from pydantic import Field, TypeAdapter
 
 from agents.engine.compaction import Cut
-from agents.engine.messages import Answer, Message, Usage, turn_ends_at
+from agents.engine.messages import Answer, Message, ToolResult, Usage, turn_ends_at, unanswered
 from agents.engine.weights import weigh
 from agents.models import Event
+from agents.rewinding.course import Course
+from agents.rewinding.events import Forked, Rewound
 from agents.sources import Sandboxed, Sources, holds_grants
 from changes.git.mirror import Mirror
 from tenants.access import Rights
@@ -54,6 +57,7 @@ class Private:
     sources: Sources | None = None  # besides `read`
     jobs: tuple[str, ...] | None = None  # the background jobs that the model now takes to be running
     said: Literal["prompt", "steer", "review"] | None = None  # a person's words, which outlast compaction
+    about: int | None = None  # the event that a review note tells of
     guide: str | None = None
     count: Count | None = None
     recap: Recap | None = None
@@ -64,6 +68,8 @@ class Private:
 
 _PRIVATE = TypeAdapter(Private)
 _ANSWER = "your_last_answer"
+_TURNINGS = (Rewound.type, Forked.type)
+_NOT_MADE = "Not run: the member took the conversation back to before this call. Make it again if it is still needed."
 
 
 class History:
@@ -90,8 +96,22 @@ class History:
 
     @classmethod
     def load(cls, session_id: str, after: int = 0) -> "History":
-        events = Event.objects.filter(session=session_id, seq__gt=after).exclude(private="").order_by("seq")
-        return cls(_PRIVATE.validate_python(json.loads(text)) for text in events.values_list("private", flat=True))
+        """The model forgets what was rewound. What that read still counts, since the transcript still shows it."""
+        events = Event.objects.filter(~Q(private="") | Q(type__in=_TURNINGS), session=session_id, seq__gt=after)
+        stored = Case(When(type__in=_TURNINGS, then="data"), default="private")
+        rows, history = list(events.order_by("seq").values_list("seq", "type", stored)), cls()
+        course = Course(((seq, text) for seq, type, text in rows if type == Rewound.type), rows[-1][0] if rows else 0)
+        for seq, type, text in rows:
+            if type not in _TURNINGS:
+                item = _PRIVATE.validate_python(json.loads(text))
+                if seq in course:
+                    history.add(item, None)
+                else:
+                    history._note_sources(item)
+            elif seq in course:
+                for call in unanswered(history.messages):
+                    history._append(Private(ToolResult(call.id, _NOT_MADE, False)))
+        return history
 
     @property
     def has_system_prompt(self) -> bool:
@@ -102,12 +122,7 @@ class History:
             self._compact(item.message, item.recap)
         else:
             self._append(item)
-        self._read.update(item.read)
-        if sources := item.sources:
-            self._read.update(sources.paths)
-            self._sandboxes.update(sources.sandboxes)
-            self.grants.update(sources.grants)
-            self._granted_to = None
+        self._note_sources(item)
         if item.jobs is not None:
             self.jobs_running = item.jobs
             self.jobs_started.update(item.jobs)
@@ -118,6 +133,14 @@ class History:
             seen = self._seen_up_to.setdefault(excerpt.path, 0)
             if seen is not None and excerpt.first <= seen + 1:
                 self._seen_up_to[excerpt.path] = max(seen, excerpt.last) if excerpt.more else None
+
+    def _note_sources(self, item: Private) -> None:
+        self._read.update(item.read)
+        if sources := item.sources:
+            self._read.update(sources.paths)
+            self._sandboxes.update(sources.sandboxes)
+            self.grants.update(sources.grants)
+            self._granted_to = None
 
     def _append(self, item: Private) -> None:
         message = item.message

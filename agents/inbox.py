@@ -39,7 +39,7 @@ def deliver(journal: Journal, items: Sequence[InboxItem]) -> None:
     policy = policy_of(journal.session.member, journal.session.repository)
     for item in reviews:
         if all(map(policy.can_read, item.paths)):  # the member may have lost the path since
-            told = replace(as_message(journal, "review", item.text), read=tuple(item.paths))
+            told = replace(as_message(journal, "review", item.text), read=tuple(item.paths), about=item.about)
             journal.add(Note(kind="review", text=clip(item.text, LONGEST_TEXT)), told)
     for item in items:
         if item.kind == InboxItem.Kind.STEER:

@@ -47,8 +47,14 @@ class Session(TenantObject):
     scripted = models.BooleanField(default=False)  # stays set once any reply may have been canned
     last_run = models.ForeignKey("Run", models.SET_NULL, null=True, related_name="+")
     busy = models.BooleanField(default=False)  # last_run has not ended
+    forked_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    forked_at = models.BigIntegerField(default=0)  # its events up to this one are copies
     last_seq = models.BigIntegerField(default=0)
     updated_at = models.DateTimeField(default=timezone.now)
+
+    @property
+    def has_conversation(self) -> bool:
+        return bool(self.last_run_id or self.forked_at)
 
     def may_call(self, tool: str) -> bool:
         return self.tools is None or any(fnmatchcase(tool, pattern) for pattern in self.tools)
@@ -112,5 +118,6 @@ class InboxItem(TenantObject):
     kind = models.CharField(max_length=8, choices=Kind)
     when = models.CharField(max_length=16, choices=When, default=When.NEXT_STEP)
     text = models.TextField(blank=True)
+    about = models.BigIntegerField(default=0)  # the event that a review note tells of
     asks = models.BooleanField(default=False)  # a review note that wants an answer, and is not only news
     paths = models.JSONField(default=list)  # a steer's focus, or the files that a review note quotes

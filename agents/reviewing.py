@@ -16,7 +16,7 @@ from agents.provenance.evidence import credits_for, evidence_for
 from agents.review import messages
 from agents.review.reasons import step_at
 from agents.sessions import check_not_deleted
-from changes import commits, edits, finishing, receipts, review, staging, updating
+from changes import commits, edits, finishing, receipts, review, staging, trail, updating
 from changes.comments import add_review, shown_of
 from changes.conflicts import Keep
 from changes.git.building import entry_of
@@ -59,12 +59,15 @@ def _log(
 ) -> None:
     commit, branch = (intent.commit, intent.branch) if intent else (None, None)
     journal.add(ChangeTouched(change_id=change_id, action=action, actor=actor.username, commit=commit, branch=branch))
+    if action not in ("staged", "reviewed"):  # an edit names its own step
+        trail.mark(Change.objects.get(pk=journal.session.change_id), step_at(journal))
 
 
 def _tell(journal: Journal, text: str, paths: Collection[str] = (), *, asks: bool = False) -> None:
     """It reaches the next model call, and starts no run."""
     names = sorted(set(map(spell, paths)))
-    InboxItem.objects.create(session=journal.session, kind=InboxItem.Kind.REVIEW, text=text, paths=names, asks=asks)
+    session, kind = journal.session, InboxItem.Kind.REVIEW
+    InboxItem.objects.create(session=session, kind=kind, text=text, paths=names, asks=asks, about=session.last_seq)
 
 
 def _check_unread(journal: Journal) -> None:
@@ -103,7 +106,7 @@ def _stage(change: Change, work_out: Callable[[Workspace], edits.Edit], rights: 
         staging.check_room(change, [edit])
         _log(journal, change.id, "staged", rights.member)
         staging.stage(change, edit, actor=rights.member, step=step_at(journal))
-        if journal.session.last_run_id:
+        if journal.session.has_conversation:
             name = spell(edit.after.path)
             _tell(journal, f"{rights.member.username} edited {name} by hand. Read it again before you edit it.", [name])
             _check_unread(journal)

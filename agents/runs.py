@@ -45,7 +45,7 @@ def compact(session_id: str, focus: str, *, actor: Member) -> str:
     """Before the run's next step. An idle session gets a run for this alone. Returns the run's id."""
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
-        if session.last_run_id is None:
+        if not session.has_conversation:
             raise Conflict("nothing_to_compact", "This session has no conversation yet.")
         session.compaction_wanted = journal.redactor.for_model(focus)
         _need_model(journal)

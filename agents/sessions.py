@@ -10,6 +10,7 @@ from agents.journal import Journal, writing
 from agents.models import LONGEST_TITLE, Event, InboxItem, Session
 from agents.policy.models import Approval
 from agents.routing.choosing import default_for
+from changes import trail
 from changes.git.mirror import check_branch_name
 from changes.models import Blob, Change, ChangedFile, Intent
 from changes.repositories import open_mirror
@@ -38,6 +39,7 @@ def create_session(
         session.change = _take_over(take_over, change) if take_over else change
         session.change.save()
         session.save()
+        trail.mark(session.change, f"{session.id}:0")
         # Before the record, or a long count would hold up the tenant's runs. A race can add a few more.
         caps.SESSIONS.check(Session.objects.filter(member=member, deleted=False).count())
         detail = {
@@ -78,6 +80,7 @@ def _take_over(change_id: str, fresh: Change) -> Change:
         change.session_id, fresh.session_id = fresh.session_id, change.session_id
         fresh.branch, fresh.base_commit = change.branch, change.base_commit
         fresh.save()
+        trail.mark(fresh, f"{journal.session.id}:{journal.session.last_seq + 1}")
         journal.session.change = fresh
     return change
 
@@ -111,7 +114,7 @@ def _set_models(journal: Journal, models: dict[str, Any]) -> dict[str, Any]:
     session.scripted |= bool(session.endpoint and session.endpoint.scripted)
     if (chosen := session.route or session.endpoint) and chosen != left:
         session.context_window = session.endpoint.context_window if session.endpoint else session.context_window
-        if left and session.last_run_id:
+        if left and session.has_conversation:
             journal.add(ModelSwitch(left=left.name, model=chosen.name, cause="chosen", error=None))
     return {name: value for name, value in _models_of(session).items() if value != before[name]}
 
@@ -134,6 +137,7 @@ def delete_session(session_id: str, *, actor: Member) -> None:
         remove_conversation(session)
         for model in (ChangedFile, Blob):
             model.objects.filter(change=change).delete()
+        trail.forget_files([change])
         journal.record("session:delete", {"change_id": change.id, "events": session.last_seq}, actor=actor)
         check_session_free(session.id)
 

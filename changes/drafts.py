@@ -1,20 +1,25 @@
 """Keeps drafts in the database, and reads a change's state from their rows."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import QuerySet
 
 from changes import ledger
 from changes.conflicts import has_markers
-from changes.git.building import entry_of
+from changes.git.building import NOTHING, entry_of
+from changes.git.snapshot import Entry
 from changes.hunks import ABSENT, Draft, Hunk, Version
-from changes.models import Blob, Change, ChangedFile, StoredHunk
+from changes.models import Blob, Change, ChangedFile, Footprint, StoredHunk
 from changes.patches import draw
 from changes.text import split_lines
+from changes.trail import footprint_of
 
 SIDES = ("base", "accepted", "staged")
+_REWRITTEN = ["serial", "revision", *(f"{side}_{part}" for side in SIDES for part in ("path", "mode", "oid"))]
 
 
 def files_of(change: Change) -> QuerySet[ChangedFile]:
@@ -32,13 +37,20 @@ def read_blob(change_id: str, oid: str) -> bytes:
     return bytes(Blob.objects.values_list("data", flat=True).get(change=change_id, oid=oid))
 
 
+def read_blobs(change_id: str, entries: Iterable[Entry]) -> dict[str, bytes]:
+    """By oid. That of an absent file is empty."""
+    stored = Blob.objects.filter(change=change_id, oid__in={entry.oid for entry in entries})
+    return {NOTHING.oid: b"", **{oid: bytes(data) for oid, data in stored.values_list("oid", "data")}}
+
+
 def load_version(file: ChangedFile, side: str) -> Version:
     path, entry = file.side(side)
     return Version(path, entry.mode, b"" if entry.mode == ABSENT else read_blob(file.change_id, entry.oid))
 
 
-def load_draft(file: ChangedFile) -> Draft:
-    return Draft(load_version(file, "base"), tuple(map(_load_hunk, file.hunks.all())), file.serial)
+def load_draft(file: ChangedFile, blobs: Mapping[str, bytes] | None = None) -> Draft:
+    base = Version(file.base_path, file.base_mode, blobs[file.base_oid]) if blobs else load_version(file, "base")
+    return Draft(base, tuple(map(_load_hunk, file.hunks.all())), file.serial)
 
 
 def _load_hunk(row: StoredHunk) -> Hunk:
@@ -56,17 +68,69 @@ def _load_hunk(row: StoredHunk) -> Hunk:
     )
 
 
+@dataclass(frozen=True)
+class Rewrite:
+    """New hunks were made by the step that `steps` has for their id, or else by `step`.
+
+    Without either they are the hunks of `earlier`, or of this file, carried over.
+    """
+
+    file: ChangedFile
+    draft: Draft
+    step: str = ""
+    steps: Mapping[str, str] = field(default_factory=dict)
+    earlier: ChangedFile | None = None
+
+
 def save_draft(
     change: Change, file: ChangedFile, draft: Draft, *, step: str = "", earlier: ChangedFile | None = None
 ) -> None:
-    """The caller holds the change's lock. Earlier blobs stay, since events name them.
+    save_drafts(change, [Rewrite(file, draft, step, earlier=earlier)], step)
 
-    New hunks were made by `step`. Without one they are the hunks of `earlier`, or of this file, carried over.
-    """
-    rows = StoredHunk.objects.filter(file=(earlier or file).pk).only(
-        "public_id", "decision", "step", "arrived", "lines"
+
+def save_drafts(change: Change, rewrites: Sequence[Rewrite], step: str = "") -> None:
+    """The caller holds the change's lock. Earlier blobs stay, since events name them. `step` is what writes now."""
+    before = defaultdict[int, list[StoredHunk]](list)
+    rows = StoredHunk.objects.filter(file__in=[pk for each in rewrites if (pk := (each.earlier or each.file).pk)])
+    for row in rows.only("file_id", "public_id", "decision", "step", "arrived", "lines"):
+        before[row.file_id].append(row)
+    known = [each.file.pk for each in rewrites if each.file.pk]
+    sources = [_Sources(before[(each.earlier or each.file).pk], each, change.revision + 1) for each in rewrites]
+    stood = [(_sides(each.file), _standing(before[each.file.pk])) for each in rewrites]
+
+    blobs = {oid: data for each in rewrites for oid, data in _set_sides(change, each.file, each.draft).items()}
+    ledger.advance(change, whole=not all(each.draft.hunks for each in rewrites))
+    Blob.objects.bulk_create(
+        (Blob(tenant_id=change.tenant_id, change_id=change.id, oid=oid, data=data) for oid, data in blobs.items()),
+        ignore_conflicts=True,
     )
-    sources = _Sources(list(rows), step, change.revision + 1)
+    files = [each.file for each in rewrites if each.draft.hunks]
+    ChangedFile.objects.bulk_create(files, update_conflicts=True, unique_fields=["id"], update_fields=_REWRITTEN)
+    StoredHunk.objects.filter(file__in=known).delete()
+
+    hunks, footprints = list[StoredHunk](), list[Footprint]()
+    for each, source, was in zip(rewrites, sources, stood, strict=True):
+        hunks += (own := list(_rows_for(each.file, each.draft, source)))
+        steps = _standing(own)
+        if each.file.pk and (_sides(each.file), steps) != was:
+            footprints.append(footprint_of(each.file, paths_of(each.file, own), steps, step))
+    StoredHunk.objects.bulk_create(hunks)
+    Footprint.objects.bulk_create(footprints)
+    if emptied := [each.file.pk for each in rewrites if each.file.pk and not each.draft.hunks]:
+        ChangedFile.objects.filter(pk__in=emptied).delete()
+
+
+def _sides(file: ChangedFile) -> object:
+    return file.pk and (file.side("base"), file.side("staged"))
+
+
+def _standing(rows: Iterable[StoredHunk]) -> dict[str, str]:
+    """The step of each hunk that is in the staged file, the oldest first."""
+    return {row.public_id: row.step for row in sorted(rows, key=lambda row: row.arrived) if row.decision != "rejected"}
+
+
+def _set_sides(change: Change, file: ChangedFile, draft: Draft) -> dict[str, bytes]:
+    """Returns the blobs that may be new."""
     if file.pk:
         ledger.toggle(change, file)
     blobs = {}
@@ -77,20 +141,15 @@ def save_draft(
         for part, value in (("path", version.path), ("mode", entry.mode), ("oid", entry.oid)):
             setattr(file, f"{side}_{part}", value)
     ledger.toggle(change, file)
-    file.serial, file.revision = draft.serial, ledger.advance(change, whole=not draft.hunks)
-    file.save()
-    Blob.objects.bulk_create(
-        (Blob(tenant_id=file.tenant_id, change_id=file.change_id, oid=oid, data=d) for oid, d in blobs.items()),
-        ignore_conflicts=True,
-    )
-    if not draft.hunks:
-        file.delete()
-        return
-    StoredHunk.objects.filter(file=file).delete()
-    StoredHunk.objects.bulk_create(
-        StoredHunk(
+    file.serial, file.revision = draft.serial, change.revision + 1
+    return blobs
+
+
+def _rows_for(file: ChangedFile, draft: Draft, sources: "_Sources") -> Iterator[StoredHunk]:
+    for hunk, drawing in draw(draft):
+        yield StoredHunk(
             tenant_id=file.tenant_id,
-            file=file,
+            file_id=file.pk,
             public_id=hunk.id,
             decision=hunk.decision,
             comment=hunk.comment,
@@ -100,21 +159,20 @@ def save_draft(
             **sources.of(hunk),
             **vars(drawing),
         )
-        for hunk, drawing in draw(draft)
-    )
 
 
 class _Sources:
     """Which step made each hunk, and at which revision it arrived."""
 
-    def __init__(self, rows: Sequence[StoredHunk], step: str, revision: int) -> None:
+    def __init__(self, rows: Sequence[StoredHunk], rewrite: Rewrite, revision: int) -> None:
         self._by_id = {row.public_id: row for row in rows}
         self._by_lines = {bytes(row.lines): row.step for row in rows}
         self._latest = max(rows, key=lambda row: row.arrived).step if rows else ""
-        self._step, self._revision = step, revision
+        self._step, self._steps, self._revision = rewrite.step, rewrite.steps, revision
 
     def of(self, hunk: Hunk) -> dict[str, Any]:
         row = self._by_id.get(hunk.id)
         if row and not (self._step and row.decision != hunk.decision):  # else a rejected edit was made again
             return {"step": row.step, "arrived": min(row.arrived, self._revision)}
-        return {"step": self._step or self._by_lines.get(b"".join(hunk.added), self._latest), "arrived": self._revision}
+        step = self._steps.get(hunk.id) or self._step or self._by_lines.get(b"".join(hunk.added), self._latest)
+        return {"step": step, "arrived": self._revision}

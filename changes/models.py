@@ -108,6 +108,19 @@ class StoredHunk(TenantRow):
         ordering = ["id"]  # written in file order
 
 
+class Footprint(TenantRow):
+    """How a write left one file or, with no file, the change's branch and base. trail.py reads these."""
+
+    change = models.ForeignKey(Change, models.CASCADE, related_name="+")
+    session_id = models.CharField(max_length=24, blank=True)  # with `seq`, the step
+    seq = models.BigIntegerField()
+    file_id = models.BigIntegerField(null=True)  # its row may have gone
+    state = models.TextField()  # JSON
+
+    class Meta:
+        indexes = [models.Index(fields=["session_id", "seq"], name="footprints_by_step")]
+
+
 class Look(TenantRow):
     """Where one reviewer has got to."""
 

@@ -45,7 +45,7 @@ class RecordedDiff:
     omitted: Omission | None = None
 
 
-class _Omitted(Exception):
+class Omitted(Exception):
     pass
 
 
@@ -60,11 +60,11 @@ def recorded_diffs(edits: Iterable[Mapping[str, Any]], repository_id: str, reade
         )
         try:
             if not policy:
-                raise _Omitted("erased")
+                raise Omitted("erased")
             if not (policy.can_read(old.path) and policy.can_read(new.path)):
-                raise _Omitted("hidden")
-            diffs.append(diff if old.oid == new.oid else _drawn(diff, _text(old, redactor), _text(new, redactor)))
-        except _Omitted as omitted:
+                raise Omitted("hidden")
+            diffs.append(diff if old.oid == new.oid else drawn(diff, _text(old, redactor), _text(new, redactor)))
+        except Omitted as omitted:
             diffs.append(replace(diff, omitted=omitted.args[0]))
     return diffs
 
@@ -92,18 +92,22 @@ def _text(side: _Side, redactor: Redactor) -> bytes:
     blobs = Blob.objects.filter(change=side.change_id, oid=side.oid)
     size = blobs.values_list(Length("data"), flat=True).first()
     if size is not None and size > LARGEST_DRAWN:
-        raise _Omitted("too_large")
+        raise Omitted("too_large")
     stored = blobs.values_list("data", flat=True).first()
     if stored is None:
-        raise _Omitted("erased")
+        raise Omitted("erased")
     if str(pygit2.hash(data := bytes(stored))) != side.oid:
-        raise _Omitted("altered")
+        raise Omitted("altered")
+    return masked_text(data, redactor)
+
+
+def masked_text(data: bytes, redactor: Redactor) -> bytes:
     if (content := text.readable(data)) is None:
-        raise _Omitted("binary")
+        raise Omitted("binary")
     return redactor.text(text.show(content)).encode()
 
 
-def _drawn(diff: RecordedDiff, old: bytes, new: bytes) -> RecordedDiff:
+def drawn(diff: RecordedDiff, old: bytes, new: bytes) -> RecordedDiff:
     patch = pygit2.Patch.create_from(old, new)
     _, marker, hunks = (patch.text or "").partition("\n@@")
     _, added, removed = patch.line_stats

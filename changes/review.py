@@ -107,15 +107,22 @@ def decide(change: Change, ids: Collection[str], decision: Decision, comment: st
 def _check_layout(change: Change, earlier: Sequence[ChangedFile], rights: Rights) -> None:
     """A file can take a path only once the hunk that frees that path is decided the same way."""
     files = list(files_of(change))
-    committed = Mirror(rights.repository).snapshot(change.base_commit).files
     for side in ("accepted", "staged"):
-        if clashes := _clashes(committed, files, side) - _clashes(committed, earlier, side):
+        if clashes := new_clashes(change, earlier, files, side, rights):
             raise Conflict(
                 "path_clash",
                 "That would put two files at one path. Decide the hunk that deletes, moves or adds the "
                 "other file with it.",
                 paths=[spell(path) for path in sorted(clashes) if rights.policy.can_read(path)],
             )
+
+
+def new_clashes(
+    change: Change, earlier: Sequence[ChangedFile], files: Sequence[ChangedFile], side: str, rights: Rights
+) -> set[str]:
+    committed = Mirror(rights.repository).snapshot(change.base_commit).files
+    clashes = _clashes(committed, files, side)
+    return clashes and clashes - _clashes(committed, earlier, side)
 
 
 def _clashes(committed: Collection[str], files: Sequence[ChangedFile], side: str) -> set[str]:

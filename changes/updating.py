@@ -41,7 +41,7 @@ def update(change: Change, mirror: Mirror, tip: str, *, rights: Rights) -> Updat
         if theirs.mode == SUBMODULE or _blocked(draft, theirs, layout):
             raise _taken(draft.staged.path, rights)
         if theirs != draft.base:
-            draft, clean = _onto(draft, theirs)
+            draft, clean = onto(draft, theirs)
             save_draft(change, file, draft)
             conflicts += [] if clean else [draft.staged.path]
             rewritten = True
@@ -69,7 +69,7 @@ def _taken(path: str, rights: Rights) -> Conflict:
     )
 
 
-def _onto(draft: Draft, theirs: Version) -> tuple[Draft, bool]:
+def onto(draft: Draft, theirs: Version) -> tuple[Draft, bool]:
     """Accepted lines stay accepted unless they overlap. False if something does, and so waits for review."""
     base = draft.base
 
@@ -80,16 +80,16 @@ def _onto(draft: Draft, theirs: Version) -> tuple[Draft, bool]:
     clean = accepted is not None and staged is not None
     if accepted is None:
         accepted = theirs
-        if base.mode != ABSENT and _have_lines(base, draft.accepted, theirs):
+        if base.mode != ABSENT and have_lines(base, draft.accepted, theirs):
             data = merge_lines(base.data, draft.accepted.data, theirs.data, overlaps="theirs")
             accepted = replace(draft.accepted, data=data or b"")
     if staged is None:
         staged = draft.staged
-        if _have_lines(staged, theirs) and (base.mode == ABSENT or _have_lines(base)):
+        if have_lines(staged, theirs) and (base.mode == ABSENT or have_lines(base)):
             staged = replace(staged, data=merge_lines(base.data, staged.data, theirs.data, overlaps="mark") or b"")
     moved = Draft(theirs).stage(accepted)
     return moved.decide([hunk.id for hunk in moved.hunks], "accepted").stage(staged), clean
 
 
-def _have_lines(*versions: Version) -> bool:
+def have_lines(*versions: Version) -> bool:
     return not any(version.mode in (ABSENT, LINK) or is_binary(version.data) for version in versions)

@@ -45,6 +45,7 @@ class SessionSerializer(Fields):
     change_id = serializers.CharField(help_text="Its open change.")
     shared = serializers.BooleanField(help_text="Other members may open it, if they may read all that it read.")
     archived = serializers.BooleanField()
+    forked_from = serializers.CharField(source="forked_from_id", allow_null=True, help_text="Its origin, if a fork.")
     last_seq = serializers.IntegerField(help_text="That of its latest event.")
     status = serializers.SerializerMethodField()
     last_run = RunSerializer(allow_null=True)
@@ -99,13 +100,13 @@ class SessionQuerySerializer(Fields):
     )
 
 
-def _sessions() -> QuerySet[Session]:
+def listed_sessions() -> QuerySet[Session]:
     related = ("repository", "change", "endpoint", "route", "member", "last_run")
     return Session.objects.filter(deleted=False).select_related(*related)
 
 
-def _show(session_id: str, status: int = 200) -> Response:
-    return Response(SessionSerializer(find(_sessions(), session_id, "session")).data, status)
+def show_session(session_id: str, status: int = 200) -> Response:
+    return Response(SessionSerializer(find(listed_sessions(), session_id, "session")).data, status)
 
 
 class SessionList(TenantView):
@@ -121,7 +122,7 @@ class SessionList(TenantView):
     def get(self, request: Request) -> Response:
         """Your sessions, the last prompted first. Owners, admins and auditors may list all, which is recorded."""
         query = parse(SessionQuerySerializer, request.query_params.dict())
-        sessions = matching(_sessions(), query["q"]).annotate(
+        sessions = matching(listed_sessions(), query["q"]).annotate(
             prompted_at=Coalesce("last_run__created_at", "created_at")
         )
         if query["archived"] is not None or not query["q"]:
@@ -141,7 +142,7 @@ class SessionList(TenantView):
         body = parse(NewSessionSerializer, request.data)
         rights = access_repository(self.member, body["repo_id"], Level.PROPOSE)
         models = choose(rights.repository, body)
-        return _show(create_session(rights, body["branch"], models, body["mode"], body["change_id"]).id, 201)
+        return show_session(create_session(rights, body["branch"], models, body["mode"], body["change_id"]).id, 201)
 
 
 class SessionDetail(TenantView):
@@ -149,7 +150,7 @@ class SessionDetail(TenantView):
 
     @extend_schema(responses=SessionSerializer)
     def get(self, request: Request, id: str) -> Response:
-        return _show(open_transcript(self.member, id).id)
+        return show_session(open_transcript(self.member, id).id)
 
     @extend_schema(request=SessionSettingsSerializer, responses=SessionSerializer)
     def patch(self, request: Request, id: str) -> Response:
@@ -157,7 +158,7 @@ class SessionDetail(TenantView):
         session, settings = speak_in(self.member, id), parse(SessionSettingsSerializer, request.data, partial=True)
         own: dict[str, Any] = {name: settings[name] for name in ("title", "shared", "archived") if name in settings}
         update_session(session.id, own, choose(session.repository, settings), actor=self.member)
-        return _show(session.id)
+        return show_session(session.id)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: str) -> Response:

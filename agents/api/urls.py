@@ -1,6 +1,19 @@
 from django.urls import path
 
-from agents.api import budgets, commands, events, halting, memories, mentions, routing, runs, sessions, skills, steers
+from agents.api import (
+    budgets,
+    commands,
+    events,
+    halting,
+    memories,
+    mentions,
+    rewinding,
+    routing,
+    runs,
+    sessions,
+    skills,
+    steers,
+)
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
 from agents.api.policy import urls as policy_urls
@@ -23,6 +36,10 @@ urlpatterns = [
     path("agent/sessions/<slug:id>/compact", commands.Compact.as_view()),
     path("agent/sessions/<slug:id>/events", events.SessionEvents.as_view()),
     path("agent/sessions/<slug:id>/export", sessions.SessionExport.as_view()),
+    path("agent/sessions/<slug:id>/rewind", rewinding.Rewind.as_view()),
+    path("agent/sessions/<slug:id>/fork", rewinding.Fork.as_view()),
+    path("agent/sessions/<slug:id>/relatives", rewinding.Relatives.as_view()),
+    path("agent/sessions/<slug:id>/compare/<slug:other_id>", rewinding.Comparison.as_view()),
     path("agent/runs/<slug:id>", runs.RunDetail.as_view()),
     path("agent/runs/<slug:id>/continue", halting.ContinueRun.as_view()),
     path("agent/stop-all", halting.StopAll.as_view()),

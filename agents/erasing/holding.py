@@ -3,6 +3,7 @@
 from django.db.models import Q, QuerySet
 
 from agents.models import Run, Session
+from agents.rewinding.family import with_forks
 from audit.erasing import erasable
 from audit.models import Record
 from changes.models import Change
@@ -43,8 +44,8 @@ def check_free(records: QuerySet[Record]) -> None:
 
 
 def check_session_free(session_id: str) -> None:
-    """It may hold the work of other members, and of a session whose change it took over."""
+    """It may hold the work of other members, and of a session whose change it took over. Its forks rest on it."""
     session = Session.objects.filter(pk=session_id)
-    check_not_held(session.values("member"), [session_id])
+    check_not_held(session.values("member"), with_forks(session_id))
     for way in of_sessions(session):
         check_free(erasable(own_tenant()).filter(way))

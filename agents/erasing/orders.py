@@ -11,6 +11,7 @@ from agents.erasing.holding import check_free, check_session_free
 from agents.erasing.models import Erasure
 from agents.erasing.removing import Order, erase_records, erase_remarks, erase_session, overwrite_old_pages
 from agents.models import Session
+from agents.rewinding.family import with_forks
 from agents.sessions import check_at_rest
 from audit.erasing import erasable
 from audit.models import Record
@@ -27,7 +28,10 @@ ERASE_JOB = "erase"
 
 
 def _sessions(erasure: Erasure) -> QuerySet[Session]:
-    return Session.objects.filter(Q(member=erasure.member_id) if erasure.member_id else Q(pk=erasure.session_id))
+    """A session goes with its forks, which hold copies of it."""
+    if erasure.member_id:
+        return Session.objects.filter(member=erasure.member_id)
+    return Session.objects.filter(pk__in=with_forks(erasure.session_id))
 
 
 def _own_records(erasure: Erasure) -> list[QuerySet[Record]]:
@@ -83,10 +87,13 @@ def work(lease: Lease) -> None:
 def _carry_out(erasure: Erasure) -> Iterator[tuple[int, int]]:
     """Yields how many more sessions and records are erased."""
     order = Order(erasure.ordered_by, {"erasure_id": erasure.id})
-    for id in list(_sessions(erasure).values_list("id", flat=True)):
-        with suppress(NotFound):  # its repository was disconnected meanwhile
-            yield from ((0, count) for count in erase_session(id, order))
-            yield 1, 0
+    done = set[str]()
+    while left := set(_sessions(erasure).values_list("id", flat=True)) - done:  # one may be forked meanwhile
+        for id in left:
+            with suppress(NotFound):  # its repository was disconnected meanwhile
+                yield from ((0, count) for count in erase_session(id, order))
+                yield 1, 0
+        done |= left
     if erasure.member_id:
         erase_remarks(erasure.member_id, order)
     for records in _own_records(erasure):

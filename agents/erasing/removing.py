@@ -19,6 +19,7 @@ from audit import chain
 from audit.erasing import erasable, erase
 from audit.models import Record
 from audit.reading import AT_ONCE, proved, records_of
+from changes import trail
 from changes.models import Blob, Change, ChangedFile, Look, Review, StoredHunk, Waiver
 from sandbox.models import Check
 from tenants.holds import check_not_held
@@ -46,6 +47,7 @@ def erase_session(session_id: str, order: Order, idle_since: datetime | None = N
         remove_conversation(session)
         for model in (ChangedFile, Blob, Look, Review, Waiver, Check):
             model.objects.filter(change__in=changes).delete()
+        trail.forget_files(changes)
         if not idle_since:  # by age, each goes by its own
             Memory.objects.filter(session_id=session_id).delete()
         Change.objects.filter(session_id=session_id).update(message="")

@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from agents.export.markdown import code, plain, quoted
 from agents.models import Event, Session
+from agents.rewinding.course import Course
 from tenants.models import Member
 from tenants.recording import record
 
@@ -26,8 +27,10 @@ def export_session(session: Session, *, actor: Member) -> str:
         "\n".join(f"- {name}: {plain(fact)}" for name, fact in facts.items()),
     ]
     events = Event.objects.filter(session=session, seq__lte=session.last_seq).order_by("seq")
-    for type, data in events.values_list("type", "data"):
-        blocks += _blocks(type, json.loads(data))
+    course, rewound = Course.load(session.id, session.last_seq), list[str]()
+    for seq, type, data in events.values_list("seq", "type", "data"):
+        (blocks if seq in course else rewound).extend(_blocks(type, json.loads(data)))
+    blocks += ["# Rewound steps", *rewound] if rewound else []
     return "\n\n".join(blocks) + "\n"
 
 
@@ -63,6 +66,10 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
                 yield quoted(data["comment"])
         case "change" if data["commit"]:
             yield f"*{plain(data['actor'])} {data['action']}: {data['commit'][:12]} on {plain(data['branch'] or '')}.*"
+        case "rewound":
+            yield "*Rewound to here.*"
+        case "forked":
+            yield f"*Forked here from session {data['origin_id']}.*"
         case "session_end":
             yield f"*The run {data['status']}.*"
             if data["error"]:

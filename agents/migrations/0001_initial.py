@@ -562,6 +562,7 @@ class Migration(migrations.Migration):
                 ("erased", models.BooleanField(default=False)),
                 ("scripted", models.BooleanField(default=False)),
                 ("busy", models.BooleanField(default=False)),
+                ("forked_at", models.BigIntegerField(default=0)),
                 ("last_seq", models.BigIntegerField(default=0)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
@@ -574,6 +575,12 @@ class Migration(migrations.Migration):
                     "endpoint",
                     models.ForeignKey(
                         null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.endpoint"
+                    ),
+                ),
+                (
+                    "forked_from",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.session"
                     ),
                 ),
                 (
@@ -644,6 +651,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("text", models.TextField(blank=True)),
+                ("about", models.BigIntegerField(default=0)),
                 ("asks", models.BooleanField(default=False)),
                 ("paths", models.JSONField(default=list)),
                 (

@@ -12,7 +12,15 @@ from changes.trailers import Credits
 
 MOST_OF_A_TYPE = 1000  # the latest. Each adds over a kilobyte to the receipt.
 _OF_A_RUN = ("agent.prompt", "agent.steer")
-_OF_A_CHANGE = ("change:decide", "change:review", "check:end", "secret:waive", "change:stage")
+_OF_A_CHANGE = (
+    "change:decide",
+    "change:review",
+    "check:end",
+    "secret:waive",
+    "change:stage",
+    "session:fork",
+    "session:rewind",
+)
 
 
 def credits_for(change: Change) -> Credits:

@@ -41,6 +41,6 @@ def open_turn(call: ModelCall, history: list[Message]) -> OpenTurn:
 
 
 def has_call_in_flight(session: Session) -> bool:
-    """A read or an edit is never stored without its result."""
-    last = _last_of(session, ToolCalled.type, ToolAnswered.type)
+    """A read or an edit is never stored without its result. A fork may begin at a call that it never answers."""
+    last = _last_of(session, Said.type, ToolCalled.type, ToolAnswered.type)
     return last is not None and last.type == ToolCalled.type

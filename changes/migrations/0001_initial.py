@@ -105,6 +105,31 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Footprint",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("session_id", models.CharField(blank=True, max_length=24)),
+                ("seq", models.BigIntegerField()),
+                ("file_id", models.BigIntegerField(null=True)),
+                ("state", models.TextField()),
+                (
+                    "change",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.change"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Intent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -360,6 +385,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="changedfile",
             index=models.Index(fields=["change", "revision"], name="files_by_revision"),
+        ),
+        migrations.AddIndex(
+            model_name="footprint",
+            index=models.Index(fields=["session_id", "seq"], name="footprints_by_step"),
         ),
         migrations.AddConstraint(
             model_name="look",

@@ -1,0 +1,1 @@
+"""Going back to an earlier step: in the session itself, or in a fork of it."""
