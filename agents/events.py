@@ -56,6 +56,16 @@ class Fill(Frozen):
     window: int | None
 
 
+class AttachedFile(Frozen):
+    """`GET /api/attachments/{id}` downloads it. The size and the digest are those of the upload."""
+
+    id: str
+    name: str
+    kind: Literal["image", "text", "pdf"]
+    size: int
+    sha256: str
+
+
 class AgentStart(EventData):
     """A run begins. `steer_id` names the steer that began it, if one did. One that only compacts has no prompt."""
 
@@ -63,6 +73,7 @@ class AgentStart(EventData):
     prompt: str
     focus: list[str]
     steer_id: str | None
+    attachments: list[AttachedFile] = []
 
 
 class Context(EventData):
@@ -114,6 +125,7 @@ class SteerQueued(EventData):
     message: str
     when: When
     focus: list[str]
+    attachments: list[AttachedFile] = []
 
 
 class SteerEdited(SteerQueued):

@@ -9,7 +9,7 @@ from django.db.models import Case, Q, When
 from pydantic import Field, TypeAdapter
 
 from agents.engine.compaction import Cut
-from agents.engine.messages import Answer, Message, ToolResult, Usage, turn_ends_at, unanswered
+from agents.engine.messages import Answer, Attached, Message, ToolResult, Usage, attached_to, turn_ends_at, unanswered
 from agents.engine.weights import weigh
 from agents.models import Event
 from agents.rewinding.course import Course
@@ -39,6 +39,7 @@ class Count:
     size: int
     weight: int
     compactions: int  # that came before the request
+    unseen: int = 0  # images that it left out
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class History:
         self.notes = ""
         self.said: list[tuple[str, Message]] = []  # by people, and the agent's last final answer
         self.guides: dict[str, Message] = {}  # those among `messages`
+        self.attached: dict[str, Attached] = {}  # by id, whether or not among `messages`
         self.jobs_started: set[str] = set()
         self.jobs_running: tuple[str, ...] = ()
         self._read: set[str] = set()
@@ -148,6 +150,7 @@ class History:
         self.messages.insert(places.get(message.role, len(self.messages)), message)
         self.weight += weigh(message)
         if item.said:
+            self.attached.update((each.id, each) for each in attached_to([message]))
             self.said.append((item.said, message))
         elif isinstance(message, Answer) and message.text.strip() and not message.calls:
             self.said = [*(each for each in self.said if each[0] != _ANSWER), (_ANSWER, message)]

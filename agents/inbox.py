@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Literal
 
+from agents.attachments.telling import tell_of
 from agents.engine.messages import Text
-from agents.events import LONGEST_TEXT, Note, Steered, SteerQueued, clip
+from agents.events import LONGEST_TEXT, AttachedFile, Note, Steered, SteerQueued, clip
 from agents.history import Private
 from agents.journal import Journal
 from agents.models import InboxItem
@@ -16,14 +17,20 @@ waiting = Prepared(lambda session_id: InboxItem.objects.filter(session=session_i
 
 
 def steer_event(kind: type[SteerQueued], item: InboxItem) -> SteerQueued:
-    return kind.model_validate({"steer_id": item.id, "message": item.text, "when": item.when, "focus": item.paths})
+    said = {"message": item.text, "focus": item.paths, "attachments": item.attachments}
+    return kind.model_validate({"steer_id": item.id, "when": item.when, **said})
 
 
 def as_message(
-    journal: Journal, kind: Literal["prompt", "steer", "review"], text: str, focus: Sequence[str] = ()
+    journal: Journal,
+    kind: Literal["prompt", "steer", "review"],
+    text: str,
+    focus: Sequence[str] = (),
+    files: Sequence[AttachedFile] = (),
 ) -> Private:
     text = f"{text}\n\nConcentrate on these paths: {', '.join(focus)}" if focus else text
-    return Private(Text("user", journal.redactor.for_model(text)), said=kind)
+    attached = tell_of(journal.session, [file.id for file in files], journal.redactor)
+    return Private(Text("user", journal.redactor.for_model(text), attached), said=kind)
 
 
 def record_steer(journal: Journal, item: InboxItem, type: str = "agent.steer") -> None:
@@ -43,6 +50,7 @@ def deliver(journal: Journal, items: Sequence[InboxItem]) -> None:
             journal.add(Note(kind="review", text=clip(item.text, LONGEST_TEXT)), told)
     for item in items:
         if item.kind == InboxItem.Kind.STEER:
-            journal.add(steer_event(Steered, item), as_message(journal, "steer", item.text, item.paths))
+            event = steer_event(Steered, item)
+            journal.add(event, as_message(journal, "steer", item.text, item.paths, event.attachments))
             record_steer(journal, item)
     InboxItem.objects.filter(pk__in=[item.pk for item in items]).delete()

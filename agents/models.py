@@ -4,6 +4,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
+import agents.attachments.models
 import agents.billing.models
 import agents.erasing.models
 import agents.memory.models
@@ -121,3 +122,4 @@ class InboxItem(TenantObject):
     about = models.BigIntegerField(default=0)  # the event that a review note tells of
     asks = models.BooleanField(default=False)  # a review note that wants an answer, and is not only news
     paths = models.JSONField(default=list)  # a steer's focus, or the files that a review note quotes
+    attachments = models.JSONField(default=list)  # a steer's, as its events show them

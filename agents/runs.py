@@ -7,9 +7,10 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import inbox
+from agents.attachments.keeping import attach
 from agents.billing.totals import total_of
 from agents.engine.loop import Ending
-from agents.events import AgentStart, SessionEnd, SteerQueued
+from agents.events import AgentStart, AttachedFile, SessionEnd, SteerQueued
 from agents.journal import Journal, writing
 from agents.live import bus
 from agents.models import InboxItem, Run
@@ -27,16 +28,23 @@ CUT_SHORT = ("budget_exceeded", "model_unpriced", "step_limit", "token_limit", "
 Kind, When = InboxItem.Kind, InboxItem.When
 
 
-def start_run(session_id: str, prompt: str, focus: Sequence[str] = ()) -> Run:
+def start_run(session_id: str, prompt: str, focus: Sequence[str] = (), *, attachments: Sequence[str] = ()) -> Run:
     with writing(session_id) as journal:
-        return start_in(journal, prompt, focus)
+        return start_in(journal, prompt, focus, attachments=attachments)
 
 
-def start_in(journal: Journal, prompt: str, focus: Sequence[str] = (), steer: InboxItem | None = None) -> Run:
+def start_in(
+    journal: Journal,
+    prompt: str,
+    focus: Sequence[str] = (),
+    steer: InboxItem | None = None,
+    *,
+    attachments: Sequence[str] = (),
+) -> Run:
     if journal.session.busy:
         raise Conflict("run_active", "This session is running. Steer it, or stop it first.")
     _need_model(journal)
-    run = _begin(journal, prompt, focus, steer)
+    run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments))
     caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
     return run
 
@@ -54,12 +62,15 @@ def compact(session_id: str, focus: str, *, actor: Member) -> str:
         return run_id
 
 
-def steer(session_id: str, message: str, when: str, focus: Sequence[str], run_id: str | None) -> tuple[str, str]:
+def steer(
+    session_id: str, message: str, when: str, focus: Sequence[str], run_id: str | None, attachments: Sequence[str] = ()
+) -> tuple[str, str]:
     """Returns the ids of the steer and of its run. On an idle session it begins one."""
     with writing(session_id) as journal:
         if run_id and run_id != journal.run_id:
             raise Conflict("run_ended", "That run has ended. Send this as a new prompt.")
         item = InboxItem(session=journal.session, kind=Kind.STEER, when=when, text=message, paths=list(focus))
+        item.attachments = [file.model_dump() for file in attach(journal.session, attachments)]
         if journal.run_id is None:
             return item.id, start_in(journal, message, focus, item).id
         item.save()
@@ -128,8 +139,15 @@ def _need_model(journal: Journal) -> None:
         session.scripted |= session.endpoint.scripted
 
 
-def _begin(journal: Journal, prompt: str, focus: Sequence[str], steer: InboxItem | None = None) -> Run:
+def _begin(
+    journal: Journal,
+    prompt: str,
+    focus: Sequence[str],
+    steer: InboxItem | None = None,
+    files: Sequence[AttachedFile] = (),
+) -> Run:
     session, journal.iteration = journal.session, 0
+    files = inbox.steer_event(SteerQueued, steer).attachments if steer else list(files)
     check_not_deleted(session)
     if session.archived:
         session.archived = False
@@ -138,10 +156,16 @@ def _begin(journal: Journal, prompt: str, focus: Sequence[str], steer: InboxItem
     run = _open(journal)
     session.title = session.title or title_for(journal.redactor.text(prompt))
     journal.add(
-        AgentStart(prompt=prompt, focus=list(focus), steer_id=steer.id if steer else None),
-        inbox.as_message(journal, "prompt", prompt, focus),
+        AgentStart(prompt=prompt, focus=list(focus), steer_id=steer.id if steer else None, attachments=files),
+        inbox.as_message(journal, "prompt", prompt, focus, files),
     )
-    detail = {"prompt": prompt, "focus": list(focus), "repo_id": session.repository_id, "change_id": session.change_id}
+    detail: dict[str, object] = {
+        "prompt": prompt,
+        "focus": list(focus),
+        "repo_id": session.repository_id,
+        "change_id": session.change_id,
+    }
+    detail |= {"attachments": [file.model_dump() for file in files]} if files else {}
     journal.record("agent.prompt", detail, actor=session.member)
     if steer:
         inbox.record_steer(journal, steer)

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import transaction
 
+from agents.attachments import keeping as attachments
 from agents.erasing.holding import check_session_free
 from agents.events import ModelSwitch
 from agents.journal import Journal, writing
@@ -153,4 +154,5 @@ def remove_conversation(session: Session) -> None:
     """The caller holds the session's lock."""
     for model in (Event, InboxItem, Approval):
         model.objects.filter(session=session).delete()
+    attachments.release(session.id)
     session.deleted, session.shared, session.title, session.compaction_wanted = True, False, "", None

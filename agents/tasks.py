@@ -104,7 +104,7 @@ def _take_up(lease: Lease) -> Session | None:
 def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
     if log.unfinished is None:
         toolbox.close_open_calls()
-    model = Stepper(log, allowance, toolbox.offered())
+    model = Stepper(log, allowance, toolbox.offered)
     if not log.history.has_system_prompt:
         _brief(log, toolbox, model.window())
     if log.session.last_run and log.session.last_run.only_compacts:

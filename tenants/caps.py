@@ -46,6 +46,8 @@ TEMPLATES = Cap("too_many_templates", 200, "A member may have {} templates, and 
 SESSIONS = Cap("too_many_sessions", 100_000, "A member may have {} sessions, archived ones too. Delete one first.")
 QUEUED_RUNS = Cap("queue_full", 1000, "This tenant has {} runs in the queue. Wait for some to start, or stop some.", 30)
 STEERS = Cap("too_many_steers", 200, "This session has {} steers waiting. Withdraw some, or wait for the agent.", 10)
+UNSENT_ATTACHMENTS = Cap("too_many_uploads", 200, "You have {} uploads that are not sent. Each expires after a day.")
+ATTACHED_MIB = Cap("too_much_attached", 4096, "A member's attachments may hold {} MiB. Delete sessions that have some.")
 UNREAD_NOTES = Cap("too_many_notes", 20_000, "{} rejections and edits wait for the agent to read them. Prompt it.")
 
 _MOVE_ON = "Each commit begins a new change, so have this one committed, or go on in a new session."

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from agents import runs
 from agents.access import halt_in, speak_in
-from agents.api.fields import Focus, Prose
+from agents.api.fields import Attachments, Focus, Prose
 from agents.api.runs import RunSerializer
 from agents.live.following import Subscription
 from agents.live.sse import hand_over, wants_stream
@@ -24,11 +24,13 @@ from tenants.models import Member
 
 class PromptSerializer(Fields):
     prompt = Prose()
+    attachments = Attachments()
     focus = Focus(default=list, allow_null=True)
 
 
 class SteerSerializer(Fields):
     message = Prose()
+    attachments = Attachments()
     when = serializers.ChoiceField(InboxItem.When.choices, default=InboxItem.When.NEXT_STEP)
     focus = Focus(default=list, allow_null=True)
     run_id = serializers.CharField(default=None, allow_null=True, help_text="If that run has ended: 409.")
@@ -55,7 +57,12 @@ class SteeringSerializer(Fields):
 
 def _start(member: Member, session_id: str, body: Any) -> Run:
     session, fields = speak_in(member, session_id), parse(PromptSerializer, body)
-    return runs.start_run(session.id, expand(fields["prompt"], session, member), fields["focus"] or [])
+    return runs.start_run(
+        session.id,
+        expand(fields["prompt"], session, member),
+        fields["focus"] or [],
+        attachments=fields.get("attachments", ()),
+    )
 
 
 def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
@@ -65,7 +72,9 @@ def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
 def steer(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     session, fields = speak_in(member, session_id), parse(SteerSerializer, body)
     message, focus = expand(fields["message"], session, member), fields["focus"] or []
-    steer_id, run_id = runs.steer(session.id, message, fields["when"], focus, fields["run_id"])
+    steer_id, run_id = runs.steer(
+        session.id, message, fields["when"], focus, fields["run_id"], fields.get("attachments", ())
+    )
     return {"id": steer_id, "run_id": run_id}
 
 

@@ -32,3 +32,9 @@ class Focus(serializers.ListField):
         for path in paths:
             clean_path(path)
         return paths
+
+
+class Attachments(serializers.ListField):
+    def __init__(self) -> None:
+        help_text = "Ids from `POST /api/attachments`."
+        super().__init__(child=serializers.CharField(max_length=24), max_length=10, required=False, help_text=help_text)

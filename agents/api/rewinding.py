@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.access import open_transcript, refusal_to_show, speak_in
-from agents.api.fields import Focus, Prose
+from agents.api.fields import Attachments, Focus, Prose
 from agents.api.proving.stories import RecordedDiffSerializer
 from agents.api.sessions import SessionSerializer, listed_sessions, show_session
 from agents.rewinding.family import parted_at, relatives_of
@@ -31,6 +31,7 @@ class ForkSerializer(Fields):
 class RewindSerializer(Fields):
     seq = serializers.IntegerField(min_value=0, max_value=2**62, help_text=_STEP)
     prompt = Prose(default=None, allow_null=True, help_text="Starts a run from there. If that is refused, so is all.")
+    attachments = Attachments()
     focus = Focus(default=list, allow_null=True)
 
 
@@ -76,7 +77,14 @@ class Rewind(TenantView):
         """Takes the conversation and the staged files back to event `seq`. While it runs, or across a commit: 409."""
         session, body = speak_in(self.member, id), parse(RewindSerializer, request.data)
         rights = rights_of(self.member, session.repository)
-        differing, run_id = rewind(session, body["seq"], body["prompt"], body["focus"] or [], rights=rights)
+        differing, run_id = rewind(
+            session,
+            body["seq"],
+            body["prompt"],
+            body["focus"] or [],
+            rights=rights,
+            attachments=body.get("attachments", ()),
+        )
         return Response({"differing": differing, "run_id": run_id})
 
 

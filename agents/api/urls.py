@@ -1,6 +1,7 @@
 from django.urls import path
 
 from agents.api import (
+    attachments,
     budgets,
     commands,
     events,
@@ -43,6 +44,8 @@ urlpatterns = [
     path("agent/runs/<slug:id>", runs.RunDetail.as_view()),
     path("agent/runs/<slug:id>/continue", halting.ContinueRun.as_view()),
     path("agent/stop-all", halting.StopAll.as_view()),
+    path("attachments", attachments.AttachmentList.as_view()),
+    path("attachments/<slug:id>", attachments.AttachmentDetail.as_view()),
     path("members/<slug:id>", halting.MemberDetail.as_view()),
     path("budgets", budgets.BudgetList.as_view()),
     path("budgets/<slug:id>", budgets.BudgetDetail.as_view()),

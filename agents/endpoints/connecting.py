@@ -2,9 +2,13 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 
+from agents.attachments.models import Attachment
 from agents.endpoints.models import Credential, Endpoint
 from agents.providers.base import Connection, Provider, ToolSpec
+from agents.providers.images import MOST_SENT
 from agents.providers.opening import open_provider
 from agents.providers.presets import quirks_for
 from agents.providers.quirks import Quirks
@@ -30,4 +34,11 @@ def connection_of(endpoint: Endpoint) -> Connection:
 
 
 def provider_for(endpoint: Endpoint, tools: Sequence[ToolSpec]) -> Provider:
-    return Scripted(endpoint.script) if endpoint.script else open_provider(connection_of(endpoint), tools)
+    if endpoint.script:
+        return Scripted(endpoint.script)
+    load_image = lru_cache(MOST_SENT)(_image_of) if endpoint.sees_images else None
+    return open_provider(replace(connection_of(endpoint), load_image=load_image), tools)
+
+
+def _image_of(attachment_id: str) -> bytes | None:
+    return next(map(bytes, Attachment.objects.filter(pk=attachment_id).values_list("content", flat=True)), None)

@@ -1,12 +1,13 @@
 """What is known of a vendor's model, from the list that comes with genai-prices. Nothing is fetched."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from decimal import Decimal
 from typing import Literal
 
 from django.utils import timezone
 
+from agents.providers.images import is_known_to_see
 from agents.providers.presets import PRESETS, preset_at
 
 _KINDS = ("input", "output", "cache_read", "cache_write")
@@ -21,9 +22,14 @@ class Facts:
     prices_from: Literal["endpoint", "bundled"] | None = None
     dearer_above: int | None = None  # a longer prompt than this costs more than `prices` say
     cheaper_off_peak: bool = False
+    sees_images: bool = False
 
 
 def look_up(preset_id: str, base_url: str, model: str) -> Facts:
+    return replace(_listed(preset_id, base_url, model), sees_images=is_known_to_see(model))
+
+
+def _listed(preset_id: str, base_url: str, model: str) -> Facts:
     """A model has one set of prices here. So it takes the first tier's, at the dearest time of today."""
     preset = PRESETS.get(preset_id) or preset_at(base_url)
     if not (vendor := preset and preset.prices_under):

@@ -31,6 +31,7 @@ class Endpoint(TenantObject):
     ca_certificate = models.TextField(blank=True)
     context_window = models.PositiveIntegerField(null=True)
     max_output_tokens = models.PositiveIntegerField(null=True)
+    sees_images = models.BooleanField(default=False)
     prices = models.JSONField(null=True)  # decimal strings, in USD a million tokens
     capability = models.PositiveSmallIntegerField(default=3)  # from 1 to 5, as an admin rates it
     reasoning_effort = models.CharField(max_length=8, blank=True)  # unless a session names its own

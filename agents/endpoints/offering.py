@@ -10,6 +10,7 @@ from agents.endpoints.models import Endpoint
 from agents.endpoints.saving import describe
 from agents.endpoints.waiting import wait_for
 from agents.providers.base import Connection, ModelError
+from agents.providers.images import is_known_to_see
 from agents.providers.listing import Listed, list_models
 from tenants.models import Member
 from tenants.problems import Conflict
@@ -49,6 +50,7 @@ def _with_known(endpoint: Endpoint, model: Listed) -> Facts:
     complete = model.prices and model.context_window
     known = Facts(model.id) if complete else look_up(endpoint.preset, endpoint.base_url, model.id)
     window = model.context_window or known.context_window
+    sees = is_known_to_see(model.id) if model.sees_images is None else model.sees_images
     if model.prices:
-        return Facts(model.id, window, model.max_output_tokens, model.prices, "endpoint")
-    return replace(known, context_window=window, max_output_tokens=model.max_output_tokens)
+        return Facts(model.id, window, model.max_output_tokens, model.prices, "endpoint", sees_images=sees)
+    return replace(known, context_window=window, max_output_tokens=model.max_output_tokens, sees_images=sees)

@@ -20,7 +20,7 @@ from tenants.recording import record
 
 _COLUMNS = (
     *("name", "api", "base_url", "model", "preset", "quirks", "proxy", "ca_certificate"),
-    *("context_window", "max_output_tokens", "prices", "capability", "reasoning_effort"),
+    *("context_window", "max_output_tokens", "sees_images", "prices", "capability", "reasoning_effort"),
 )
 
 
@@ -69,7 +69,8 @@ def save_endpoint(stored: Endpoint | None, fields: Mapping[str, Any], *, actor: 
 
 def _with_known(fields: Mapping[str, Any]) -> dict[str, Any]:
     known = look_up(fields.get("preset", ""), fields["base_url"], fields["model"])
-    return {name: value for name in ("prices", "context_window") if (value := getattr(known, name))} | {**fields}
+    names = ("prices", "context_window", "sees_images")
+    return {name: value for name in names if (value := getattr(known, name))} | {**fields}
 
 
 def _check_addresses(endpoint: Endpoint, fields: Mapping[str, Any]) -> None:

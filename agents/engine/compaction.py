@@ -5,13 +5,15 @@ A model only summarises the work. What people said, and how the files stand, goe
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from agents.engine.messages import Answer, Message, Text, ToolResult, turn_ends_at
-from agents.engine.weights import share_out, shorten, weigh, weigh_text
+from agents.engine.messages import Answer, Attached, Message, Text, ToolResult, attached_to, turn_ends_at
+from agents.engine.weights import share_out, shorten, weigh, weigh_image, weigh_text
 
 LEFT_OUT = "[This result was too large for your context window. Ask for less: fewer lines, or a narrower search.]"
 _LONGEST_RESULT = 500  # tokens of one, for the summariser
 _LEAST = 30
+_MOST_IMAGES = 5
 
 _SUMMARISE = """\
 You write the notes from which a coding agent goes on once its conversation has been taken away. It will still have \
@@ -97,9 +99,23 @@ def _lines(messages: Sequence[Message]) -> Iterator[str]:
             yield from (f"Call: {call.name} {shorten(call.arguments, _LONGEST_RESULT)}" for call in message.calls)
 
 
-def write_ledger(said: Sequence[tuple[str, str]], changed: Sequence[str], read: Sequence[str], most: int) -> str:
+def last_images(dropped: Sequence[Message], most: int) -> tuple[Attached, ...]:
+    """No summary stands in for a mock-up, so the newest go on with the recap, up to `most` tokens."""
+    images = [each for each in attached_to(dropped) if each.image][::-1][:_MOST_IMAGES]
+    weights = accumulate(map(weigh_image, images))
+    return tuple(each for each, weight in zip(images, weights, strict=True) if weight <= most)[::-1]
+
+
+def write_ledger(
+    said: Sequence[tuple[str, str]],
+    changed: Sequence[str],
+    read: Sequence[str],
+    most: int,
+    attached: Sequence[Attached] = (),
+) -> str:
     """`said` has kinds and texts, in order. They are shortened only if they would take over `most` tokens."""
     files = {"Files in your staged change": changed, "Files that you read last": read}
+    files["Files that the member attached"] = [f"{each.name} (id {each.id})" for each in attached]
     lists = [f"## {title}\n" + shorten("\n".join(paths), most // 8) for title, paths in files.items() if paths]
     room = most - weigh_text("".join(lists))
     if sum(weigh_text(text) for _, text in said) > room:  # a review's quotes go before anyone's own words do

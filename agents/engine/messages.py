@@ -1,5 +1,6 @@
 """A conversation, in no vendor's format. It becomes a provider's messages only at the call."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -20,9 +21,27 @@ class Usage:
 
 
 @dataclass(frozen=True)
+class Image:
+    media_type: str
+    width: int
+    height: int
+
+
+@dataclass(frozen=True)
+class Attached:
+    """A file that came with a message. An image's bytes are fetched by `id`, and only for a model that sees."""
+
+    id: str
+    name: str
+    text: str  # what the model reads of it
+    image: Image | None = None
+
+
+@dataclass(frozen=True)
 class Text:
     role: Literal["system", "user"]
     text: str
+    attached: tuple[Attached, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -70,6 +89,10 @@ class Reply:
     @property
     def is_final(self) -> bool:
         return bool(self.answer.text.strip()) and not (self.answer.calls or self.cut_off or self.leaked)
+
+
+def attached_to(messages: Iterable[Message]) -> list[Attached]:
+    return [each for message in messages if isinstance(message, Text) for each in message.attached]
 
 
 def turn_ends_at(history: list[Message]) -> int:

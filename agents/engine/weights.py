@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from agents.engine.messages import Answer, Message
+from agents.engine.messages import Answer, Attached, Message, Text
 
 BYTES_A_TOKEN = 3.5  # of UTF-8: about right for code and for Chinese, and high for English
+PIXELS_A_TOKEN = 750  # Anthropic's rule. Most others count fewer.
 _FRAME = 5
 
 
@@ -17,7 +18,13 @@ def weigh(message: Message) -> int:
     if isinstance(message, Answer):
         weight += weigh_text(message.reasoning) * bool(message.origin)
         weight += sum(_FRAME + weigh_text(call.name + call.arguments) for call in message.calls)
+    elif isinstance(message, Text):
+        weight += sum(weigh_text(each.text) + weigh_image(each) for each in message.attached)
     return weight
+
+
+def weigh_image(attached: Attached) -> int:
+    return image.width * image.height // PIXELS_A_TOKEN if (image := attached.image) else 0
 
 
 def shorten(text: str, most: int, mark: str = " [...] ") -> str:

@@ -74,5 +74,7 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
             yield f"*The run {data['status']}.*"
             if data["error"]:
                 yield code(data["error"]["detail"])
+    if data.get("attachments") and type in ("agent_start", "steer"):
+        yield f"Attached: {plain(', '.join(file['name'] for file in data['attachments']))}"
     if data.get("focus") and type in ("agent_start", "steer"):
         yield f"Focus: {plain(', '.join(data['focus']))}"

@@ -41,6 +41,47 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Attachment",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=200)),
+                (
+                    "kind",
+                    models.CharField(choices=[("image", "Image"), ("text", "Text"), ("pdf", "Pdf")], max_length=8),
+                ),
+                ("size", models.IntegerField()),
+                ("sha256", models.CharField(max_length=64)),
+                ("media_type", models.CharField(max_length=32)),
+                ("content", models.BinaryField()),
+                ("width", models.IntegerField(default=0)),
+                ("height", models.IntegerField(default=0)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Backlog",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -106,6 +147,7 @@ class Migration(migrations.Migration):
                 ("ca_certificate", models.TextField(blank=True)),
                 ("context_window", models.PositiveIntegerField(null=True)),
                 ("max_output_tokens", models.PositiveIntegerField(null=True)),
+                ("sees_images", models.BooleanField(default=False)),
                 ("prices", models.JSONField(null=True)),
                 ("capability", models.PositiveSmallIntegerField(default=3)),
                 ("reasoning_effort", models.CharField(blank=True, max_length=8)),
@@ -654,6 +696,7 @@ class Migration(migrations.Migration):
                 ("about", models.BigIntegerField(default=0)),
                 ("asks", models.BooleanField(default=False)),
                 ("paths", models.JSONField(default=list)),
+                ("attachments", models.JSONField(default=list)),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -685,6 +728,36 @@ class Migration(migrations.Migration):
                 ("iteration", models.IntegerField()),
                 ("data", models.TextField()),
                 ("private", models.TextField(blank=True)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.session",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="AttachmentUse",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                (
+                    "attachment",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="uses", to="agents.attachment"
+                    ),
+                ),
                 (
                     "tenant",
                     models.ForeignKey(
@@ -909,6 +982,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="event",
             constraint=models.UniqueConstraint(fields=("session", "seq"), name="one_event_a_seq"),
+        ),
+        migrations.AddConstraint(
+            model_name="attachmentuse",
+            constraint=models.UniqueConstraint(fields=("session", "attachment"), name="one_use_a_session"),
         ),
         migrations.AddIndex(
             model_name="approval",

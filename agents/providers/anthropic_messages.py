@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from agents.engine.messages import Answer, Message, Usage
 from agents.providers import efforts
 from agents.providers.base import Call
+from agents.providers.images import Words
 from agents.providers.stream import OpenCall, Stream, count, joined
 from agents.providers.streamed import Streamed
 from agents.providers.transcript import MARKER, NO_REPLY, Json, Turn
@@ -31,7 +32,7 @@ class AnthropicMessages(Streamed):
             {"type": "tool_result", "tool_use_id": each.call_id, "content": each.text, "is_error": not each.ok}
             for each in turn.results
         ]
-        told = {"role": "user", "content": blocks + [{"type": "text", "text": text} for text in turn.said]}
+        told = {"role": "user", "content": blocks + [block for words in turn.said for block in _said(words)]}
         return [{"role": "assistant", "content": self._blocks(turn.answer)}, told] if turn.answer else [told]
 
     def marked(self, message: Json) -> Json:
@@ -79,6 +80,11 @@ class AnthropicMessages(Streamed):
 
     def stream(self, call: Call) -> "MessagesStream":
         return MessagesStream(call)
+
+
+def _said(words: Words) -> list[Json]:
+    sources = ({"type": "base64", "media_type": each.media_type, "data": each.base64} for each in words.pictures)
+    return [*({"type": "image", "source": source} for source in sources), {"type": "text", "text": words.text}]
 
 
 class MessagesStream(Stream):

@@ -4,7 +4,8 @@ from typing import Any, Literal, Protocol
 
 import httpx2
 
-from agents.engine.messages import Message, Reply, Usage
+from agents.engine.messages import Attached, Message, Reply, Usage
+from agents.providers.images import Loader
 from agents.providers.quirks import Effort as Effort
 from agents.providers.quirks import Quirks
 from tenants.problems import Unreachable
@@ -36,6 +37,7 @@ class Connection:
     headers: Mapping[str, str] = field(default_factory=dict)
     quirks: Quirks = field(default_factory=Quirks)
     mask: Callable[[str], str] = str  # for a failure's words, which may quote the request
+    load_image: Loader | None = None  # None if the model cannot see
 
 
 @dataclass
@@ -56,7 +58,10 @@ class Provider(Protocol):
     """Between calls on one provider, `history` only grows."""
 
     def size(self, history: Sequence[Message]) -> int:
-        """The bytes of the request that would be made now. No token is shorter than one."""
+        """The most tokens that the request may have now: its bytes, but for images. It loads those, so it may block."""
+
+    def unseen(self, history: Sequence[Message]) -> Sequence[Attached]:
+        """The images that the request leaves out."""
 
     async def complete(self, history: Sequence[Message], call: Call) -> Reply:
         """One streamed attempt."""

@@ -30,6 +30,7 @@ class Listed:
     context_window: int | None = None
     max_output_tokens: int | None = None
     prices: dict[str, str] | None = None  # as a model stores them: decimal strings, in USD a million tokens
+    sees_images: bool | None = None
 
 
 async def list_models(connection: Connection, key: str) -> list[Listed]:
@@ -61,7 +62,17 @@ def _read(row: Any) -> Listed | None:
         return next((value for value in values if type(value) is int and 0 < value < 2**31), None)
 
     id = id.removeprefix("models/") if row.get("owned_by") == "google" else id
-    return Listed(clean_text(id), first(_WINDOWS), first(_OUTPUTS), _read_prices(row.get("pricing")))
+    return Listed(clean_text(id), first(_WINDOWS), first(_OUTPUTS), _read_prices(row.get("pricing")), _sees(row))
+
+
+def _sees(row: dict[str, Any]) -> bool | None:
+    """As OpenRouter, Anthropic and Mistral say it."""
+    match row:
+        case {"architecture": {"input_modalities": list(kinds)}}:
+            return "image" in kinds
+        case {"capabilities": {"image_input": {"supported": bool(sees)}} | {"vision": bool(sees)}}:
+            return sees
+    return None
 
 
 def _read_prices(pricing: Any) -> dict[str, str] | None:

@@ -6,6 +6,7 @@ from agents.engine.messages import Answer, Message
 from agents.providers import efforts
 from agents.providers.base import Call
 from agents.providers.chat_stream import REASONING_FIELDS, ChatStream
+from agents.providers.images import Words
 from agents.providers.streamed import Streamed
 from agents.providers.transcript import MARKER, NO_REPLY, Json, Turn
 
@@ -24,10 +25,12 @@ class OpenAIChat(Streamed):
         messages += [{"role": "tool", "tool_call_id": each.call_id, "content": each.text} for each in turn.results]
         if turn.results and turn.said and self.quirks.answer_after_results:
             messages.append(self._answer(Answer("I have the results.")))
-        return messages + [{"role": "user", "content": text} for text in turn.said]
+        return messages + [{"role": "user", "content": _content(words)} for words in turn.said]
 
     def marked(self, message: Json) -> Json:
-        return {**message, "content": [{"type": "text", "text": message["content"], **MARKER}]}
+        content = message["content"]
+        *parts, last = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        return {**message, "content": [*parts, last | MARKER]}
 
     def _answer(self, answer: Answer) -> Json:
         message: Json = {"role": "assistant", "content": answer.text or ("" if answer.calls else NO_REPLY)}
@@ -52,3 +55,9 @@ class OpenAIChat(Streamed):
 
     def stream(self, call: Call) -> ChatStream:
         return ChatStream(call, self.quirks)
+
+
+def _content(words: Words) -> str | list[Json]:
+    """Text alone stays a string, which is all that some servers take."""
+    pictures = [{"type": "image_url", "image_url": {"url": each.url}} for each in words.pictures]
+    return [*pictures, {"type": "text", "text": words.text}] if pictures else words.text

@@ -6,6 +6,7 @@ from agents.engine.messages import Answer, Message
 from agents.providers import efforts
 from agents.providers.base import Call
 from agents.providers.failures import classify
+from agents.providers.images import Words
 from agents.providers.stream import OpenCall, Stream, count, split_usage
 from agents.providers.streamed import Streamed
 from agents.providers.transcript import NO_REPLY, Json, Turn, encode
@@ -28,7 +29,7 @@ class OpenAIResponses(Streamed):
 
     def messages(self, turn: Turn) -> list[Json]:
         results = [{"type": "function_call_output", "call_id": r.call_id, "output": r.text} for r in turn.results]
-        said = [{"role": "user", "content": text} for text in turn.said]
+        said = [{"role": "user", "content": _content(words)} for words in turn.said]
         return [*(_items(turn.answer) if turn.answer else ()), *results, *said]
 
     def fields(self, history: Sequence[Message], call: Call) -> Json:
@@ -37,6 +38,11 @@ class OpenAIResponses(Streamed):
 
     def stream(self, call: Call) -> "ResponsesStream":
         return ResponsesStream(call)
+
+
+def _content(words: Words) -> str | list[Json]:
+    pictures = [{"type": "input_image", "image_url": each.url, "detail": "auto"} for each in words.pictures]
+    return [*pictures, {"type": "input_text", "text": words.text}] if pictures else words.text
 
 
 def _items(answer: Answer) -> list[Json]:

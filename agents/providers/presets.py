@@ -33,9 +33,11 @@ class Preset:
 
 _OPENAI_REASONERS = r"(^|/)(o\d|gpt-[5-9])"
 _NEVER_OFF, _MINIMAL, _XHIGH = r"(^|/)(o\d|gpt-5.*-(codex|pro))", r"gpt-5(-|$)", r"gpt-(5\.[2-9]|[6-9])"
+_DEAR_IMAGES = {"gpt-4o-mini": Quirks(most_image_tokens=50_000)}  # it counts 33 times what gpt-4o does
 _FAMILIES: dict[str, ByModel] = {
     CHAT: {
         _OPENAI_REASONERS: Quirks(output_cap_field="max_completion_tokens"),
+        **_DEAR_IMAGES,
         "claude": Quirks(cache_markers=True, bound_reasoning=True),
         "gemini": Quirks(signature_placeholder=NO_SIGNATURE),
         "deepseek|kimi": Quirks(reasoning_placeholder=NO_REASONING),
@@ -43,6 +45,7 @@ _FAMILIES: dict[str, ByModel] = {
         "(mi[sx]|magis|minis|codes|devs)tral": Quirks(call_ids="nine", answer_after_results=True),
     },
     RESPONSES: {
+        **_DEAR_IMAGES,
         _OPENAI_REASONERS: Quirks(
             extra_body={"reasoning": {"summary": "auto"}, "include": ["reasoning.encrypted_content"]}
         ),

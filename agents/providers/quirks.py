@@ -62,6 +62,9 @@ class Quirks(BaseModel):
         pattern=r"^[A-Za-z0-9-]{0,64}$",
         description="The only header that carries the key, bare unless it is Authorization. Empty means the usual.",
     )
+    most_image_tokens: int = Field(
+        default=10_000, ge=1, description="The most tokens that one image may count as, which a budget reserves."
+    )
     parse_text_calls: bool = Field(
         default=False, description="Run tool calls that the model writes as text, unless they stand in a code fence."
     )

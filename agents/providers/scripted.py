@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from agents.engine.messages import Answer, Message, Reply, Text, ToolCall, ToolResult, Usage
+from agents.engine.messages import Answer, Attached, Message, Reply, Text, ToolCall, ToolResult, Usage
 from agents.providers.base import Call
 
 
@@ -18,6 +18,9 @@ class Scripted:
 
     def size(self, history: Sequence[Message]) -> int:
         return 0
+
+    def unseen(self, history: Sequence[Message]) -> Sequence[Attached]:
+        return ()
 
     async def complete(self, history: Sequence[Message], call: Call) -> Reply:
         answer = self._next(history)

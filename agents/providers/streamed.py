@@ -10,8 +10,8 @@ from typing import ClassVar
 
 import httpx2
 
-from agents.engine.messages import Message, Reply, Usage
-from agents.providers import leaks, lessons
+from agents.engine.messages import Attached, Message, Reply, Usage
+from agents.providers import images, leaks, lessons
 from agents.providers.base import Call, Connection, ModelError, ToolSpec
 from agents.providers.failures import bad_reply, classify
 from agents.providers.quirks import Efforts, Quirks, merged
@@ -25,6 +25,7 @@ NEXT_CHUNK_SECONDS = 300
 WHOLE_REPLY_SECONDS = 3600
 LONGEST_REPLY = 4_000_000  # characters
 LONGEST_STREAM = 2**27  # with all that wraps them
+_MAY_BE_OF_IMAGES = ("model_refused", "model_not_found", "model_unavailable")  # OpenRouter says 404, llama.cpp 500
 _OURS = ("model", "system", "tools", "messages", "input", "stream")  # no quirk replaces these
 
 
@@ -38,6 +39,11 @@ class Streamed(ABC):
         self._names = {wire_name(tool.name): tool.name for tool in tools}
         self.model, self.tools = connection.model, [replace(tool, name=wire_name(tool.name)) for tool in tools]
         self._replay_from = 0
+        self._why_unseen = (
+            f"A request holds only the last {images.MOST_SENT} images at most, and none that was erased."
+            if connection.load_image
+            else f"{self.model} cannot see images. Choose a model that can, or have an admin mark this one as able to."
+        )
         self._start_again(connection.quirks)
 
     @abstractmethod
@@ -58,10 +64,17 @@ class Streamed(ABC):
 
     def size(self, history: Sequence[Message]) -> int:
         self.transcript.update(history)
-        return self.transcript.size
+        return self.transcript.most_tokens
+
+    def unseen(self, history: Sequence[Message]) -> Sequence[Attached]:
+        self.transcript.update(history)
+        return self.transcript.album.unseen
 
     async def complete(self, history: Sequence[Message], call: Call) -> Reply:
-        self.transcript.update(history)
+        if unseen := self.unseen(history):
+            call.warnings["images_not_sent"] = (
+                f"{self._why_unseen} Not sent: {', '.join(each.name for each in unseen)}."
+            )
         body, stream = self.transcript.request({"stream": True, **self.fields(history, call)}), self.stream(call)
         try:
             async with (
@@ -77,7 +90,9 @@ class Streamed(ABC):
             what = f"sent something that is not part of the {self._connection.api} API ({str(error)[:200]})"
             raise bad_reply(what, retry=True) from None
         except ModelError as error:
-            if error.code == "model_refused" and self._learn(error.detail, len(history), call):
+            if (error.code == "model_refused" and self._learn(error.detail, len(history), call)) or (
+                error.code in _MAY_BE_OF_IMAGES and self._goes_blind(error.detail)
+            ):
                 error.retry = True
             raise
 
@@ -112,6 +127,15 @@ class Streamed(ABC):
         self._start_again(quirks)
         return True
 
+    def _goes_blind(self, refusal: str) -> bool:
+        """Or one image would fail every later request of its session."""
+        if not (self.transcript.album.sent and images.REFUSED.search(refusal)):
+            return False
+        self._connection = replace(self._connection, load_image=None)
+        self._why_unseen = f"{self.model} refused a request with images, so it is sent none."
+        self._start_again(self.quirks)
+        return True
+
     def _reply(self, stream: Stream, call: Call) -> Reply:
         extra, leaked = stream.finish(), False
         if not stream.calls and not stream.cut_off:
@@ -124,7 +148,7 @@ class Streamed(ABC):
         answer, usage = replace(answer, leaked=leaked), call.reported
         if usage and usage.asked and stream.counted:
             return Reply(answer, usage, cut_off=stream.cut_off)
-        usage = usage if usage and usage.asked else Usage(self.transcript.size // 4 + 1)
+        usage = usage if usage and usage.asked else Usage(self.transcript.most_tokens // 4 + 1)
         output = max(call.output_tokens + 1, call.reported.output_tokens if call.reported else 0)
         return Reply(answer, replace(usage, output_tokens=output), estimated=True, cut_off=stream.cut_off)
 

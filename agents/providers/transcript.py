@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from agents.engine.messages import Answer, Message, Text, ToolCall, ToolResult
+from agents.engine.messages import Answer, Message, Text, ToolCall, ToolResult, attached_to
 from agents.providers.base import Connection
+from agents.providers.images import Album, Words, to_skip
 from agents.providers.presets import ANTHROPIC
 
 Json = dict[str, Any]
@@ -27,7 +28,7 @@ class Turn:
 
     answer: Answer | None  # None in the first. It has `extra` only if this endpoint may be sent that.
     results: list[ToolResult]
-    said: list[str]
+    said: list[Words]
 
 
 class Wording(Protocol):
@@ -66,7 +67,12 @@ class Transcript:
         self._model = _hash(f"{connection.api} {connection.base_url} {connection.model}")[:16]
         bound = connection.quirks.bound_reasoning
         self._bound = connection.api == ANTHROPIC if bound is None else bound
+        self._load_image = connection.load_image
+        self._reset(0)
 
+    def _reset(self, skipped: int) -> None:
+        self._skipped = skipped  # of the images
+        self.album, self._closed_album = Album(), Album()  # of the request, and of its turns but the last
         self.size = 0
         self.origin = ""  # of an answer to the request as it stands
         self.name = ""  # of the conversation
@@ -80,9 +86,17 @@ class Transcript:
         self._before: list[Json] = []  # the turn before that, while it carries a marker
         self._wire_ids: set[str] = set()
 
+    @property
+    def most_tokens(self) -> int:
+        """No token of text is shorter than a byte. An image's bytes say nothing of its tokens."""
+        return self.size - self.album.bytes + self.album.sent * self._quirks.most_image_tokens
+
     def update(self, history: Sequence[Message]) -> None:
         if len(history) == self._seen:
             return
+        images = self._closed_album.count + sum(bool(each.image) for each in attached_to(history[self._start :]))
+        if self._load_image and to_skip(images) != self._skipped:
+            self._reset(to_skip(images))
         if not self._answer:
             self._open(history)
         settled = []
@@ -90,7 +104,8 @@ class Transcript:
             if isinstance(answer := history[place], Answer):
                 settled.append(self._close(history[self._start : place]))
                 self._start, self._answer = place, self._prepared(answer, place)
-        last, digest = self._wording.messages(self._turn(history[self._start :])), self._digest.copy()
+        self.album = self._closed_album.copy()
+        last, digest = self._wording.messages(self._turn(history[self._start :], self.album)), self._digest.copy()
         digest.update(tail := _listed(last))
         self.origin = self._origin(digest.hexdigest())
         if not self._answer:
@@ -113,7 +128,7 @@ class Transcript:
 
     def _close(self, messages: Sequence[Message]) -> bytes:
         """Returns the bytes that will not change again."""
-        closed = self._wording.messages(self._turn(messages))
+        closed = self._wording.messages(self._turn(messages, self._closed_album))
         self._digest.update(encoded := _listed(closed))
         self.name = self.name if self._answer else self._digest.hexdigest()[:32]
         if not self._markers:
@@ -147,7 +162,7 @@ class Transcript:
         self._wire_ids.add(id)
         return id
 
-    def _turn(self, messages: Sequence[Message]) -> Turn:
+    def _turn(self, messages: Sequence[Message], album: Album) -> Turn:
         """A call without a result, or a result without a call, would be refused for the rest of the session."""
         left, results = [each for each in messages if isinstance(each, ToolResult)], []
         if self._answer and isinstance(messages[0], Answer):
@@ -156,5 +171,6 @@ class Transcript:
                 result = ToolResult("", INTERRUPTED, False) if found is None else left.pop(found)
                 results.append(ToolResult(sent.id, result.text if result.text.strip() else "(empty)", result.ok))
         texts = messages[1:] if messages and messages[0].role == "system" else messages
-        said = [each.text for each in texts if isinstance(each, Text) and each.text.strip()]
-        return Turn(self._answer, results, said if said or results else [GO_ON])
+        words = (album.word(each, self._load_image, self._skipped) for each in texts if isinstance(each, Text))
+        said = [each for each in words if each.text.strip()]
+        return Turn(self._answer, results, said if said or results else [Words(GO_ON)])

@@ -2,6 +2,7 @@
 
 from django.db import connection
 
+from agents.attachments import keeping as attachments
 from agents.journal import writing
 from agents.models import Event, Session
 from agents.review.reasons import step_at
@@ -45,6 +46,7 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
         session.save()
         caps.SESSIONS.check(Session.objects.filter(member=origin.member_id, deleted=False).count())
         _copy_events(origin, session)
+        attachments.inherit(session.id)
         past.queue_notes(session, past.unread_notes(origin, course))
         restored = restoring.start_from(change, past.credited_to(session.id, moment, origin.id), rights=rights)
         with writing(session.id) as journal:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from agents import inbox, runs
+from agents.attachments.keeping import attach
 from agents.events import clip
 from agents.journal import Journal, writing
 from agents.models import InboxItem, Session
@@ -19,12 +20,19 @@ from tenants.problems import Conflict
 
 
 def rewind(
-    session: Session, seq: int, prompt: str | None = None, focus: Sequence[str] = (), *, rights: Rights
+    session: Session,
+    seq: int,
+    prompt: str | None = None,
+    focus: Sequence[str] = (),
+    *,
+    rights: Rights,
+    attachments: Sequence[str] = (),
 ) -> tuple[list[str], str | None]:
     """With a prompt it also starts a run, or does neither. Returns the files that are not as they were, and the run."""
     mirror = Mirror(rights.repository)
     mirror.snapshot(session.change.base_commit)  # any fetch happens before the lock
     with writing(session.id) as journal:
+        attach(journal.session, attachments if prompt else ())  # they are locked before the audit chain
         session = check_not_deleted(journal.session)
         check_at_rest(session)
         change, course = lock_undisturbed(session.change_id), past.course_to(session, seq)
@@ -42,7 +50,7 @@ def rewind(
         _renew_notes(journal, course, restored.differing, change.base_commit != moment.base_commit)
         detail = {"seq": seq, "change_id": change.id, "edits": restored.edits}
         journal.record("session:rewind", detail, actor=rights.member)
-        return restored.differing, runs.start_in(journal, prompt, focus).id if prompt else None
+        return restored.differing, runs.start_in(journal, prompt, focus, attachments=attachments).id if prompt else None
 
 
 def _renew_notes(journal: Journal, course: Course, differing: list[str], base_moved: bool) -> None:

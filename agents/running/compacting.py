@@ -10,7 +10,7 @@ from agents.billing.models import ModelCall
 from agents.endpoints.connecting import provider_for
 from agents.endpoints.models import Endpoint
 from agents.engine import compaction
-from agents.engine.messages import Answer, Message, Text
+from agents.engine.messages import Answer, Attached, Message, Text
 from agents.engine.weights import shorten, weigh, weigh_text
 from agents.events import LONGEST_TEXT, Compacted, Compacting, CompactionCause, Fill, clip
 from agents.history import Private, Recap
@@ -24,7 +24,7 @@ from changes.models import StoredHunk
 from tenants.paths import spell
 
 # Shares of the room that the window leaves for the conversation.
-_LEDGER, _SUMMARY, _TAIL, _LAST_TURN, _LEAST_GAIN = 0.4, 0.12, 0.2, 0.55, 0.15
+_LEDGER, _SUMMARY, _TAIL, _LAST_TURN, _LEAST_GAIN, _IMAGES = 0.4, 0.12, 0.2, 0.55, 0.15, 0.1
 LONGEST_SUMMARY, LONGEST_TAIL, LONGEST_TRANSCRIPT = 3000, 20_000, 100_000  # tokens
 MOST_READ_FILES = 30
 
@@ -39,6 +39,7 @@ class Plan:
     paths: tuple[str, ...]  # that the ledger names
     longest_summary: int
     focus: str
+    images: tuple[Attached, ...]
 
 
 class Compactor:
@@ -49,7 +50,7 @@ class Compactor:
         """None if it would gain nothing. The gain is known before any call, so compactions cannot chase each other."""
         history = self._log.history
         messages, longest_summary = history.messages[1:], min(int(_SUMMARY * room), LONGEST_SUMMARY)
-        for_ledger = min(sum(weigh(message) for _, message in history.said), _LEDGER * room)
+        for_ledger = min(sum(weigh(Text("user", message.text)) for _, message in history.said), _LEDGER * room)
         for_last = min(_LAST_TURN * room, 0.9 * room - for_ledger - longest_summary)
         if cause == "overflow":
             for_last = min(for_last, sum(map(weigh, messages)) / 2)
@@ -59,12 +60,19 @@ class Compactor:
         kept = {id(message) for message in messages[len(messages) - cut.keep :]}
         said = [(kind, message.text) for kind, message in history.said if id(message) not in kept]
         changed, read = self._changed_files(), history.last_read(MOST_READ_FILES)
-        ledger = compaction.write_ledger(said, [*changed.values()], read, int(_LEDGER * room))
-        gain = sum(map(weigh, messages)) - sum(map(weigh, cut.kept(messages))) - weigh_text(ledger) - longest_summary
+        ledger = compaction.write_ledger(
+            said, [*changed.values()], read, int(_LEDGER * room), [*history.attached.values()]
+        )
+        # An overflow may be of the request's bytes, which are mostly images.
+        images = compaction.last_images(
+            messages[: len(messages) - cut.keep], int(_IMAGES * room) if cause != "overflow" else -1
+        )
+        recap = Text("user", ledger, images)
+        gain = sum(map(weigh, messages)) - sum(map(weigh, cut.kept(messages))) - weigh(recap) - longest_summary
         forced = cause != "full" and (cut.emptied or any(isinstance(each, Answer) for each in dropped))
         if not forced and gain < _LEAST_GAIN * room:
             return None
-        return Plan(cause, gauge, cut, dropped, ledger, tuple(changed), longest_summary, focus)
+        return Plan(cause, gauge, cut, dropped, ledger, tuple(changed), longest_summary, focus, images)
 
     def carry_out(self, plan: Plan) -> bool:
         """False if a person interrupted, which leaves the history as it was."""
@@ -75,7 +83,7 @@ class Compactor:
             return False
         with log.writing() as journal:
             summary = journal.redactor.for_model(shorten(summary, plan.longest_summary))
-            message = Text("user", compaction.write_recap(plan.ledger, summary))
+            message = Text("user", compaction.write_recap(plan.ledger, summary), plan.images)
             lost = sum(map(weigh, history.messages[1:])) - sum(map(weigh, [message, *plan.cut.kept(history.messages)]))
             fill = Fill(tokens=round((plan.gauge.weight - lost) * plan.gauge.scale), window=plan.gauge.window)
             recap = clip(message.text, LONGEST_TEXT)

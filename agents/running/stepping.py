@@ -1,14 +1,14 @@
 """The loop's model: it keeps the history within the window of whichever model is next, and logs the reply."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import cast
 
 from agents.billing.models import ModelCall
 from agents.endpoints.connecting import provider_for
 from agents.endpoints.models import Endpoint
 from agents.engine.messages import Reply
-from agents.engine.weights import weigh, weigh_text
+from agents.engine.weights import weigh, weigh_image, weigh_text
 from agents.events import LONGEST_TEXT, Fill, Said, TurnEnd, clip
 from agents.history import Count, Private
 from agents.journal import Journal
@@ -31,24 +31,30 @@ class _Overfull(Exception):
 
 
 class Stepper:
-    def __init__(self, log: RunLog, allowance: Allowance, tools: Sequence[ToolSpec]) -> None:
-        self._log, self._tools = log, tools
-        self._tools_weight = weigh_text(json.dumps([vars(tool) for tool in tools]))
+    def __init__(self, log: RunLog, allowance: Allowance, offered: Callable[[], Sequence[ToolSpec]]) -> None:
+        self._log, self._offered = log, offered
         self._caller = Caller(log, allowance)
         self._router = Router(log, allowance, self._caller)
         self._compactor = Compactor(log, self._router, self._window_of)
-        self._provider: tuple[Endpoint, int, Provider] | None = None  # with the compactions before it was made
+        self._take_tools()
         self._tools_size = 0
         self._earlier_counts = list(log.history.counts.values())
         self._found_windows: dict[str, int] = {}
         self._asked: Request | None = None
         self._compacted_for: set[str] = set()  # in this step
 
+    def _take_tools(self) -> None:
+        self._tools = self._offered()
+        self._tools_weight = weigh_text(json.dumps([vars(tool) for tool in self._tools]))
+        self._provider: tuple[Endpoint, int, Provider] | None = None  # with the compactions before it was made
+
     def window(self) -> int | None:
         return self._router.first().context_window
 
     def reply(self) -> Reply | None:
         self._log.iteration += 1
+        if self._offered() != self._tools:
+            self._take_tools()
         overflowed, self._compacted_for = False, set()
         if not self.compact_if_wanted():
             return None
@@ -126,13 +132,15 @@ class Stepper:
         return held[2]
 
     def _gauge(self, endpoint: Endpoint) -> Gauge:
-        history = self._log.history
-        count, size = history.counts.get(_name_of(endpoint)), self._provider_for(endpoint).size(history.messages)
+        history, provider = self._log.history, self._provider_for(endpoint)
+        count, size = history.counts.get(_name_of(endpoint)), provider.size(history.messages)
         if count in self._earlier_counts:  # the tools may have changed since, so they count as new
             size += self._tools_size
-        extends = bool(count and count.compactions == history.compactions)
+        unseen = provider.unseen(history.messages)
+        extends = bool(count and (count.compactions, count.unseen) == (history.compactions, len(unseen)))
         window = self._window_of(endpoint)
         weight, usual_scale = history.weight + self._tools_weight, scale_among(history.counts.values())
+        weight -= sum(map(weigh_image, unseen))
         return Gauge(size, weight, count, extends, window.tokens if window else None, usual_scale)
 
     def _keep(self, answered: Answered) -> Reply:
@@ -140,8 +148,8 @@ class Stepper:
         endpoint, answer, gauge = request.endpoint, reply.answer, request.gauge
         count = None
         if not reply.estimated and not endpoint.scripted:
-            size = request.provider.size(request.messages)
-            count = Count(_name_of(endpoint), reply.usage, size, gauge.weight, log.history.compactions)
+            size, unseen = request.provider.size(request.messages), len(request.provider.unseen(request.messages))
+            count = Count(_name_of(endpoint), reply.usage, size, gauge.weight, log.history.compactions, unseen)
             gauge = Gauge(size, gauge.weight + weigh(answer), count, True, gauge.window)
             if is_cut_short(count):
                 self._caller.caution(

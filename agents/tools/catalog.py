@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import ValidationError
 
+from agents.attachments.tools import ReadAttachment
 from agents.engine.messages import ToolCall
 from agents.events import clip
 from agents.memory.tools import Recall, Remember
@@ -29,6 +30,7 @@ _ALL: tuple[type[Tool], ...] = (
     Remember,
     Recall,
     UseSkill,
+    ReadAttachment,
 )
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
 

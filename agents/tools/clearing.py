@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 from agents.engine.messages import ToolCall, unanswered
@@ -59,9 +59,17 @@ class Gate:
     def __init__(self, log: RunLog) -> None:
         self._log = log
         self._starters: dict[str, Tool] = {}  # by the name of their job
+        self._kit: tuple[int, Kit] | None = None
 
-    @cached_property
+    @property
     def kit(self) -> Kit:
+        """A steer may bring the session's first attachment, and so the tool that reads it."""
+        attached = len(self._log.history.attached)
+        if self._kit is None or self._kit[0] != attached:
+            self._kit = attached, self._gather()
+        return self._kit[1]
+
+    def _gather(self) -> Kit:
         rights = (setting := self.setting()).rights
         return gather(setting, in_force(rights.member.tenant, rights.repository.id).matrix.get(rights.member.role, {}))
 

@@ -17,6 +17,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import Error, connection
 
+from agents.attachments.keeping import expire_unsent
 from agents.erasing.retention import expire_all
 from agents.live import bus
 from agents.tasks import wake_interrupted
@@ -59,6 +60,7 @@ class Process:
             _every(settings.CHECKPOINT_SECONDS, checkpoints.sign_all)
             _every(600, verifying.start_due)
             _every(3600, expire_all)
+            _every(3600, expire_unsent)
         if self._works or self._schedules:  # it may wait for a lock, which the keeper must not
             _every(2, settle_orphans)
         # Workers sweep too, so that a run's recovery waits on no single process.

@@ -85,7 +85,7 @@ def test_after_run_waits_and_then_starts_a_run_of_its_own(held, model):
     wait_for(lambda: len(session.events("session_end")) == 2, "both runs")
     assert ["Then the docs." in body.decode() for body in model.bodies] == [False, False, True]
     second = session.events("agent_start")[1]
-    assert second["data"] == {"prompt": "Then the docs.", "focus": [], "steer_id": steer["id"]}
+    assert second["data"].items() >= {"prompt": "Then the docs.", "focus": [], "steer_id": steer["id"]}.items()
     assert second["run_id"] != run_id
 
 

@@ -10,6 +10,7 @@ import httpx2
 from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
 
+from agents.attachments.models import Attachment
 from agents.memory.models import Memory
 from agents.models import Session
 from agents.policy.models import Approval
@@ -201,6 +202,21 @@ class World:
 
     def shared_template(self):
         return self._make("templates", name=self.name(), text="Go.", shared=True)
+
+    def _upload(self, person):
+        with tenant_scope(self.owner.tenant_id):
+            return Attachment.objects.create(
+                member_id=person.id, name="a", kind="text", size=0, media_type="text/plain"
+            )
+
+    def own_attachment(self):
+        return self._upload(self.caller).id
+
+    def other_attachment(self):
+        """It was sent in their session."""
+        row = self._upload(self.other)
+        with tenant_scope(self.owner.tenant_id):
+            return row.uses.create(session_id=self.other.session).attachment_id
 
     def hold(self):
         return self._make("holds", member_id=self.invited(), reason="Litigation")

@@ -1,16 +1,16 @@
 import hashlib
-from collections.abc import Mapping
 from dataclasses import fields
 from decimal import Decimal
-from typing import IO, Any
+from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema, extend_schema_serializer
-from rest_framework import parsers, serializers
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.billing.queries import Zone
+from agents.api.uploads import FileParser, file_of
 from agents.billing.gateway import columns
 from agents.billing.gateway.comparing import compare
 from agents.billing.gateway.statement import Answers, read_statement
@@ -22,17 +22,6 @@ from tenants.problems import Invalid
 from tenants.recording import record
 
 _FILE = {"text/csv": OpenApiTypes.BINARY}
-
-
-class FileParser(parsers.BaseParser):
-    """The body is the file, whatever type a browser or curl gives it."""
-
-    media_type = "*/*"
-
-    def parse(
-        self, stream: IO[Any], media_type: str | None = None, parser_context: Mapping[str, Any] | None = None
-    ) -> dict[str, bytes]:
-        return {"file": stream.read()}
 
 
 class CsvQuerySerializer(Fields):
@@ -119,7 +108,7 @@ class CsvView(TenantView):
 
     @property
     def file(self) -> bytes:
-        return bytes(self.request.data.get("file", b""))
+        return file_of(self.request)
 
 
 class UsageComparisonColumns(CsvView):

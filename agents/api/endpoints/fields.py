@@ -41,6 +41,7 @@ class ModelInputSerializer(ConnectionSerializer):
     max_output_tokens = serializers.IntegerField(
         min_value=1, max_value=10**7, required=False, allow_null=True, help_text="With none, 8,192 under a budget."
     )
+    sees_images = serializers.BooleanField(required=False, help_text="Left out, true if its name is known for that.")
     prices = PricesSerializer(required=False, allow_null=True, help_text="Left out, a vendor's list prices if known.")
     capability = serializers.IntegerField(min_value=1, max_value=5, required=False, help_text="For ordering a route.")
     reasoning_effort = serializers.ChoiceField(
@@ -81,6 +82,7 @@ class ModelSerializer(Fields):
     quirks = serializers.DictField(help_text="Those set in place of the preset's.")
     context_window = serializers.IntegerField(allow_null=True)
     max_output_tokens = serializers.IntegerField(allow_null=True)
+    sees_images = serializers.BooleanField()
     prices = PricesSerializer(allow_null=True)
     capability = serializers.IntegerField()
     reasoning_effort = serializers.ChoiceField(EFFORTS, allow_null=True)

@@ -43,6 +43,7 @@ class FactsSerializer(Fields):
     prices_from = serializers.ChoiceField(["endpoint", "bundled"], allow_null=True)
     dearer_above = serializers.IntegerField(allow_null=True, help_text="A longer prompt costs more than `prices` say.")
     cheaper_off_peak = serializers.BooleanField()
+    sees_images = serializers.BooleanField(help_text="False also where it is unknown.")
 
 
 class OfferSerializer(Fields):
