@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from types import MappingProxyType
-from typing import IO, Literal
+from typing import Literal
 
 from sandbox import cgroups, mounts, pidfds
 from sandbox.limits import Limit, Limits, Watch
@@ -82,14 +82,14 @@ def run(
     view: View = View(),
     *,
     variables: Mapping[str, str] = MappingProxyType({}),
-    stdin: bytes = b"",
+    stdin: bytes | int = b"",
     descriptors: Sequence[int] = (),
     cancelled: Callable[[], bool] = lambda: False,
     on_output: Callable[[str], None] | None = None,
 ) -> Outcome:
     """Ends with the command's main process. On return all of its tree is dead, and what it wrote is in `folder`.
 
-    `on_output` is given the whole lines of the output so far, whenever there is more.
+    `on_output` is given the whole lines of the output so far, whenever there is more. `stdin` may be a descriptor.
     """
     if sum(len(os.fsencode(word)) for word in command) > LONGEST_COMMAND:
         raise TooLarge("command_too_long", f"A command's arguments may have {LONGEST_COMMAND >> 20} MiB. Give fewer.")
@@ -97,14 +97,14 @@ def run(
     if bwrap is None:
         raise FileNotFoundError("bwrap")
     arguments, output = mounts.prepare(folder, view, limits.memory // 2), _Output(on_output)
-    arguments += [word for pair in variables.items() for word in ("--setenv", *pair)]
     with ExitStack() as stack:
         group = stack.enter_context(cgroups.group(limits.memory, limits.processes + _BUBBLEWRAPS_OWN))
         watch = stack.enter_context(closing(Watch(limits, [folder / name for name in mounts.WRITABLE], group)))
-        given = stack.enter_context(TemporaryFile(dir=folder)) if stdin else None
-        if given:
-            given.write(stdin)
-            given.seek(0)
+        given = stdin if isinstance(stdin, int) else stack.enter_context(_holding(stdin, folder)) if stdin else None
+        if variables:  # not on the command line, which any user of the machine can read
+            words = "".join(f"--setenv\0{name}\0{value}\0" for name, value in variables.items())
+            descriptors = (*descriptors, stack.enter_context(_holding(words.encode(), folder)))
+            arguments += ["--args", str(descriptors[-1])]
         launcher = ["/bin/sh", "-c", _ENTER, str(group.folder or ""), bwrap]
         arguments += ["--", *_backstops(limits, group), *command]
         started = time.monotonic()
@@ -114,6 +114,15 @@ def run(
             ending = watch.passed_at_end() or ending
     code = process.returncode if ending == "exited" else None
     return Outcome(ending, code, output.text(), time.monotonic() - started)
+
+
+@contextmanager
+def _holding(data: bytes, folder: Path) -> Iterator[int]:
+    """A descriptor to read it from."""
+    with TemporaryFile(dir=folder) as file:
+        file.write(data)
+        file.seek(0)
+        yield file.fileno()
 
 
 def _backstops(limits: Limits, group: cgroups.Group) -> list[str]:
@@ -126,7 +135,7 @@ def _backstops(limits: Limits, group: cgroups.Group) -> list[str]:
 
 @contextmanager
 def _tree(
-    launcher: list[str], arguments: list[str], stdin: IO[bytes] | None, descriptors: Sequence[int], output: _Output
+    launcher: list[str], arguments: list[str], stdin: int | None, descriptors: Sequence[int], output: _Output
 ) -> Iterator[subprocess.Popen[bytes]]:
     """The kernel lets a PID namespace's first process end only after all the others, so that one is waited for."""
     ours, theirs = os.pipe()

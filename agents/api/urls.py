@@ -17,6 +17,7 @@ from agents.api import (
 )
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
+from agents.api.mcp import urlpatterns as mcp_urls
 from agents.api.policy import urls as policy_urls
 from agents.api.proving import urls as proving_urls
 from agents.api.review import urls as review_urls
@@ -60,6 +61,7 @@ urlpatterns = [
     *proving_urls.urlpatterns,
     *billing_urls.urlpatterns,
     *endpoint_urls.urlpatterns,
+    *mcp_urls,
     *search_urls.urlpatterns,
     *review_urls.urlpatterns,
     *policy_urls.urlpatterns,

@@ -18,6 +18,7 @@ Match = Literal["exact", "prefix", "contains", "glob", "regex"]
 MATCHES: tuple[Match, ...] = get_args(Match)
 ANY_ARGUMENT = "*"
 PATH = "path"  # stands for every path that a call touches, and for where its links lead
+PLAINLY = "args."  # before a name, makes it only that argument, as text
 LARGEST_PROGRAM = 10_000
 
 
@@ -62,6 +63,11 @@ class Condition:
             ) from None
         if size > LARGEST_PROGRAM:
             raise Invalid("invalid_pattern", "That expression is too large. Use smaller counts, or several rules.")
+
+
+def condition_name(argument: str) -> str:
+    """How a condition names an argument that has no special meaning, whatever it is called."""
+    return PLAINLY + argument if argument in (PATH, ANY_ARGUMENT) or argument.startswith(PLAINLY) else argument
 
 
 def as_text(value: Any) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from agents.engine.conditions import ANY_ARGUMENT, PATH, Condition, Patterns, as_text
+from agents.engine.conditions import ANY_ARGUMENT, PATH, PLAINLY, Condition, Patterns, as_text, condition_name
 from tenants.paths import fold, spell
 
 Effect = Literal["allow", "ask", "deny"]
@@ -125,7 +125,8 @@ def _whole_readings(call: Call, argument: str) -> list[str]:
     """An allow must hold for all of these."""
     if argument == PATH:
         return list(map(spell, call.paths))
-    return [as_text(call.args[argument])] if call.args.get(argument) is not None else []
+    value = call.args.get(argument.removeprefix(PLAINLY))
+    return [] if value is None else [as_text(value)]
 
 
 def _any_reading(call: Call, argument: str) -> Iterator[str]:
@@ -133,7 +134,7 @@ def _any_reading(call: Call, argument: str) -> Iterator[str]:
     if argument in (PATH, ANY_ARGUMENT):
         yield from (form(path) for path in call.paths for form in (spell, fold))
     for name, value in call.args.items():
-        if argument in (name, ANY_ARGUMENT) and argument != PATH and value is not None:
+        if argument in (condition_name(name), ANY_ARGUMENT) and value is not None:
             yield as_text(value)
             if isinstance(value, list):
                 yield from (items := list(map(as_text, value)))

@@ -16,6 +16,7 @@ from agents.policy.judging import describe, judge
 from agents.policy.models import Approval, Approver, Effect, ToolRule
 from agents.tools.base import Setting
 from agents.tools.catalog import parse
+from agents.tools.foreign import ForeignTool
 from agents.tools.kit import gather
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
@@ -78,6 +79,8 @@ def _guarded(approval: Approval, actor: Member) -> Call:
     workspace = open_workspace(Mirror(session.repository), session.change, rights)
     setting = Setting(session, rights, lambda: workspace)
     tool = parse(approvals.call_of(approval), gather(setting, {}).tools)
+    if approval.scope == Scope.RULE and isinstance(tool, ForeignTool):  # it would outlive the tool's definition
+        raise Conflict("rule_impossible", "An MCP call cannot become a rule. An admin can allow it under Connections.")
     verdict = judge(tool, setting, store.load(session.repository_id).policy)
     if verdict.effect == "ask" and approval.edited_arguments:
         if verdict.approver == "admin":

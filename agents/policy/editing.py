@@ -1,14 +1,17 @@
 """Changes a tenant's matrix and rules."""
 
+from collections.abc import Collection
 from typing import Any
 
 from django.db import transaction
 
-from agents.engine.conditions import ANY_ARGUMENT
+from agents.engine.conditions import ANY_ARGUMENT, condition_name
+from agents.mcp.tools import all_tools
 from agents.policy import store
 from agents.policy.models import CallFilter, Effect, PolicySettings, ToolRule
 from agents.tools.base import Tool
 from agents.tools.catalog import TOOLS
+from agents.tools.foreign import ForeignTool
 from tenants import caps
 from tenants.access import may, require
 from tenants.models import Member
@@ -24,7 +27,7 @@ def update_settings(cells: store.Matrix, approval_seconds: int | None, *, actor:
         if role not in store.WORKING_ROLES:
             raise Invalid("unknown_role", f"The roles that run agents are {', '.join(store.WORKING_ROLES)}.")
         for tool in row:
-            _check_tool(tool)
+            _check_tool(tool, TOOLS)
         settings.matrix[role] = {**settings.matrix.get(role, {}), **row}
     settings.approval_seconds = approval_seconds or settings.approval_seconds
     settings.save()
@@ -32,16 +35,22 @@ def update_settings(cells: store.Matrix, approval_seconds: int | None, *, actor:
     return settings
 
 
-def _check_tool(tool: str) -> None:
-    if tool not in TOOLS:
-        raise Invalid("unknown_tool", f"There is no tool {tool[:64]}. The tools are: {', '.join(TOOLS)}.")
+def known_tools() -> dict[str, type[Tool]]:
+    """Those that a rule or a hook may name. The matrix has only the built-in ones."""
+    return {**TOOLS, **{tool.tool_name: tool for tool in all_tools()}}
 
 
-def check_filter(row: CallFilter) -> list[str]:
+def _check_tool(tool: str, known: Collection[str]) -> None:
+    if tool not in known:
+        raise Invalid("unknown_tool", f"There is no tool {tool[:64]}. The tools are: {', '.join(known)}.")
+
+
+def check_filter(row: CallFilter) -> list[type[Tool]]:
     """Returns the tools that it covers. One that covers none is a mistake that would guard nothing."""
+    known = known_tools()
     if row.tool:
-        _check_tool(row.tool)
-    tools = [name for name, tool in TOOLS.items() if row.tool in ("", name) and row.capability in ("", tool.capability)]
+        _check_tool(row.tool, known)
+    tools = [tool for name, tool in known.items() if row.tool in ("", name) and row.capability in ("", tool.capability)]
     if not tools:
         raise Invalid("matches_nothing", f"{row.tool} does not have the capability {row.capability}. Leave one out.")
     return tools
@@ -49,11 +58,13 @@ def check_filter(row: CallFilter) -> list[str]:
 
 def arguments_of(tool: type[Tool]) -> list[str]:
     """Those that a condition may name. `path` stands for `new_path` too, which as text has many spellings."""
+    if issubclass(tool, ForeignTool):
+        return list(map(condition_name, tool.input_schema.get("properties", {})))
     return [name for name in tool.model_fields if name != "new_path"]
 
 
 def check_rule(rule: ToolRule) -> ToolRule:
-    known = {name for tool in check_filter(rule) for name in arguments_of(TOOLS[tool])}
+    known = {name for tool in check_filter(rule) for name in arguments_of(tool)}
     for condition in store.as_rule(rule).conditions:
         if condition.argument == ANY_ARGUMENT and rule.effect == Effect.ALLOW:
             raise Invalid("invalid_condition", "An allow rule must name each argument that it is about.")

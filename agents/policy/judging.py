@@ -4,8 +4,9 @@ from contextlib import suppress
 from itertools import product
 
 from agents.engine.guard import Standing, objection
-from agents.engine.policy import Call, Policy, Verdict
+from agents.engine.policy import Call, Policy, Rule, Verdict
 from agents.tools.base import Setting, Tool
+from agents.tools.foreign import ForeignTool
 from changes.workspace import Workspace
 from tenants.models import Level
 from tenants.paths import clean_path, spell
@@ -14,6 +15,8 @@ from tenants.problems import Forbidden, Problem
 
 def describe(tool: Tool, role: str, workspace: Workspace | None) -> Call:
     """With a workspace, a path also counts as the place that its links lead to."""
+    if isinstance(tool, ForeignTool):
+        return Call(tool.tool_name, tool.capability, role, tool.arguments)
     args = tool.model_dump()
     paths = [clean_path(path) for path in tool.attempt().paths or [args.get("path") or ""]]
     if workspace:
@@ -36,4 +39,11 @@ def judge(tool: Tool, setting: Setting, policy: Policy, sandbox_fault: str | Non
     if verdict.effect == "deny":
         cause = f"The organisation's policy forbids this call. {verdict.reason}".strip()
         raise Forbidden("policy_denied", cause, rule_ids=[rule.id for rule in verdict.rules[:20]])
-    return Verdict("ask", (*verdict.rules * (verdict.effect == "ask"), asking)) if asking else verdict
+    return joined(verdict, asking) if asking else verdict
+
+
+def joined(verdict: Verdict, own: Rule) -> Verdict:
+    """With a tool's own ask or deny, to which no allow rule is an exception."""
+    if verdict.effect == "deny":
+        return verdict
+    return Verdict(own.effect, (*verdict.rules * (verdict.effect == own.effect), own))

@@ -13,6 +13,7 @@ from agents.skills.tools import UseSkill
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
 from agents.tools.executing import COMMAND_TOOLS
+from agents.tools.foreign import ForeignTool
 from agents.tools.reading import ListFiles, ReadFile
 from agents.tools.searching import OutlineFile, SearchCode
 from tenants.problems import Invalid
@@ -41,6 +42,8 @@ def parse(call: ToolCall, tools: Mapping[str, type[Tool]] = TOOLS) -> Tool:
     if call.fault:
         raise Invalid("invalid_arguments", call.fault)
     tool = tools[call.name]
+    if issubclass(tool, ForeignTool):
+        return tool(arguments=json.loads(call.arguments))
     given = {name: value for name, value in json.loads(call.arguments).items() if value is not None}
     try:
         return tool.model_validate(given)

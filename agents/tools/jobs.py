@@ -12,6 +12,7 @@ from agents.engine.messages import Text
 from agents.events import Note
 from agents.history import Private
 from agents.running.log import RunLog
+from agents.tools.keeping import Kept
 from tenants.log_context import logging_as
 from tenants.outages import database_up
 from tenants.problems import Conflict, NotFound, Problem
@@ -47,6 +48,7 @@ class Jobs:
     def __init__(self, log: RunLog) -> None:
         self._log = log
         self._jobs: dict[str, BackgroundJob] = {}
+        self.kept = Kept()
 
     def start(self, work: Work) -> BackgroundJob:
         if len(running := [job.name for job in self._jobs.values() if not job.ended.is_set()]) >= MOST_AT_ONCE:
@@ -69,6 +71,7 @@ class Jobs:
             self._log.wait(job.ended.is_set, seconds)
 
     def end_all(self) -> None:
+        self.kept.close_all()
         deadline = time.monotonic() + ENDING_SECONDS
         for job in self._jobs.values():
             job.cancelled.set()

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from agents.engine.guard import PLANNING_MAY
+from agents.mcp import tools as mcp_tools
 from agents.providers.base import ToolSpec
 from agents.tools.base import Setting, Tool
 from agents.tools.catalog import TOOLS
 
 # Each gives tools that are not known until a session asks, such as a server's.
-_SUPPLIERS: tuple[Callable[[Setting], Iterable[type[Tool]]], ...] = ()
+_SUPPLIERS: tuple[Callable[[Setting], Iterable[type[Tool]]], ...] = (mcp_tools.supply,)
 
 
 @dataclass(frozen=True)

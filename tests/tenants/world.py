@@ -161,6 +161,10 @@ class World:
         spare = self.owner.list("/api/hooks")
         return spare[0]["id"] if spare else self._make("hooks", name="a", when="after", tool="shell", command=["true"])
 
+    def mcp_server(self):
+        spare = [each["id"] for each in self.owner.list("/api/mcp/servers") if each["name"] == "spare"]
+        return spare[0] if spare else self._make("mcp/servers", name="spare", url=self.model_url(), enabled=False)
+
     def other_approval(self):
         """One that has been answered."""
         call = {"iteration": 1, "calls_open": 1, "arguments": "{}", "rule_ids": [], "expires_at": timezone.now()}

@@ -12,6 +12,7 @@ from rest_framework.response import Response
 from agents.access import is_guest, open_transcript
 from agents.policy import deciding
 from agents.policy.models import Approval, Approver
+from agents.tools.executing import RunCommand
 from tenants.access import find, may
 from tenants.api.base import Fields, TenantView, parse
 from tenants.problems import Forbidden
@@ -56,7 +57,8 @@ class ApprovalSerializer(ApprovalSummarySerializer):
 
     @extend_schema_field(serializers.ListField(child=serializers.CharField(), allow_null=True))
     def get_command(self, approval: Approval) -> Any:
-        return approval.session.repository.commands.get(self.get_args(approval).get("name"))
+        named = approval.tool == RunCommand.tool_name
+        return approval.session.repository.commands.get(self.get_args(approval).get("name")) if named else None
 
     def get_may_answer(self, approval: Approval) -> bool:
         return approval.status == Status.WAITING and not deciding.refusal_to_answer(self.context["member"], approval)

@@ -12,9 +12,10 @@ from agents.engine.conditions import MATCHES
 from agents.engine.guard import Capability
 from agents.engine.messages import ToolCall
 from agents.engine.policy import Policy
+from agents.mcp.tools import McpCall
 from agents.policy import editing, store
 from agents.policy.deciding import LONGEST_VALUE
-from agents.policy.judging import describe
+from agents.policy.judging import describe, joined
 from agents.policy.models import Approver, Effect, PolicySettings, ToolRule
 from agents.tools import catalog
 from agents.tools.base import Tool
@@ -93,8 +94,8 @@ class PolicyVerdictSerializer(Fields):
 
 
 def _describe_tool(tool: type[Tool]) -> dict[str, Any]:
-    fields = tool.model_fields
-    sample = {name: "src/app.py" if "path" in name else "example" for name in fields if fields[name].is_required()}
+    required = tool.spec().parameters.get("required", [])
+    sample = {name: "src/app.py" if "path" in name else "example" for name in required}
     arguments = editing.arguments_of(tool)
     return {"name": tool.tool_name, "capability": tool.capability, "arguments": arguments, "sample": sample}
 
@@ -127,7 +128,7 @@ class PolicyDetail(PolicyView):
     needs_to_write = "administer"
 
     def show(self, settings: PolicySettings) -> Response:
-        tools = list(map(_describe_tool, catalog.TOOLS.values()))
+        tools = list(map(_describe_tool, editing.known_tools().values()))
         policy = {"tools": tools, "matrix": store.full_matrix(settings), "approval_seconds": settings.approval_seconds}
         return Response(PolicySerializer(policy).data)
 
@@ -178,8 +179,11 @@ class PolicyTest(PolicyView):
         rules = [rule for rule in store.load(body["repo_id"]).policy.rules if rule.id != body["replaces"]]
         if "draft" in body:
             rules.append(store.as_rule(editing.check_rule(_fill(ToolRule(id=DRAFT), body["draft"]))))
-        call = describe(catalog.parse(ToolCall("", body["tool"], json.dumps(body["args"]))), body["role"], None)
+        tool = catalog.parse(ToolCall("", body["tool"], json.dumps(body["args"])), editing.known_tools())
+        call = describe(tool, body["role"], None)
         verdict = (policy := Policy(rules)).decide(call)
+        if isinstance(tool, McpCall) and (own := tool.own_rule()):
+            verdict = joined(verdict, own)
         ids = {"deciding": verdict.rules, "matching": policy.matching(call)}
         named = {name: [rule.id for rule in found] for name, found in ids.items()}
         return Response({"effect": verdict.effect, "reason": verdict.reason, **named})

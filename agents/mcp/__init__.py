@@ -1,0 +1,1 @@
+"""The tools of MCP servers, over streamable HTTP or in the sandbox."""
