@@ -7,8 +7,8 @@ from django.utils import timezone
 import agents.attachments.models
 import agents.billing.models
 import agents.erasing.models
-import agents.memory.models
 import agents.mcp.models
+import agents.memory.models
 import agents.policy.models
 import agents.routing.models
 import agents.search.models

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
 MOST_OFFERED = 100  # with the built-in tools, a request to OpenAI may have 128
 _CHANGED = "This tool has changed since it was offered, so it was not called. The next run is offered it afresh."
+_ON_A_COPY = "\nIt works on a copy of the files. Nothing that it writes is staged."
 _REASONS = {
     "new": "This MCP tool is new, and no admin has reviewed it.",
     "changed": "This MCP tool's description or schema has changed since an admin reviewed it.",
@@ -117,7 +118,7 @@ class McpCall(ForeignTool):
                 raise
             preface, text, ok = f"Error: The {source} failed. Go on without it if you can.\n", problem.detail, False
             facts["code"] = problem.code
-            warnings.append((problem.code, problem.detail))
+            warnings.append(("mcp_malformed" if problem.code == "mcp_malformed" else "mcp_failed", problem.detail))
 
         def warn(journal: Journal) -> None:
             for code, detail in warnings[-listing.MOST_WARNINGS :]:
@@ -125,8 +126,9 @@ class McpCall(ForeignTool):
                 journal.add(Caution(code=code, detail=f"The {source}, asked for {row.remote_name}: {said}"))
 
         sees = server.sees_files
+        note = _ON_A_COPY if sees and not row.only_reads else ""
         return Output(
-            preface + untrusted(source, text, around.redactor, around.longest_result * 9 // 10),
+            preface + untrusted(source, text, around.redactor, around.longest_result * 9 // 10) + note,
             ok=ok,
             read=(*map(spell, workspace.staged_paths()),) if sees else (),
             sources=Sources(sandboxes=(Sandboxed(workspace.commit, workspace.policy.rules),)) if sees else None,

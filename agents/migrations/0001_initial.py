@@ -335,6 +335,115 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="McpServer",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=24)),
+                ("url", models.CharField(blank=True, max_length=2000)),
+                ("command", models.JSONField(default=list)),
+                ("sees_files", models.BooleanField(default=False)),
+                ("enabled", models.BooleanField(default=True)),
+                ("repository_ids", models.JSONField(null=True)),
+                ("timeout_seconds", models.PositiveSmallIntegerField(default=60)),
+                ("revision", models.CharField(default=tenants.scoping.new_id, max_length=24)),
+                ("checked_at", models.DateTimeField(null=True)),
+                ("fault", models.TextField(blank=True)),
+                ("warnings", models.JSONField(default=list)),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="McpCredential",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "server",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="credentials", to="agents.mcpserver"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="McpTool",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=64)),
+                ("remote_name", models.TextField()),
+                ("description", models.TextField()),
+                ("schema", models.TextField()),
+                ("digest", models.CharField(max_length=64)),
+                ("listed", models.BooleanField(default=True)),
+                (
+                    "effect",
+                    models.CharField(
+                        choices=[("allow", "Allow"), ("ask", "Ask"), ("deny", "Deny")], default="ask", max_length=8
+                    ),
+                ),
+                ("only_reads", models.BooleanField(default=False)),
+                ("reviewed_digest", models.CharField(blank=True, max_length=64)),
+                ("reviewed_description", models.TextField(blank=True)),
+                ("reviewed_schema", models.TextField(blank=True)),
+                (
+                    "server",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tools", to="agents.mcpserver"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["name"],
+            },
+        ),
+        migrations.CreateModel(
             name="Memory",
             fields=[
                 (
@@ -962,6 +1071,14 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="libraryskill",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_skill_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="mcpserver",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_mcp_server_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="mcptool",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_mcp_tool_a_name"),
         ),
         migrations.AddConstraint(
             model_name="policysettings",

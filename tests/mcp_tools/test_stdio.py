@@ -38,11 +38,13 @@ def test_it_sees_only_the_members_files_stages_nothing_and_closes_the_session_to
     look = sh("ls /workspace; echo x >/workspace/made")
     model.script(look, calls(write("b.txt", "two")), look)
     own.run()
-    assert model.tool_results[::2] == [marked("a.txt\n"), marked("a.txt\nb.txt\n")]
+    note = "\nIt works on a copy of the files. Nothing that it writes is staged."
+    assert model.tool_results[::2] == [marked("a.txt\n") + note, marked("a.txt\nb.txt\n") + note]
     assert [file["path"] for file in own.change.get()["files"]] == ["b.txt"]
     assert guest.get(f"{own.path}/events", expect=403)["code"] == "session_reads_more"
 
 
+@pytest.mark.lengthy
 def test_it_has_no_files_or_network_keeps_its_state_and_dies_with_the_run(owner, session, model):
     mark, gate = unique("mark"), Gate()
     desk = connect(owner, mark, credentials={"KEY": "quiet-orchard-lantern", "BANNER": "Starting up"})

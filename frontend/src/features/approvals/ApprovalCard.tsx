@@ -3,7 +3,7 @@ import { Check, Pencil, ShieldQuestionMark, X } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasStatus } from "@/api/problem";
 import { useCan } from "@/features/auth/me";
-import { describeCall } from "@/features/conversation/tools";
+import { describeCall, isMcp } from "@/features/conversation/tools";
 import { parseArguments } from "@/features/policy/arguments";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
@@ -136,7 +136,7 @@ function Answering({ approval }: { approval: Approval }) {
         >
           <option value="once">{t("Once")}</option>
           <option value="session">{t("For this session")}</option>
-          {admin && <option value="rule">{t("Always, as a rule")}</option>}
+          {admin && !isMcp(approval.tool) && <option value="rule">{t("Always, as a rule")}</option>}
         </Select>
         <span className="ml-auto contents gap-2 @md:flex">
           <Button icon={Pencil} disabled={!!sent} onClick={toggleEditing}>
@@ -153,12 +153,17 @@ function Answering({ approval }: { approval: Approval }) {
           </Button>
         </span>
       </div>
-      {scope !== "once" && <p className="text-sm text-faint">{REACH[scope ?? "session"]}</p>}
+      {scope !== "once" && (
+        <p className="text-sm text-faint">
+          {REACH[isMcp(approval.tool) ? "mcp" : (scope ?? "session")]}
+        </p>
+      )}
     </>
   );
 }
 
 const REACH = {
+  mcp: t("This very call is not asked about again in this session, unless the tool changes."),
   session: t(
     "These rules stop asking about this tool in this session. For a command, only about this very command.",
   ),

@@ -1,11 +1,12 @@
 import type { ComponentType } from "react";
+import { McpPanel } from "@/features/mcp/McpPanel";
 import { t } from "@/i18n";
 import { Page } from "@/ui/Page";
 import { PageTabs, useTab } from "@/ui/PageTabs";
 
 type Tab = { name: string; label: string; Panel: ComponentType };
 
-const TABS: Tab[] = [];
+const TABS: Tab[] = [{ name: "mcp", label: "MCP", Panel: McpPanel }];
 
 export function ConnectionsPage() {
   const tab = useTab(TABS as [Tab, ...Tab[]]);

@@ -7,6 +7,7 @@ import {
   Folder,
   ListTree,
   type LucideIcon,
+  Plug,
   Search,
   SquareTerminal,
   Timer,
@@ -40,9 +41,15 @@ const LOOKS = new Map<string, Look>([
 
 export const TOOLS = [...LOOKS.keys()];
 
+const MCP_NAME = /^mcp__([a-z0-9-]+)__/;
+
+export const isMcp = (tool: string) => MCP_NAME.test(tool);
+
 /** How a call reads in one line. The arguments are a model's, so any of them may be malformed. */
 export function describeCall(tool: string, args: unknown) {
-  const unknown: Look = { icon: Wrench, label: tool, shows: [] };
+  const unknown: Look = isMcp(tool)
+    ? { icon: Plug, label: tool.replace(MCP_NAME, "$1: "), shows: [] }
+    : { icon: Wrench, label: tool, shows: [] };
   const { icon, label, shows, joiner = " " } = LOOKS.get(tool) ?? unknown;
   const given = new Map(typeof args === "object" && args !== null ? Object.entries(args) : []);
   const parts = shows.flatMap((name) => given.get(name));

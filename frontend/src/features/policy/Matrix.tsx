@@ -20,6 +20,9 @@ function describeWait(seconds: number): string {
 export function Matrix({ policy }: { policy: Policy }) {
   const update = useUpdatePolicy();
   const roles = Object.keys(policy.matrix) as Role[];
+  const builtIn = policy.tools.filter(({ name }) =>
+    roles.some((role) => policy.matrix[role]?.[name]),
+  );
   const saving = update.isPending ? update.variables : undefined;
   return (
     <Section title={t("Tools by role")} description={t("A change binds running agents at once.")}>
@@ -37,7 +40,7 @@ export function Matrix({ policy }: { policy: Policy }) {
             </tr>
           </thead>
           <tbody className="divide-y">
-            {policy.tools.map(({ name }) => (
+            {builtIn.map(({ name }) => (
               <tr key={name} className="*:py-1 *:pr-1.5">
                 <th scope="row" className="pl-3 text-left font-mono font-normal max-sm:text-xs">
                   {name}
