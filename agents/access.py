@@ -5,7 +5,7 @@ from agents.review.sharing import stays_within
 from tenants.access import Rights, level_of, may, not_found, rights_of
 from tenants.models import Level, Member
 from tenants.prepared import Prepared
-from tenants.problems import Forbidden
+from tenants.problems import Conflict, Forbidden
 from tenants.recording import record
 
 _session = Prepared(lambda id: Session.objects.select_related("repository").filter(pk=id, deleted=False))
@@ -40,10 +40,11 @@ def refusal_to_show(member: Member, session: Session) -> Forbidden | None:
         rights.require(Level.READ)
     except Forbidden as refusal:
         return refusal
-    if not session.shared:
+    parent = _session.first(session.parent_id) if session.parent_id else None
+    if not (parent or session).shared:
         cause = "This session is another member's, and they have not shared it."
         return Forbidden("not_your_session", cause, change_id=session.change_id)
-    if not stays_within(session, rights):
+    if not all(stays_within(each, rights) for each in (parent, session) if each):
         cause = "This session has read files that you may not read, so you can see only its hunks on your paths."
         return Forbidden("session_reads_more", cause, change_id=session.change_id)
     return None
@@ -60,6 +61,8 @@ def open_transcript(member: Member, session_id: str) -> Session:
 def speak_in(member: Member, session_id: str) -> Session:
     session = _find(session_id)
     _own(member, session).require(Level.PROPOSE)
+    if session.parent_id:
+        raise Conflict("subagent_session", "This is a subagent's session. Speak in the one that sent it.")
     return session
 
 

@@ -20,6 +20,7 @@ def continue_run(run: Run) -> Run:
             raise Conflict("not_continuable", detail)
         require_room(Spender(session.member_id, session.repository_id, origin_id), Decimal(run.wanted or 0))
         following = runs.begin_compacting(journal) if run.only_compacts else runs.start_in(journal, PROMPT)
+        runs.agree(journal, following, runs.Terms(run.unattended, run.goal))
         following.origin_id = origin_id
         following.save(update_fields=["origin_id"])
         return following

@@ -1,11 +1,14 @@
 """Every type of event, for the schema and the reference."""
 
 from agents import events
+from agents.conferring import events as conferring
+from agents.delegating import events as delegating
 from agents.events import EventData
+from agents.goals import events as goals
 from agents.memory import events as memory_events
 from agents.rewinding import events as rewinding_events
 
-_MODULES = (events, memory_events, rewinding_events)
+_MODULES = (events, conferring, delegating, goals, memory_events, rewinding_events)
 
 EVENT_TYPES: tuple[type[EventData], ...] = tuple(
     each

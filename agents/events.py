@@ -148,10 +148,10 @@ class Steered(SteerQueued):
 
 
 class Note(EventData):
-    """The model was told of a review or of background jobs that ended, or nudged because it was getting nowhere."""
+    """The model was told of a review, ended jobs or a change of mode, or nudged as it was getting nowhere."""
 
     type = "note"
-    kind: Literal["nudge", "review", "jobs"]
+    kind: Literal["nudge", "review", "jobs", "mode"]
     text: str
 
 

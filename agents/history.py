@@ -9,7 +9,17 @@ from django.db.models import Case, Q, When
 from pydantic import Field, TypeAdapter
 
 from agents.engine.compaction import Cut
-from agents.engine.messages import Answer, Attached, Message, ToolResult, Usage, attached_to, turn_ends_at, unanswered
+from agents.engine.messages import (
+    Answer,
+    Attached,
+    Message,
+    Text,
+    ToolResult,
+    Usage,
+    attached_to,
+    turn_ends_at,
+    unanswered,
+)
 from agents.engine.weights import weigh
 from agents.models import Event
 from agents.rewinding.course import Course
@@ -57,7 +67,9 @@ class Private:
     excerpt: Excerpt | None = None
     sources: Sources | None = None  # besides `read`
     jobs: tuple[str, ...] | None = None  # the background jobs that the model now takes to be running
-    said: Literal["prompt", "steer", "review"] | None = None  # a person's words, which outlast compaction
+    said: Literal["prompt", "steer", "review", "goal"] | None = None  # a person's words, which outlast compaction
+    keep: tuple[str, str] | None = None  # a kind and a text that do too
+    mode: str | None = None  # that the model now knows the session to be in
     about: int | None = None  # the event that a review note tells of
     guide: str | None = None
     count: Count | None = None
@@ -68,7 +80,6 @@ class Private:
 
 
 _PRIVATE = TypeAdapter(Private)
-_ANSWER = "your_last_answer"
 _TURNINGS = (Rewound.type, Forked.type)
 _NOT_MADE = "Not run: the member took the conversation back to before this call. Make it again if it is still needed."
 
@@ -80,7 +91,7 @@ class History:
         self.counts: dict[str, Count] = {}  # each model's last
         self.compactions = 0
         self.recap: Message | None = None
-        self.notes = ""
+        self.notes, self.mode = "", "build"
         self.said: list[tuple[str, Message]] = []  # by people, and the agent's last final answer
         self.guides: dict[str, Message] = {}  # those among `messages`
         self.attached: dict[str, Attached] = {}  # by id, whether or not among `messages`
@@ -153,11 +164,19 @@ class History:
             self.attached.update((each.id, each) for each in attached_to([message]))
             self.said.append((item.said, message))
         elif isinstance(message, Answer) and message.text.strip() and not message.calls:
-            self.said = [*(each for each in self.said if each[0] != _ANSWER), (_ANSWER, message)]
+            self._keep("your_last_answer", message)
+        if item.keep:
+            self._keep(item.keep[0], Text("user", item.keep[1]))
+        self.mode = item.mode or self.mode
         if item.guide:
             self.guides[item.guide] = message
         if item.count:
             self.counts[item.count.model] = item.count
+
+    def _keep(self, kind: str, message: Message) -> None:
+        """Of what the agent itself wrote, only the last of each kind counts."""
+        outdated = kind if kind.startswith("your_") else None
+        self.said = [*(each for each in self.said if each[0] != outdated), (kind, message)]
 
     def _compact(self, message: Message, recap: Recap) -> None:
         kept = recap.cut.kept(self.messages)

@@ -6,10 +6,12 @@ from django.utils import timezone
 
 import agents.attachments.models
 import agents.billing.models
+import agents.delegating.models
 import agents.erasing.models
 import agents.mcp.models
 import agents.memory.models
 import agents.policy.models
+import agents.profiles.models
 import agents.routing.models
 import agents.search.models
 import agents.skills.models  # noqa: F401 - this app's other models
@@ -40,6 +42,9 @@ class Session(TenantObject):
     context_window = models.IntegerField(null=True)
     call_in_flight = models.JSONField(null=True)  # what to bill, should its worker die
     mode = models.CharField(max_length=8, choices=Mode, default=Mode.BUILD)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # of a subagent's
+    profile_name = models.CharField(max_length=100, blank=True)
+    instructions = models.TextField(blank=True)
     tools = models.JSONField(null=True)  # patterns of the only names that it may call
     title = models.CharField(max_length=LONGEST_TITLE, blank=True)
     shared = models.BooleanField(default=False)
@@ -71,9 +76,18 @@ class Run(TenantObject):
         FAILED = "failed"
         STOPPED = "stopped"
 
+    class Wait(models.TextChoices):
+        APPROVAL = "approval"
+        QUESTION = "question"
+        SUBAGENTS = "subagents"
+
     session = models.ForeignKey(Session, models.CASCADE, related_name="+")
     change = models.ForeignKey(Change, models.CASCADE, related_name="+")
     status = models.CharField(max_length=16, choices=Status, default=Status.QUEUED, db_index=True)
+    parked_on = models.CharField(max_length=16, choices=Wait, blank=True)
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # of a subagent's
+    unattended = models.BooleanField(null=True)  # if nobody said, a bot's is
+    goal = models.JSONField(null=True)
     only_compacts = models.BooleanField(default=False)  # until it is steered
     first_seq = models.BigIntegerField()
     origin_id = models.CharField(max_length=24, blank=True)  # the first of the runs that it continues
@@ -81,6 +95,10 @@ class Run(TenantObject):
     error_code = models.CharField(max_length=64, blank=True)
     error_detail = models.TextField(blank=True)
     ended_at = models.DateTimeField(null=True)
+
+    @property
+    def is_unattended(self) -> bool:
+        return self.session.member.kind == Member.Kind.BOT if self.unattended is None else self.unattended
 
     @property
     def error(self) -> dict[str, Any] | None:

@@ -47,6 +47,8 @@ def _writing(change: Change) -> Iterator[Journal]:
     with writing(change.session_id) as journal:
         if not Change.objects.filter(pk=change.pk, session_id=journal.session.id).exists():
             raise Conflict("change_moved", "Another session has just taken over this change. Try again.")
+        if journal.session.parent_id:
+            raise Conflict("subagent_session", "This is a subagent's change. Review it once it is merged into yours.")
         yield journal
 
 

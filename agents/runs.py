@@ -1,26 +1,33 @@
 """Starts, steers, stops and ends runs. A worker does what lies between."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from agents import inbox
 from agents.attachments.keeping import attach
+from agents.billing.models import ModelCall
 from agents.billing.totals import total_of
-from agents.engine.loop import Ending
+from agents.conferring import questions
+from agents.engine.messages import Ending
 from agents.events import AgentStart, AttachedFile, SessionEnd, SteerQueued
+from agents.goals.setting import set_goal
 from agents.journal import Journal, writing
 from agents.live import bus
-from agents.models import InboxItem, Run
+from agents.models import InboxItem, Run, Session
 from agents.policy import approvals
 from agents.routing.choosing import default_for
 from agents.sessions import check_not_deleted
 from agents.titles import title_for
 from tenants import caps
 from tenants.models import Member
-from tenants.problems import Conflict
+from tenants.problems import Conflict, NotFound
 from tenants.queue import jobs
 
 RUN_JOB = "run"
@@ -28,9 +35,37 @@ CUT_SHORT = ("budget_exceeded", "model_unpriced", "step_limit", "token_limit", "
 Kind, When = InboxItem.Kind, InboxItem.When
 
 
-def start_run(session_id: str, prompt: str, focus: Sequence[str] = (), *, attachments: Sequence[str] = ()) -> Run:
+@dataclass(frozen=True)
+class Terms:
+    unattended: bool | None = None
+    goal: Mapping[str, Any] | None = None
+
+
+def start_run(
+    session_id: str,
+    prompt: str,
+    focus: Sequence[str] = (),
+    *,
+    attachments: Sequence[str] = (),
+    terms: Terms | None = None,
+) -> Run:
     with writing(session_id) as journal:
-        return start_in(journal, prompt, focus, attachments=attachments)
+        return agree(journal, start_in(journal, prompt, focus, attachments=attachments), terms or Terms())
+
+
+def agree(journal: Journal, run: Run, terms: Terms) -> Run:
+    """For a run that has just been begun."""
+    if terms.goal:
+        set_goal(journal, run, terms.goal)
+    if terms != Terms():
+        run.unattended = terms.unattended
+        run.save(update_fields=["goal", "unattended"])
+    return run
+
+
+def check_idle(session: Session) -> None:
+    if session.busy:
+        raise Conflict("run_active", "This session is running. Steer it, or stop it first.")
 
 
 def start_in(
@@ -41,8 +76,7 @@ def start_in(
     *,
     attachments: Sequence[str] = (),
 ) -> Run:
-    if journal.session.busy:
-        raise Conflict("run_active", "This session is running. Steer it, or stop it first.")
+    check_idle(journal.session)
     _need_model(journal)
     run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments))
     caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
@@ -73,6 +107,7 @@ def steer(
         item.attachments = [file.model_dump() for file in attach(journal.session, attachments)]
         if journal.run_id is None:
             return item.id, start_in(journal, message, focus, item).id
+        wake(journal)
         item.save()
         caps.STEERS.check(InboxItem.objects.filter(session=journal.session, kind=Kind.STEER).count())
         journal.add(inbox.steer_event(SteerQueued, item))
@@ -97,10 +132,30 @@ def stop(session_id: str, *, actor: Member) -> str | None:
         return run_id
 
 
+def wake(journal: Journal) -> None:
+    """A parked run looks at its inbox. Call it before recording: the job's lock comes before the chain's."""
+    if Run.objects.filter(pk=journal.run_id).exclude(parked_on="").exists():
+        jobs.hasten(journal.run_id or "")
+
+
 def interrupt(journal: Journal) -> None:
     """For when something urgent has entered the inbox."""
     approvals.withdraw(journal)
     transaction.on_commit(partial(bus.wake_worker, journal.session.id))
+    transaction.on_commit(partial(stop_subagents, journal.run_id or ""))
+
+
+def stop_subagents(run_id: str) -> None:
+    """Outside any transaction, since it takes their sessions' locks."""
+    told = InboxItem.objects.filter(session=OuterRef("session"), kind=Kind.STOP)
+    for run in Run.objects.filter(~Exists(told), parent=run_id, ended_at=None).select_related("session__member"):
+        with suppress(NotFound):  # its repository was disconnected meanwhile
+            stop(run.session_id, actor=run.session.member)
+
+
+def calls_under(run_id: str) -> QuerySet[ModelCall]:
+    """A run's own, and its subagents'."""
+    return ModelCall.objects.filter(run__in=[run_id, *Run.objects.filter(parent=run_id).values_list("id", flat=True)])
 
 
 def end_run(journal: Journal, ending: Ending) -> None:
@@ -113,8 +168,14 @@ def end_run(journal: Journal, ending: Ending) -> None:
     run = Run.objects.get(pk=journal.run_id)
     run.status, run.ended_at, run.change_id = ending.status, timezone.now(), session.change_id
     run.error_code, run.error_detail = ending.code, journal.redactor.text(ending.detail)
+    run.parked_on = ""
     run.save()
-    bill = total_of(run.calls.all())
+    if ending.status != "succeeded":
+        questions.withdraw(journal)
+        transaction.on_commit(partial(stop_subagents, run.id))
+    if run.parent_id:
+        transaction.on_commit(partial(jobs.hasten, run.parent_id))
+    bill = total_of(calls_under(run.id))
     spent = {"usage": bill.usage, "cost": bill.cost, "estimated_calls": bill.estimated_calls}
     journal.add(SessionEnd.model_validate({"status": ending.status, "error": run.error, **spent}))
     journal.record("agent.end", {"status": ending.status, "error": run.error}, actor=session.member)
@@ -166,6 +227,8 @@ def _begin(
         "change_id": session.change_id,
     }
     detail |= {"attachments": [file.model_dump() for file in files]} if files else {}
+    if session.parent_id:  # then an agent wrote the prompt
+        detail["parent_session_id"] = session.parent_id
     journal.record("agent.prompt", detail, actor=session.member)
     if steer:
         inbox.record_steer(journal, steer)

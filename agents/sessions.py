@@ -5,10 +5,11 @@ from typing import Any
 from django.db import transaction
 
 from agents.attachments import keeping as attachments
+from agents.delegating.models import Subagent
 from agents.erasing.holding import check_session_free
 from agents.events import ModelSwitch
 from agents.journal import Journal, writing
-from agents.models import LONGEST_TITLE, Event, InboxItem, Session
+from agents.models import LONGEST_TITLE, Event, InboxItem, Run, Session
 from agents.policy.models import Approval
 from agents.routing.choosing import default_for
 from changes import trail
@@ -27,7 +28,7 @@ from tenants.scoping import new_id
 def create_session(
     rights: Rights, branch: str, models: dict[str, Any], mode: str, take_over: str | None = None
 ) -> Session:
-    """`models` is what `choose` gave. `take_over` names an open change of the member's, which moves to this one."""
+    """`models` is from `choose` and a profile. `take_over` names an open change of the member's, which moves here."""
     member, repository = rights.member, rights.repository
     session = Session(id=new_id(), member=member, repository=repository, mode=mode, **models)
     if not (session.endpoint or session.route):
@@ -42,7 +43,7 @@ def create_session(
         session.save()
         trail.mark(session.change, f"{session.id}:0")
         # Before the record, or a long count would hold up the tenant's runs. A race can add a few more.
-        caps.SESSIONS.check(Session.objects.filter(member=member, deleted=False).count())
+        caps.SESSIONS.check(Session.objects.filter(member=member, deleted=False, parent=None).count())
         detail = {
             "session_id": session.id,
             "repo_id": repository.id,
@@ -50,6 +51,7 @@ def create_session(
             "branch": session.change.branch,
             "base_commit": session.change.base_commit or None,
             "mode": mode,
+            "profile": session.profile_name or None,
             **_models_of(session),
         }
         record("session:create", detail, actor=member)
@@ -76,7 +78,7 @@ def _take_over(change_id: str, fresh: Change) -> Change:
     with writing(find(mine, change_id, "change of yours on this repository").session_id) as journal:
         check_not_deleted(journal.session)
         change = lock_open_change(change_id)
-        if journal.session.busy or journal.session.change_id != change_id:
+        if journal.session.busy or journal.session.parent_id or journal.session.change_id != change_id:
             raise Conflict("run_active", "That change's session is still running. Stop it first.")
         change.session_id, fresh.session_id = fresh.session_id, change.session_id
         fresh.branch, fresh.base_commit = change.branch, change.base_commit
@@ -94,10 +96,12 @@ def check_not_deleted(session: Session) -> Session:
 
 
 def update_session(session_id: str, settings: dict[str, Any], models: dict[str, Any], *, actor: Member) -> None:
-    """`settings` may hold `title`, `shared` and `archived`. A run takes `models` from its next call."""
+    """`settings` may hold `title`, `shared`, `archived` and `mode`. A run takes `models` from its next call."""
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
         changed = {name: value for name, value in settings.items() if value != getattr(session, name)}
+        if "mode" in changed and session.busy:
+            raise Conflict("run_active", "The mode cannot change while the session runs. Stop it first.")
         for name, value in changed.items():
             setattr(session, name, value)
         if "title" in changed:
@@ -134,11 +138,14 @@ def delete_session(session_id: str, *, actor: Member) -> None:
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
         change = lock_open_change(session.change_id)
-        check_at_rest(session)
-        remove_conversation(session)
-        for model in (ChangedFile, Blob):
-            model.objects.filter(change=change).delete()
-        trail.forget_files([change])
+        for each in (session, *Session.objects.select_for_update(no_key=True).filter(parent=session)):
+            check_at_rest(each)
+            remove_conversation(each)
+            for model in (ChangedFile, Blob):
+                model.objects.filter(change=each.change_id).delete()
+            trail.forget_files([each.change])
+            if each.parent_id:
+                each.save()
         journal.record("session:delete", {"change_id": change.id, "events": session.last_seq}, actor=actor)
         check_session_free(session.id)
 
@@ -155,4 +162,6 @@ def remove_conversation(session: Session) -> None:
     for model in (Event, InboxItem, Approval):
         model.objects.filter(session=session).delete()
     attachments.release(session.id)
+    Subagent.objects.filter(run__session=session).delete()
+    Run.objects.filter(session=session).exclude(goal=None).update(goal=None)
     session.deleted, session.shared, session.title, session.compaction_wanted = True, False, "", None

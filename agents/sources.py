@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from changes.git.mirror import Mirror
 from changes.git.snapshot import readable_files
@@ -29,6 +29,11 @@ class Sources:
     paths: tuple[str, ...] = ()
     sandboxes: tuple[Sandboxed, ...] = ()
     grants: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of_all(cls, many: Iterable["Sources"]) -> "Sources":
+        columns = zip(*(vars(each).values() for each in many), strict=True)
+        return cls(*(tuple(dict.fromkeys(chain(*column))) for column in columns))
 
     def within(self, policy: PathPolicy, mirror: Mirror) -> bool:
         """The code alone."""

@@ -6,7 +6,7 @@ from agents import inbox
 from agents.events import SteerEdited, SteerWithdrawn
 from agents.journal import Journal, writing
 from agents.models import InboxItem
-from agents.runs import interrupt
+from agents.runs import interrupt, wake
 from tenants.problems import Conflict
 
 _COLUMNS = {"message": "text", "focus": "paths", "when": "when"}
@@ -16,6 +16,7 @@ def edit_steer(session_id: str, steer_id: str, changes: dict[str, Any]) -> Inbox
     """It keeps its place in the queue."""
     with writing(session_id) as journal:
         item = _waiting(journal, steer_id)
+        wake(journal)
         for name, value in changes.items():
             setattr(item, _COLUMNS[name], value)
         item.save()

@@ -7,8 +7,8 @@ from django.db import IntegrityError
 
 from agents import monitoring, reviewing
 from agents.engine import loop
-from agents.engine.messages import Text
-from agents.events import Context, Resumed
+from agents.engine.messages import Ending, Text
+from agents.events import Context, Note, Resumed
 from agents.history import Private
 from agents.journal import writing
 from agents.live import bus
@@ -17,7 +17,7 @@ from agents.policy import approvals
 from agents.running.allowance import Allowance
 from agents.running.billing import bill_lost_call
 from agents.running.log import RunLog
-from agents.running.prompt import write_prompt
+from agents.running.prompt import MODES, own_briefings, write_prompt
 from agents.running.stepping import Stepper
 from agents.runs import RUN_JOB, end_run
 from agents.tools.toolbox import Toolbox
@@ -35,8 +35,8 @@ from tenants.scoping import across_tenants
 
 logger = logging.getLogger(__name__)
 SETTLE_AGAIN_SECONDS = 30
-_BUG = loop.Ending("failed", "internal_error", "The server hit a fault, which is in its log. Your work is kept.")
-_DEADLY = loop.Ending(
+_BUG = Ending("failed", "internal_error", "The server hit a fault, which is in its log. Your work is kept.")
+_DEADLY = Ending(
     "failed",
     "worker_lost",
     f"Its worker died under this run at least {MOST_LOSSES} times, so it is not tried again. It may be using too much "
@@ -64,7 +64,7 @@ def work(lease: Lease) -> None:
         if is_outage(error):
             raise
         if isinstance(error, Problem):
-            ending = loop.Ending("failed", error.code, error.detail)
+            ending = Ending("failed", error.code, error.detail)
         else:
             logger.exception("Run %s failed", log.run_id)
             ending = _BUG
@@ -89,9 +89,10 @@ def _take_up(lease: Lease) -> Session | None:
             return None
         if Run.objects.filter(pk=run.pk, status=Run.Status.QUEUED).update(status=Run.Status.RUNNING):
             monitoring.note_start(run)
-        elif Run.objects.filter(pk=run.pk, status=Run.Status.WAITING).update(status=Run.Status.RUNNING):
-            approvals.expire(journal)
-        else:
+        elif seconds := approvals.time_left(journal):
+            lease.give_back(seconds)
+            return None
+        elif not Run.objects.filter(pk=run.pk).exclude(parked_on="").update(status=Run.Status.RUNNING, parked_on=""):
             cause = "outage" if lease.setbacks else "worker_lost" if lease.job.losses else "handover"
             journal.add(Resumed.model_validate({"cause": cause}))
             journal.record("agent.resume", {"cause": cause}, actor=journal.session.member)
@@ -110,21 +111,22 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
     if log.session.last_run and log.session.last_run.only_compacts:
         if not model.compact_if_wanted():
             allowance.seconds_left()
-        if log.finish(loop.Ending("succeeded"), unless_steered=True):
+        if log.finish(Ending("succeeded"), unless_steered=True):
             return
     toolbox.jobs.tell_of_lost()
+    if log.history.mode != (mode := log.session.mode) and not log.session.parent_id:
+        with log.writing() as journal:
+            journal.add(Note(kind="mode", text=MODES[mode]), Private(Text("user", MODES[mode]), mode=mode))
     loop.run(model, toolbox, log, limit_of(log.session.tenant, "run_steps"))
 
 
 def _brief(log: RunLog, toolbox: Toolbox, window: int | None) -> None:
     sight = log.look()
     repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
-    planning = log.session.mode == Session.Mode.PLAN
-    prompt = write_prompt(
-        sight.workspace(log.mirror), repository, change.branch, toolbox.briefings(), planning=planning, window=window
-    )
+    briefings = [*own_briefings(log.session), *toolbox.briefings()]
+    prompt = write_prompt(sight.workspace(log.mirror), repository, change.branch, briefings, window=window)
     with log.writing() as journal:
-        told = Private(Text("system", journal.redactor.for_model(prompt.text)), prompt.read)
+        told = Private(Text("system", journal.redactor.for_model(prompt.text)), prompt.read, mode=log.session.mode)
         journal.add(Context(files=list(prompt.guides)), told)
         journal.record(
             "agent.context", {"files_read": prompt.read, "base_commit": change.base_commit}, actor=log.member

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from agents import runs
 from agents.access import halt_in, speak_in
 from agents.api.fields import Attachments, Focus, Prose
-from agents.api.runs import RunSerializer
+from agents.api.runs import GoalSerializer, RunSerializer
 from agents.live.following import Subscription
 from agents.live.sse import hand_over, wants_stream
 from agents.models import InboxItem, Run
@@ -22,7 +22,18 @@ from tenants.authentication import credential_of
 from tenants.models import Member
 
 
-class PromptSerializer(Fields):
+class TermsSerializer(Fields):
+    goal = GoalSerializer(required=False, allow_null=True)
+    unattended = serializers.BooleanField(
+        default=None, allow_null=True, help_text="Nobody will answer a question. By default, a bot's run is."
+    )
+
+
+def terms_in(fields: dict[str, Any]) -> runs.Terms:
+    return runs.Terms(fields["unattended"], fields.get("goal"))
+
+
+class PromptSerializer(TermsSerializer):
     prompt = Prose()
     attachments = Attachments()
     focus = Focus(default=list, allow_null=True)
@@ -62,6 +73,7 @@ def _start(member: Member, session_id: str, body: Any) -> Run:
         expand(fields["prompt"], session, member),
         fields["focus"] or [],
         attachments=fields.get("attachments", ()),
+        terms=terms_in(fields),
     )
 
 

@@ -14,6 +14,7 @@ from agents.api.routing import LONGEST_ROUTE
 from agents.api.runs import RunSerializer, add_bills
 from agents.export.document import export_session, file_name
 from agents.models import LONGEST_TITLE, Session
+from agents.profiles.models import Profile
 from agents.providers.base import Effort
 from agents.routing.choosing import choose
 from agents.searching import matching
@@ -40,6 +41,8 @@ class SessionSerializer(Fields):
     context_window = serializers.IntegerField(allow_null=True, help_text="What its model takes, if that is known.")
     scripted = serializers.BooleanField(help_text="Its replies are, or were, the tour's canned ones.")
     mode = serializers.ChoiceField(Session.Mode.choices)
+    profile_name = serializers.CharField(help_text="Empty if it was opened without one.")
+    parent_id = serializers.CharField(allow_null=True, help_text="If it is a subagent's, which no list shows.")
     member_id = serializers.CharField()
     member_name = serializers.CharField(source="member.username")
     change_id = serializers.CharField(help_text="Its open change.")
@@ -77,12 +80,16 @@ class ModelChoiceSerializer(Fields):
 class NewSessionSerializer(ModelChoiceSerializer):
     repo_id = serializers.CharField()
     branch = serializers.CharField(max_length=255, default="", allow_blank=True, allow_null=True)
-    mode = serializers.ChoiceField(Session.Mode.choices, default=Session.Mode.BUILD)
+    mode = serializers.ChoiceField(
+        Session.Mode.choices, required=False, help_text="By default `build`, or the profile's."
+    )
+    profile_id = serializers.CharField(default=None, allow_null=True)
     change_id = serializers.CharField(default=None, allow_null=True, help_text="An open change to take over.")
 
 
 class SessionSettingsSerializer(ModelChoiceSerializer):
     title = serializers.CharField(max_length=LONGEST_TITLE)
+    mode = serializers.ChoiceField(Session.Mode.choices, help_text="Only while it is idle.")
     shared = serializers.BooleanField()
     archived = serializers.BooleanField(help_text="Its next run brings it back.")
 
@@ -122,7 +129,7 @@ class SessionList(TenantView):
     def get(self, request: Request) -> Response:
         """Your sessions, the last prompted first. Owners, admins and auditors may list all, which is recorded."""
         query = parse(SessionQuerySerializer, request.query_params.dict())
-        sessions = matching(listed_sessions(), query["q"]).annotate(
+        sessions = matching(listed_sessions().filter(parent=None), query["q"]).annotate(
             prompted_at=Coalesce("last_run__created_at", "created_at")
         )
         if query["archived"] is not None or not query["q"]:
@@ -141,8 +148,13 @@ class SessionList(TenantView):
     def post(self, request: Request) -> Response:
         body = parse(NewSessionSerializer, request.data)
         rights = access_repository(self.member, body["repo_id"], Level.PROPOSE)
-        models = choose(rights.repository, body)
-        return show_session(create_session(rights, body["branch"], models, body["mode"], body["change_id"]).id, 201)
+        named = body["profile_id"]
+        profile = find(Profile.objects.all(), named, "profile") if named else Profile(mode=Session.Mode.BUILD)
+        if not (body.get("model_id") or body.get("route_id")):
+            body |= {"model_id": profile.endpoint_id, "route_id": profile.route_id}
+        own = {"profile_name": profile.name, "instructions": profile.instructions, "tools": profile.tools}
+        columns, mode = choose(rights.repository, body) | own, body.get("mode", profile.mode)
+        return show_session(create_session(rights, body["branch"], columns, mode, body["change_id"]).id, 201)
 
 
 class SessionDetail(TenantView):
@@ -154,9 +166,11 @@ class SessionDetail(TenantView):
 
     @extend_schema(request=SessionSettingsSerializer, responses=SessionSerializer)
     def patch(self, request: Request, id: str) -> Response:
-        """Renames, shares or archives it, or changes its models or their effort from the next call on."""
+        """Renames, shares or archives it, or changes its mode, or its models or their effort from the next call on."""
         session, settings = speak_in(self.member, id), parse(SessionSettingsSerializer, request.data, partial=True)
-        own: dict[str, Any] = {name: settings[name] for name in ("title", "shared", "archived") if name in settings}
+        own: dict[str, Any] = {
+            name: settings[name] for name in ("title", "shared", "archived", "mode") if name in settings
+        }
         update_session(session.id, own, choose(session.repository, settings), actor=self.member)
         return show_session(session.id)
 

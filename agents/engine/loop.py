@@ -1,18 +1,10 @@
 """The agent loop."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal, Protocol
 
-from agents.engine.messages import Reply, ToolCall, ToolResult
+from agents.engine.messages import Ending, Reply, ToolCall, ToolResult
 from agents.engine.progress import Nudge, Progress, Stuck
-
-
-@dataclass(frozen=True)
-class Ending:
-    status: Literal["succeeded", "failed", "stopped"]
-    code: str = ""
-    detail: str = ""
 
 
 class Model(Protocol):
@@ -62,8 +54,9 @@ def _take_turn(reply: Reply, tools: Tools, log: Log, progress: Progress) -> bool
     """True if it ends the run."""
     results = tools.call_all(reply.answer.calls)
     log.end_turn()
-    if reply.is_final:
-        return log.finish(Ending("succeeded"), unless_steered=True)
+    ending = Ending("succeeded") if reply.is_final else next((each.ending for each in results if each.ending), None)
+    if ending:
+        return log.finish(ending, unless_steered=True)
     match progress.observe(reply, results):
         case Nudge(text):
             log.nudge(text)

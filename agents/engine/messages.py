@@ -65,10 +65,18 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class Ending:
+    status: Literal["succeeded", "failed", "stopped"]
+    code: str = ""
+    detail: str = ""
+
+
+@dataclass(frozen=True)
 class ToolResult:
     call_id: str
     text: str
     ok: bool
+    ending: Ending | None = None  # it ends the run, once its turn is over
     role: Literal["tool"] = "tool"
 
 

@@ -1,5 +1,7 @@
 """Which records belong to a session, and so which legal holds stand in the way of removing either."""
 
+from collections.abc import Collection
+
 from django.db.models import Q, QuerySet
 
 from agents.models import Run, Session
@@ -32,7 +34,12 @@ def _sessions_of(records: QuerySet[Record]) -> QuerySet[Session]:
 
 def held_sessions() -> QuerySet[Session]:
     people = Hold.objects.exclude(member=None).values("member")
-    return Session.objects.filter(Q(member__in=people) | Q(pk__in=Hold.objects.values("session_id")))
+    named = Hold.objects.values("session_id")
+    return Session.objects.filter(Q(member__in=people) | Q(pk__in=named) | Q(parent__in=named))
+
+
+def with_subagents(ids: Collection[str]) -> QuerySet[Session]:
+    return Session.objects.filter(Q(pk__in=ids) | Q(parent__in=ids))
 
 
 def check_free(records: QuerySet[Record]) -> None:
@@ -41,11 +48,12 @@ def check_free(records: QuerySet[Record]) -> None:
         sessions = _sessions_of(records)
         check_not_held(records.values("actor"), ())
         check_not_held(sessions.values("member"), sessions.values("id"))
+        check_not_held((), sessions.exclude(parent=None).values("parent"))
 
 
 def check_session_free(session_id: str) -> None:
     """It may hold the work of other members, and of a session whose change it took over. Its forks rest on it."""
-    session = Session.objects.filter(pk=session_id)
-    check_not_held(session.values("member"), with_forks(session_id))
+    session = with_subagents([session_id])
+    check_not_held(session.values("member"), with_subagents(with_forks(session_id)).values("id"))
     for way in of_sessions(session):
         check_free(erasable(own_tenant()).filter(way))

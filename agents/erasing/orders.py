@@ -7,7 +7,7 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from agents.erasing.holding import check_free, check_session_free
+from agents.erasing.holding import check_free, check_session_free, with_subagents
 from agents.erasing.models import Erasure
 from agents.erasing.removing import Order, erase_records, erase_remarks, erase_session, overwrite_old_pages
 from agents.models import Session
@@ -31,7 +31,7 @@ def _sessions(erasure: Erasure) -> QuerySet[Session]:
     """A session goes with its forks, which hold copies of it."""
     if erasure.member_id:
         return Session.objects.filter(member=erasure.member_id)
-    return Session.objects.filter(pk__in=with_forks(erasure.session_id))
+    return with_subagents(with_forks(erasure.session_id))
 
 
 def _own_records(erasure: Erasure) -> list[QuerySet[Record]]:

@@ -61,6 +61,7 @@ def _expire(days: int) -> Iterator[int]:
     order, cutoff = Order(None, {"retention_days": days}), timezone.now() - timedelta(days=days)
     kept = Session.objects.filter(erased=False)
     due = kept.filter(updated_at__lt=cutoff, busy=False).exclude(pk__in=held_sessions().values("id"))
+    due = due.exclude(Q(parent__updated_at__gte=cutoff) | Q(parent__busy=True))  # a subagent's goes with its parent
     for id in list(due.values_list("id", flat=True)):
         with suppress(Conflict, NotFound):  # it is held or in use after all, or has gone
             yield from erase_session(id, order, idle_since=cutoff)

@@ -52,6 +52,12 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
             yield f"*Model: {plain(data['model'])}, in place of {plain(data['left'])} ({data['cause']}).*"
         case "lesson_proposed":
             yield from ("### Proposed lesson", quoted(data["text"]))
+        case "plan_proposed":
+            yield from ("### Plan", quoted(data["plan"]))
+        case "question_closed":
+            yield from (f"*The question was {data['outcome']}.*", *[quoted(data["answer"])] * bool(data["answer"]))
+        case "goal_set":
+            yield from ("### Goal", quoted(data["text"]))
         case "compacted":
             yield from ("### Compacted", code(data["recap"]))
         case "tool_call":

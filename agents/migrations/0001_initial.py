@@ -574,6 +574,44 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Profile",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=100)),
+                ("description", models.CharField(blank=True, max_length=300)),
+                ("instructions", models.TextField(blank=True)),
+                ("tools", models.JSONField(null=True)),
+                ("mode", models.CharField(max_length=8)),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.endpoint"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "route",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="agents.route"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Run",
             fields=[
                 (
@@ -599,6 +637,16 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
+                (
+                    "parked_on",
+                    models.CharField(
+                        blank=True,
+                        choices=[("approval", "Approval"), ("question", "Question"), ("subagents", "Subagents")],
+                        max_length=16,
+                    ),
+                ),
+                ("unattended", models.BooleanField(null=True)),
+                ("goal", models.JSONField(null=True)),
                 ("only_compacts", models.BooleanField(default=False)),
                 ("first_seq", models.BigIntegerField()),
                 ("origin_id", models.CharField(blank=True, max_length=24)),
@@ -610,6 +658,12 @@ class Migration(migrations.Migration):
                     "change",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.change"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.run"
                     ),
                 ),
                 (
@@ -705,6 +759,8 @@ class Migration(migrations.Migration):
                     "mode",
                     models.CharField(choices=[("build", "Build"), ("plan", "Plan")], default="build", max_length=8),
                 ),
+                ("profile_name", models.CharField(blank=True, max_length=100)),
+                ("instructions", models.TextField(blank=True)),
                 ("tools", models.JSONField(null=True)),
                 ("title", models.CharField(blank=True, max_length=120)),
                 ("shared", models.BooleanField(default=False)),
@@ -744,6 +800,12 @@ class Migration(migrations.Migration):
                     "member",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "parent",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
                     ),
                 ),
                 (
@@ -959,6 +1021,48 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Subagent",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("call_seq", models.BigIntegerField()),
+                ("place", models.SmallIntegerField()),
+                ("title", models.CharField(max_length=120)),
+                ("task", models.TextField()),
+                ("instructions", models.TextField()),
+                ("read_only", models.BooleanField()),
+                ("status", models.CharField(default="queued", max_length=16)),
+                ("start", models.TextField(default="{}")),
+                (
+                    "run",
+                    models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.run"),
+                ),
+                (
+                    "session",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Template",
             fields=[
                 (
@@ -1087,6 +1191,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="route",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_route_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="profile",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_profile_a_name"),
         ),
         migrations.AddIndex(
             model_name="modelcall",

@@ -10,7 +10,6 @@ from agents.engine.messages import ToolCall
 from agents.engine.policy import Verdict
 from agents.events import ApprovalDecided, ApprovalRequested
 from agents.journal import Journal
-from agents.models import Run
 from agents.policy.models import Approval, Approver
 from agents.tools.showing import shown_arguments
 from tenants.models import Member
@@ -34,7 +33,6 @@ def ask(journal: Journal, call: ToolCall, calls_open: int, verdict: Verdict, sec
         approver=verdict.approver,
         expires_at=timezone.now() + timedelta(seconds=seconds),
     )
-    Run.objects.filter(pk=journal.run_id).update(status=Run.Status.WAITING)
     event = ApprovalRequested(
         approval_id=approval.id,
         call_id=call.id,
@@ -80,10 +78,13 @@ def withdraw(journal: Journal) -> None:
         close(journal, approval, Status.WITHDRAWN)
 
 
-def expire(journal: Journal) -> None:
-    """For a parked run whose job has come due."""
-    if approval := waiting_in(journal):
+def time_left(journal: Journal) -> float:
+    """For a parked run that is woken. An approval with none left expires."""
+    if (approval := waiting_in(journal)) is None:
+        return 0
+    if (left := (approval.expires_at - timezone.now()).total_seconds()) <= 0:
         close(journal, approval, Status.EXPIRED)
+    return max(left, 0)
 
 
 def call_of(approval: Approval) -> ToolCall:

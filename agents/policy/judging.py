@@ -32,7 +32,7 @@ def judge(tool: Tool, setting: Setting, policy: Policy, sandbox_fault: str | Non
     standing = Standing(mode, rights.reaches(Level.PROPOSE), rights.policy, rights.repository.commands, sandbox_fault)
     if refusal := objection(tool.attempt(), standing):
         raise refusal
-    if not setting.session.may_call(tool.tool_name):
+    if tool.shown and not setting.session.may_call(tool.tool_name):
         raise Forbidden("tool_not_given", f"This session was not given the tool {tool.tool_name}.")
     asking = tool.vet(setting)
     verdict = policy.decide(describe(tool, rights.member.role, setting.workspace() if policy.watches_paths else None))

@@ -4,14 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Sequence
 
-from agents.models import Event
+from agents.models import Event, Run
 from audit.reading import records_of
 from audit.verifier.files import RECEIPT
 from changes.models import Change, StoredHunk
 from changes.trailers import Credits
 
 MOST_OF_A_TYPE = 1000  # the latest. Each adds over a kilobyte to the receipt.
-_OF_A_RUN = ("agent.prompt", "agent.steer")
+_OF_A_RUN = ("agent.prompt", "agent.steer", "agent.answer", "agent.goal", "agent.goal_round")
 _OF_A_CHANGE = (
     "change:decide",
     "change:review",
@@ -49,6 +49,7 @@ def _runs_at(steps: Sequence[str]) -> list[str]:
 def evidence_for(change: Change, run_ids: Sequence[str]) -> set[int]:
     """For a revert, that is the receipt of what it undoes."""
     stored = records_of(change.tenant_id).order_by("-seq")
+    run_ids = [*run_ids, *Run.objects.filter(parent__in=run_ids).values_list("id", flat=True)]
     about, runs = stored.filter(subject=change.id), stored.filter(run_id__in=run_ids)
     if change.status != Change.Status.OPEN:
         return set(about.filter(type=RECEIPT).values_list("seq", flat=True))

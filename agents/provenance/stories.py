@@ -19,6 +19,7 @@ from tenants.recording import record
 STEPS = (
     *("agent.steer", "agent.stop", "agent.resume", "agent.compact", "model:fail"),
     *("tool:call", "tool:deny", "tool:result", "approval:decide"),
+    *("agent.answer", "agent.delegate", "agent.goal", "agent.goal_round"),
 )
 SIGNINGS = ("change:decide", "change:commit", "change:revert")
 

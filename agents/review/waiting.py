@@ -41,7 +41,7 @@ class Waiting:
 def candidates(member: Member) -> QuerySet[Session]:
     """Someone's draft is their own business while it runs, unless they share it."""
     undone = StoredHunk.objects.filter(file__change=OuterRef("change")).exclude(decision="rejected")
-    sessions = Session.objects.filter(Exists(undone), archived=False, deleted=False)
+    sessions = Session.objects.filter(Exists(undone), archived=False, deleted=False, parent=None)
     sessions = sessions.filter(Q(busy=False) | Q(shared=True) & ~Q(member=member))
     return sessions.filter(repository__in=usable_repositories(member)).select_related("repository", "change", "member")
 

@@ -16,7 +16,7 @@ from tenants.access import Rights
 
 # Approvals that were given for a session, and its being shared, are not among them.
 _INHERITED = (
-    *("member_id", "repository_id", "mode", "tools", "scripted"),
+    *("member_id", "repository_id", "mode", "profile_name", "instructions", "tools", "scripted"),
     *("endpoint_id", "route_id", "fallback_ids", "reasoning_effort", "context_window"),
 )
 
@@ -44,7 +44,7 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
             base_commit=moment.base_commit,
         )
         session.save()
-        caps.SESSIONS.check(Session.objects.filter(member=origin.member_id, deleted=False).count())
+        caps.SESSIONS.check(Session.objects.filter(member=origin.member_id, deleted=False, parent=None).count())
         _copy_events(origin, session)
         attachments.inherit(session.id)
         past.queue_notes(session, past.unread_notes(origin, course))

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from django.db.models import F, Sum
+from django.db.models import F, QuerySet, Sum
 
 from agents.billing.models import ModelCall
 from agents.endpoints.models import Endpoint
@@ -19,6 +19,7 @@ from agents.engine.messages import Usage
 from agents.events import Retry, Said, ToolAnswered
 from agents.models import Event, Run
 from agents.running.log import RunLog
+from agents.runs import calls_under
 from tenants.budgets import ledger
 from tenants.budgets.meters import plain
 from tenants.models import Reservation, Tenant
@@ -43,11 +44,16 @@ class Cover:
     reservation: Reservation | None = None
 
 
+def _tokens_in(calls: QuerySet[ModelCall]) -> int:
+    total = F("input_tokens") + F("cache_read_tokens") + F("cache_write_tokens") + F("output_tokens")
+    return int(calls.aggregate(all=Sum(total, default=0))["all"])
+
+
 class Allowance:
     def __init__(self, log: RunLog, lease: Lease) -> None:
         self._log, self._job = log, lease.job
         self._began, self._began_at_seq = time.monotonic(), log.last_seq
-        self._tokens = self._tokens_on_record() if log.iteration else 0
+        self._tokens = _tokens_in(ModelCall.objects.filter(run=log.run_id)) if log.iteration else 0
         self._most_seconds = log.session.tenant.run_seconds
         if lease.setbacks:  # the lease outlived a call that an outage cut off, so no sweeper will see to it
             ledger.forfeit(Reservation.objects.filter(job_id=lease.job.id))
@@ -96,8 +102,10 @@ class Allowance:
         if room is not None and (output or USUAL_OUTPUT) > room > LEAST_OUTPUT:
             output = room
         if tenant.run_tokens:
-            if (left := tenant.run_tokens - self._tokens - input_tokens) < LEAST_OUTPUT:
-                detail = f"The run has used {self._tokens:,} tokens, and the next call could pass its limit of"
+            if (
+                left := tenant.run_tokens - (used := self._tokens + self._tokens_of_others()) - input_tokens
+            ) < LEAST_OUTPUT:
+                detail = f"The run has used {used:,} tokens, and the next call could pass its limit of"
                 raise TooMany("token_limit", f"{detail} {tenant.run_tokens:,}. {_GO_ON}")
             output = min(output or USUAL_OUTPUT, left)
         cover = Cover(endpoint, input_tokens, output)
@@ -135,9 +143,11 @@ class Allowance:
         origin_id = Run.objects.filter(pk=log.run_id).values_list("origin_id", flat=True).first()
         return ledger.Spender(log.member.id, log.session.repository_id, origin_id or log.run_id)
 
-    def _tokens_on_record(self) -> int:
-        total = F("input_tokens") + F("cache_read_tokens") + F("cache_write_tokens") + F("output_tokens")
-        return int(ModelCall.objects.filter(run=self._log.run_id).aggregate(all=Sum(total, default=0))["all"])
+    def _tokens_of_others(self) -> int:
+        """A run and its subagents share one limit."""
+        log = self._log
+        root = (log.session.last_run and log.session.last_run.parent_id) or log.run_id
+        return _tokens_in(calls_under(root).exclude(run=log.run_id))
 
     @cached_property
     def _earlier_seconds(self) -> float:

@@ -13,7 +13,7 @@ from tenants.prepared import insert
 
 
 def payer_of(session: Session) -> Payer:
-    return Payer(session.member_id, session.repository_id, session.id, session.last_run_id)
+    return Payer(session.member_id, session.repository_id, session.parent_id or session.id, session.last_run_id)
 
 
 def store_call(journal: Journal, call: ModelCall, detail: dict[str, Any], *, actor: Member) -> None:

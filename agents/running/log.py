@@ -9,8 +9,7 @@ from typing import Literal
 from django.db import IntegrityError
 
 from agents import inbox
-from agents.engine.loop import Ending
-from agents.engine.messages import Text, unanswered
+from agents.engine.messages import Ending, Text, unanswered
 from agents.events import Caution, Note, clip
 from agents.history import History, Private
 from agents.journal import Journal, writing
@@ -94,13 +93,11 @@ class RunLog:
         with self.writing(lambda journal: locked.append(lock_open_change(journal.session.change_id))) as journal:
             yield journal, locked[0]
 
-    @contextmanager
-    def parking(self, seconds: float) -> Iterator[Journal]:
-        """Gives the run up with this write, until its job is hastened or the time is over."""
-        with self.writing() as journal:
-            yield journal
-            self._lease.give_back(seconds)
-        raise LeaseLost
+    def park(self, cause: Run.Wait, seconds: float) -> None:
+        """Gives the run up with the write under way, until its job is hastened or the time is over."""
+        status = Run.Status.RUNNING if cause == Run.Wait.SUBAGENTS else Run.Status.WAITING  # which is for a person
+        Run.objects.filter(pk=self.run_id).update(status=status, parked_on=cause)
+        self._lease.give_back(seconds)
 
     def hold(self, write: Write, told: Private | None = None) -> None:
         """The write joins the next transaction, so that a whole step can cost one commit to disk.

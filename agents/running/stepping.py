@@ -10,6 +10,7 @@ from agents.endpoints.models import Endpoint
 from agents.engine.messages import Reply
 from agents.engine.weights import weigh, weigh_image, weigh_text
 from agents.events import LONGEST_TEXT, Fill, Said, TurnEnd, clip
+from agents.goals.setting import put_to_test
 from agents.history import Count, Private
 from agents.journal import Journal
 from agents.providers.base import Effort, ModelError, Provider, ToolSpec
@@ -144,7 +145,8 @@ class Stepper:
         return Gauge(size, weight, count, extends, window.tokens if window else None, usual_scale)
 
     def _keep(self, answered: Answered) -> Reply:
-        log, request, reply = self._log, answered.request, answered.reply
+        log, request = self._log, answered.request
+        reply = put_to_test(answered.reply, log.session.last_run.goal if log.session.last_run else None)
         endpoint, answer, gauge = request.endpoint, reply.answer, request.gauge
         count = None
         if not reply.estimated and not endpoint.scripted:

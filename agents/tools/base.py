@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel, ConfigDict
 
 from agents.engine.guard import Attempt, Capability
+from agents.engine.messages import Ending
 from agents.engine.policy import Rule
 from agents.history import Excerpt, History
 from agents.journal import Journal
@@ -62,7 +63,10 @@ class Output:
     sources: Sources | None = None  # and what else it does
     edit: Edit | None = None  # for the toolbox to stage
     written: tuple[Written, ...] = ()  # by a command, for the toolbox to stage as far as the rules allow
-    jobs: tuple[str, ...] | None = None  # as in Private
+    merge: Callable[[Workspace], tuple[list[Edit], str]] | None = None  # gives edits to stage, and words on them
+    ending: Ending | None = None
+    jobs: tuple[str, ...] | None = None  # these two are as in Private
+    keep: tuple[str, str] | None = None
     facts: dict[str, Any] | None = None  # for the audit record
     store: Callable[[Journal], None] | None = None  # writes rows, events and records in the result's transaction
 
@@ -78,6 +82,7 @@ class Tool(BaseModel, ABC):
     tool_name: ClassVar[str]
     capability: ClassVar[Capability]
     quick: ClassVar[bool] = True  # or the reply that calls it is stored first
+    shown: ClassVar[bool] = True  # or only Countersign calls it
     on_by_default: ClassVar[bool] = True  # or an admin must turn it on
 
     @classmethod

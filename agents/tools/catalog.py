@@ -3,13 +3,18 @@
 import json
 from collections.abc import Mapping
 
+from django.conf import settings
 from pydantic import ValidationError
 
 from agents.attachments.tools import ReadAttachment
+from agents.conferring.tools import AskUser, ProposePlan, UpdateTodos
+from agents.delegating.tools import Delegate
 from agents.engine.messages import ToolCall
 from agents.events import clip
+from agents.goals.tools import ReviewGoal
 from agents.memory.tools import Recall, Remember
 from agents.skills.tools import UseSkill
+from agents.tools.added import tools_in
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
 from agents.tools.executing import COMMAND_TOOLS
@@ -32,8 +37,10 @@ _ALL: tuple[type[Tool], ...] = (
     Recall,
     UseSkill,
     ReadAttachment,
+    *(ProposePlan, UpdateTodos, AskUser, Delegate, ReviewGoal),
 )
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
+TOOLS |= tools_in(settings.TOOL_FILES, taken=TOOLS)
 
 
 def parse(call: ToolCall, tools: Mapping[str, type[Tool]] = TOOLS) -> Tool:

@@ -8,7 +8,7 @@ from typing import Any
 from agents.engine.messages import ToolCall, unanswered
 from agents.engine.policy import Call, Verdict
 from agents.journal import Journal
-from agents.models import InboxItem
+from agents.models import InboxItem, Run
 from agents.policy import approvals
 from agents.policy.consulting import consult, event_about
 from agents.policy.judging import describe, judge
@@ -27,6 +27,7 @@ from sandbox.staging import Written
 from tenants.access import Rights
 from tenants.paths import spell
 from tenants.problems import Forbidden, Invalid, Problem
+from tenants.queue.leases import LeaseLost
 from tenants.vault import tenant_redactor
 
 SKIPPED = "Skipped: the run was interrupted before this call started."
@@ -86,11 +87,11 @@ class Gate:
         """Raises a Problem for the model, or parks the run."""
         if answer and (refusal := approvals.refusal_in(answer)):
             raise refusal
-        cleared = self._judge(call)
+        cleared = self.judge(call)
         self._see_approved(cleared, answer)
         if hooks := cleared.hooks(Hook.When.BEFORE):
             self._consult(hooks, cleared, self._describe(cleared, cleared.tool))
-            earlier, cleared = cleared, self._judge(call)  # they took time, in which a right or a rule may have changed
+            earlier, cleared = cleared, self.judge(call)  # they took time, in which a right or a rule may have changed
             if cleared.verdict != earlier.verdict:
                 self._see_approved(cleared, answer)
         return replace(cleared, preface=_preface(answer)) if answer else cleared
@@ -98,7 +99,7 @@ class Gate:
     def clear_outright(self, call: ToolCall) -> Cleared | None:
         """Ahead of its turn, so only if that takes neither a person nor a hook."""
         try:
-            cleared = self._judge(call)
+            cleared = self.judge(call)
         except Problem:
             return None
         hooked = cleared.hooks(Hook.When.BEFORE) or cleared.hooks(Hook.When.AFTER)
@@ -143,7 +144,8 @@ class Gate:
     def _calls_open(self) -> int:
         return len(unanswered(self._log.history.messages))
 
-    def _judge(self, call: ToolCall) -> Cleared:
+    def judge(self, call: ToolCall) -> Cleared:
+        """With the guard alone."""
         rights = (sight := self._log.look()).rights
         tool, force = parse(call, self.kit.tools), in_force(rights.member.tenant, rights.repository.id)
         fault = sandbox_fault() if tool.capability == "execute" else None
@@ -156,12 +158,14 @@ class Gate:
             detail = {"approval_id": standing.id, "call_id": call.id}
             log.hold(lambda journal: journal.record("approval:reuse", detail, actor=log.member, tool=call.name))
             return
-        with log.parking(seconds) as journal:
+        with log.writing() as journal:
             # Under the session's lock, so a stop either is seen here or finds the approval to withdraw.
             if InboxItem.objects.filter(session=log.session, when=InboxItem.When.NOW).exists():
                 log.wake()
                 raise Invalid("skipped", SKIPPED)
             approvals.ask(journal, call, self._calls_open(), cleared.verdict, seconds)
+            log.park(Run.Wait.APPROVAL, seconds)
+        raise LeaseLost
 
     def _describe(self, cleared: Cleared, tool: Tool) -> Call:
         return describe(tool, cleared.rights.member.role, cleared.sight.workspace(self._log.mirror))

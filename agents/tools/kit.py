@@ -28,6 +28,6 @@ def gather(setting: Setting, effects: Mapping[str, str]) -> Kit:
         if spec := tool.offer(setting):
             kit.tools[name := tool.tool_name] = tool
             barred = session.mode == "plan" and tool.capability not in PLANNING_MAY
-            if not barred and effects.get(name) != "deny" and session.may_call(name):
+            if tool.shown and not barred and effects.get(name) != "deny" and session.may_call(name):
                 kit.shown.append(spec)
     return kit

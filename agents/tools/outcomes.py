@@ -33,8 +33,8 @@ class Outcome:
         """What the call read and started still counts."""
         if refusal is None:
             return self
-        denial = Outcome.of(refusal).output
-        output = replace(self.output, text=denial.text, ok=False, excerpt=None, edit=None, written=(), store=None)
+        lasting = {name: getattr(self.output, name) for name in ("read", "sources", "jobs", "facts")}
+        output = replace(Outcome.of(refusal).output, **lasting)
         return replace(self, output=output, problem=refusal)
 
     @property
@@ -53,7 +53,7 @@ def answer(
 ) -> tuple[ToolAnswered, ToolResult, Private]:
     """`longest` is in tokens. The text is masked first, or a cut could leave half a secret that nothing knows."""
     output = outcome.output
-    result = ToolResult(call.id, shorten(redactor.for_model(output.text), longest, _LEFT_OUT), output.ok)
+    result = ToolResult(call.id, shorten(redactor.for_model(output.text), longest, _LEFT_OUT), output.ok, output.ending)
     excerpt = output.excerpt
     if excerpt and result.text != clean_text(output.text):  # a rewrite would put the mask in the file
         excerpt = replace(excerpt, last=0, more=True)
@@ -67,4 +67,5 @@ def answer(
         edits=[FileEdit(**describe_edit(edit)) for edit in (output.edit, *outcome.edits) if edit],
         milliseconds=outcome.milliseconds,
     )
-    return event, result, Private(result, output.read, excerpt, output.sources, output.jobs)
+    keep = output.keep and (output.keep[0], redactor.for_model(output.keep[1]))
+    return event, result, Private(result, output.read, excerpt, output.sources, output.jobs, keep=keep)

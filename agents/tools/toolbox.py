@@ -1,11 +1,12 @@
 """The one road for a tool call: parse strictly, guard, audit, run, log."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from contextvars import copy_context
 from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 
 from django.db import connection
@@ -21,13 +22,14 @@ from agents.review.reasons import step_at
 from agents.running.allowance import Allowance
 from agents.running.guides import load_guides
 from agents.running.log import RunLog
-from agents.tools.base import Briefing, Surroundings
+from agents.tools.base import Briefing, Output, Surroundings
 from agents.tools.catalog import TOOLS
 from agents.tools.clearing import SKIPPED, Cleared, Gate, may_stage
 from agents.tools.executing import COMMAND_TOOLS
 from agents.tools.jobs import Jobs
 from agents.tools.outcomes import Outcome, answer
 from agents.tools.showing import shown_arguments
+from agents.tools.waiting import WaitingTool
 from changes.edits import Edit
 from changes.models import Change
 from changes.staging import changed_files, check_room, open_workspace, stage
@@ -36,11 +38,13 @@ from tenants.access import rights_of
 from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Invalid, Problem
+from tenants.queue.leases import LeaseLost
 
 MOST_AT_ONCE = 8
+_WAITING = {name: tool for name, tool in TOOLS.items() if issubclass(tool, WaitingTool)}
 _PLAIN_READS = frozenset(
     name for name, tool in TOOLS.items() if tool.capability == "read" and tool not in COMMAND_TOOLS
-)
+).difference(_WAITING)
 _CUT_OFF = "Interrupted: the server stopped while this ran, so its result is unknown. Run it again if needed."
 
 _OVERTAKEN = "Someone changed the file while a hook looked at this edit. Read it, and edit it again."
@@ -91,7 +95,7 @@ class Toolbox:
         if self._log.answered:
             return self._log.answered.popleft()
         if self._log.call_in_flight:
-            return self._report_cut_off(call)
+            return self._await(call) if call.name in _WAITING else self._report_cut_off(call)
         if self._log.interrupted():
             return self._conclude(call, Outcome.of(Invalid("skipped", SKIPPED)))
         if call.name not in self.editing:
@@ -102,6 +106,8 @@ class Toolbox:
             cleared = self._gate.clear(call, approval)
         except Problem as problem:
             return self._conclude(call, Outcome.of(problem))
+        if isinstance(cleared.tool, WaitingTool):
+            return self._begin_wait(cleared, cleared.tool)
         return {"read": self._read, "write": self._edit}.get(cleared.tool.capability, self._execute)(cleared)
 
     def close_open_calls(self) -> None:
@@ -116,7 +122,7 @@ class Toolbox:
         """A command is never run again unasked."""
         return self._report(call, replace(Outcome.of(Invalid("interrupted", _CUT_OFF)), milliseconds=None))
 
-    def _run(self, cleared: Cleared) -> Outcome:
+    def _run(self, cleared: Cleared, run: Callable[[Surroundings], Output] | None = None) -> Outcome:
         log, redactor, started = self._log, cleared.sight.redactor, time.monotonic()
         try:
             workspace = cleared.sight.workspace(log.mirror)
@@ -131,7 +137,7 @@ class Toolbox:
                 redactor,
                 log.longest_result,
             )
-            outcome = Outcome(cleared.tool.run(surroundings))
+            outcome = Outcome((run or cleared.tool.run)(surroundings))
             if edit := outcome.output.edit:
                 check_room(cleared.sight.change, [edit])
         except Problem as problem:
@@ -192,10 +198,34 @@ class Toolbox:
         )
         return self._report(cleared.call, replace(outcome, output=output))
 
+    def _begin_wait(self, cleared: Cleared, tool: WaitingTool) -> ToolResult:
+        self._log.flush()
+        if (prepared := self._run(cleared, tool.prepare)).problem:
+            return self._conclude(cleared.call, prepared)
+        with self._log.writing() as journal:
+            self._announce(journal, cleared.call, None)
+            tool.begin(journal, prepared.output)
+        self._log.call_in_flight = True
+        return self._await(cleared.call)
+
+    def _await(self, call: ToolCall) -> ToolResult:
+        """It may have waited for days, so its result passes the guard again."""
+        self._log.flush()
+        with self._log.writing() as journal:
+            if park := _WAITING[call.name].look_in(journal):
+                self._log.park(park.cause, park.seconds)
+        if park:
+            raise LeaseLost
+        try:
+            outcome = self._run_past_hooks(self._gate.judge(call))
+        except Problem as problem:
+            outcome = Outcome.of(problem)
+        return self._report(call, outcome)
+
     def _report(self, call: ToolCall, outcome: Outcome) -> ToolResult:
-        """What a command wrote is staged with its result, so exactly once."""
+        """What a command or a subagent wrote is staged with its result, so exactly once."""
         with ExitStack() as stack:
-            if outcome.output.written:
+            if outcome.output.written or outcome.output.merge:
                 journal, change = stack.enter_context(self._log.changing())
                 outcome = self._with_edits(outcome, change)
             else:
@@ -217,13 +247,16 @@ class Toolbox:
             workspace = open_workspace(self._log.mirror, change, rights)
             force = in_force(member.tenant, rights.repository.id)
             refused = {spell(each.left.path) for each in output.written if not may_stage(force, member.role, each)}
-            edits, report = edits_for(workspace, output.written, lambda path: path not in refused)
+            merge = output.merge or partial(edits_for, written=output.written, allowed=lambda path: path not in refused)
+            edits, report = merge(workspace)
             try:
                 check_room(change, edits)
             except Problem as problem:
                 edits, report = [], f"Nothing was staged. {problem.detail}"
         read = (*output.read, *(spell(edit.after.path) for edit in edits))
-        return replace(outcome, output=replace(output, text=f"{output.text}\n{report}", read=read), edits=tuple(edits))
+        return replace(
+            outcome, output=replace(output, text=f"{output.text}\n{report}".rstrip(), read=read), edits=tuple(edits)
+        )
 
     def _conclude(self, call: ToolCall, outcome: Outcome) -> ToolResult:
         with self._log.writing() as journal:

@@ -31,6 +31,7 @@ DATABASE_CONNECTIONS = environment.number("DATABASE_CONNECTIONS", 10, least=2, m
 CACHE_BYTES = environment.number("CACHE_MB", 10_240) * 2**20
 CHECKPOINT_SECONDS = environment.number("CHECKPOINT_SECONDS", 60, most=86_400)
 VERIFY_HOURS = environment.number("VERIFY_HOURS", 24, most=8760)
+TOOL_FILES = environment.items("TOOL_FILES")
 EMBEDDING_MODEL = environment.text("EMBEDDING_MODEL")
 METRICS_TOKEN = environment.token("METRICS_TOKEN")
 IS_CLUSTER = bool(DATABASE_URL)

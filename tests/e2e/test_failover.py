@@ -99,7 +99,7 @@ def test_a_web_server_that_is_told_to_stop_answers_the_commit_in_flight(web, ses
     change.stage("a.txt", "y\n")
     hook = tmp_path / origin / "hooks/pre-receive"
     hook.parent.mkdir(exist_ok=True)
-    hook.write_text(f"#!/bin/sh\nkill -TERM {web.process.pid}\nsleep 1\n")
+    hook.write_text(f"#!/bin/sh\nrm $0\nkill -TERM {web.process.pid}\nsleep 1\n")
     hook.chmod(0o755)
     assert change.commit_all()["commit"]
     assert web.process.wait(30) == 0

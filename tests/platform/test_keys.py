@@ -132,12 +132,12 @@ def test_embedded_mode_finishes_a_rotation_that_was_killed_and_can_give_up_a_los
     installation.up(port=installation.port)
     for session in sessions:
         session.run()
-        assert sum(record["detail"]["resealed"] for record in session.client.audit(type="secret_key:rotate")) == 1
+        assert sum(record["detail"]["resealed"] for record in session.client.audit(type="secret_key:rotate")) == 2
     installation.kill()
 
     (data / "secret_key").unlink()
     assert "countersign key forget" in installation.run("up", "--port", 0).stderr
     assert "must be entered again" in installation.run("key", "forget").stdout
-    assert "2 cannot be read" in installation.run("doctor").stdout
+    assert "4 cannot be read" in installation.run("doctor").stdout
     with closing(sqlite3.connect(data / "countersign.sqlite3")) as database:
         assert database.execute("SELECT count(*) FROM audit_record WHERE type = 'secret_key:forget'").fetchone() == (2,)

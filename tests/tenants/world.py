@@ -222,6 +222,9 @@ class World:
         with tenant_scope(self.owner.tenant_id):
             return row.uses.create(session_id=self.other.session).attachment_id
 
+    def profile(self):
+        return self._make("agent/profiles", name=self.name())
+
     def hold(self):
         return self._make("holds", member_id=self.invited(), reason="Litigation")
 

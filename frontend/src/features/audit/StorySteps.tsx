@@ -80,6 +80,12 @@ function Step({ record, result }: { record: AuditRecord; result?: AuditRecord })
         <span className="block text-sm text-faint">{text(detail.comment)}</span>
       </Line>
     );
+  if (type.startsWith("agent."))
+    return (
+      <Line records={[record]} icon={CornerDownRight} badge={<Badge tone="accent">{type}</Badge>}>
+        {summarise(record)}
+      </Line>
+    );
   if (!tool) {
     return (
       <Line records={[record]} icon={TriangleAlert}>

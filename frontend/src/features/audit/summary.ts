@@ -11,7 +11,7 @@ export type Detail = NonNullable<AuditRecord["detail"]>;
 const TELLING = [
   ...["prompt", "message", "path", "pattern", "username", "name", "slug", "model", "route"],
   ...["status", "level", "role", "branch", "address", "focus", "run_id"],
-  ...["reason", "format", "url", "verifier"],
+  ...["reason", "format", "url", "verifier", "question", "answer", "title", "text", "findings"],
 ];
 
 /** One line for a record. Its detail is open-ended, so nothing about its shape is assumed. */

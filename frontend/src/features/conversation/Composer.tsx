@@ -3,7 +3,9 @@ import { ArrowUp, Clock, Square } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
+import { SessionMode } from "@/features/conferring/ModePicker";
 import { changePathsQuery } from "@/features/files/api";
+import { GoalButton, useGoal } from "@/features/goals/GoalButton";
 import { useCommands } from "@/features/palette/commands";
 import { BarredNotice } from "@/features/routing/BarredNotice";
 import { SessionModel } from "@/features/routing/SessionModel";
@@ -34,15 +36,23 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   const [when, setWhen] = useState<When>("next_step");
   const mentions = useMentions(draftKey, (q) => changePathsQuery(session.change_id, q), "above");
   const steering = isActive(session);
+  const { goal, setGoal } = useGoal(session.id);
+  // In plan mode a goal waits for the plan's approval.
+  const building = !steering && session.mode === "build";
 
   const send = useMutation({
     mutationFn: (words: { message: string; when: When }) =>
-      sendMessage(session, { ...words, focus: focusOf(draftKey, words.message) }),
+      sendMessage(
+        session,
+        { ...words, focus: focusOf(draftKey, words.message) },
+        building ? goal : undefined,
+      ),
     onSuccess: (_, { message }) => {
       // Whatever was typed while the message was on its way is the next draft.
       const typed = readDraft(draftKey).trimStart();
       if (typed.startsWith(message)) setDraft(typed.slice(message.length).trimStart());
       rememberPicks(draftKey, readDraft(draftKey), []);
+      if (building) setGoal(undefined);
       onSent();
     },
     onSettled: () =>
@@ -60,10 +70,13 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
 
   const options = (
     <>
-      {steering && (
+      {steering ? (
         <Picker label={t("Deliver")} icon={Clock} value={when} choices={WHENS} onChange={setWhen} />
+      ) : (
+        <SessionMode session={session} />
       )}
       <SessionModel session={session} />
+      {!steering && <GoalButton box={session.id} repoId={session.repo_id} />}
     </>
   );
   const actions = (

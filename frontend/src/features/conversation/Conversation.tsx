@@ -4,6 +4,7 @@ import { Link } from "react-router";
 import type { Session } from "@/api/types";
 import { useMe } from "@/features/auth/me";
 import { GoOn } from "@/features/budgets/GoOn";
+import { Pinned } from "@/features/conferring/Pinned";
 import { isActive, useIsMine } from "@/features/sessions/api";
 import { usePlace } from "@/features/sessions/place";
 import { t } from "@/i18n";
@@ -42,8 +43,9 @@ export function Conversation({ session, transcript, connection }: ConversationPr
   const mine = useMe().member.id === session.member_id;
   const writable = useIsMine(session);
   const { entries, partial, partialReasoning, compacting, queued } = transcript;
-  const asked = entries.findLast(({ kind }) => kind === "approval" || kind === "prompt");
-  const asking = asked?.kind === "approval" && !asked.decided;
+  const asked = entries.findLast(({ kind }) => ["approval", "question", "prompt"].includes(kind));
+  const asking =
+    asked?.kind === "approval" ? !asked.decided : asked?.kind === "question" && !asked.closed;
 
   return (
     <section aria-label={t("Conversation")} className="flex h-full flex-col">
@@ -97,6 +99,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
         {writable && session.last_run?.error?.code === "history_revoked" && (
           <TakeOver session={session} />
         )}
+        <Pinned session={session} entries={entries} writable={writable} />
         {writable && <GoOn session={session} />}
         {writable ? (
           <Composer session={session} onSent={toLatest} />

@@ -16,7 +16,11 @@ import { memo, type ReactNode } from "react";
 import { Link } from "react-router";
 import { ApprovalEntry } from "@/features/approvals/ApprovalEntry";
 import { useCan } from "@/features/auth/me";
+import { PlanEntry } from "@/features/conferring/Plan";
+import { QuestionEntry } from "@/features/conferring/Question";
+import { GoalRound, GoalSet } from "@/features/goals/GoalEntries";
 import { usePlace } from "@/features/sessions/place";
+import { SubagentEntry } from "@/features/subagents/SubagentEntry";
 import { rich, t, translateProblem } from "@/i18n";
 import { ScriptedBadge } from "@/ui/Badge";
 import { shortHash } from "@/ui/format";
@@ -51,6 +55,22 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
       );
     case "approval":
       return <ApprovalEntry {...entry} />;
+    case "plan":
+      return <PlanEntry plan={entry.plan} />;
+    case "approved":
+      return (
+        <Aside icon={CircleCheck} tint="text-good">
+          {entry.edited ? t("The plan was edited and approved") : t("The plan was approved")}
+        </Aside>
+      );
+    case "question":
+      return <QuestionEntry {...entry} />;
+    case "subagent":
+      return <SubagentEntry {...entry} View={EntryView} />;
+    case "goal":
+      return <GoalSet {...entry} />;
+    case "round":
+      return <GoalRound {...entry} />;
     case "note":
       return <Note {...entry} />;
     case "retry":
@@ -128,6 +148,7 @@ function Focus({ paths }: { paths: string[] }) {
 function Note({ note }: EntryOf<"note">) {
   const label = {
     review: t("Passed the review to the agent"),
+    mode: t("Told the agent of the change of mode"),
     nudge: t("Nudged the agent"),
     jobs: t("Told the agent that its jobs have ended"),
   }[note.kind];

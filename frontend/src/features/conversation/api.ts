@@ -1,6 +1,7 @@
 import { queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
 import type { EventData, Session, SessionEvent } from "@/api/types";
+import type { Goal } from "@/features/goals/GoalButton";
 import { isActive, startRun } from "@/features/sessions/api";
 
 export type When = EventData<"steer">["when"];
@@ -15,8 +16,8 @@ const LATEST_EVENTS = 200;
 const EVENTS_A_PAGE = 10_000;
 
 /** A steer names no run, so one that just misses its run starts the next. */
-export async function sendMessage(session: Session, body: Outgoing): Promise<void> {
-  if (!isActive(session)) await startRun(session.id, body.message, body.focus);
+export async function sendMessage(session: Session, body: Outgoing, goal?: Goal): Promise<void> {
+  if (!isActive(session)) await startRun(session.id, body.message, body.focus, goal);
   else await unwrap(api.POST("/api/agent/sessions/{id}/steer", { ...byId(session.id), body }));
 }
 

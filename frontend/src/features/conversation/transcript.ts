@@ -11,12 +11,23 @@ type Body =
       call: EventData<"tool_call">;
       result: EventData<"tool_result"> | null;
       resultSeq?: number;
+      todos?: EventData<"todos">;
     }
   | {
       kind: "approval";
       asked: EventData<"approval_requested">;
       decided: EventData<"approval_decided"> | null;
     }
+  | { kind: "plan"; plan: string }
+  | { kind: "approved"; edited: boolean }
+  | {
+      kind: "question";
+      asked: EventData<"question_asked">;
+      closed: EventData<"question_closed"> | null;
+    }
+  | { kind: "subagent"; subagent: EventData<"subagent"> }
+  | { kind: "goal"; goal: EventData<"goal_set"> }
+  | { kind: "round"; found: EventData<"goal_round"> }
   | { kind: "note"; note: EventData<"note"> }
   | { kind: "retry"; retry: EventData<"retry">; time: string }
   | { kind: "switch"; change: EventData<"model_switch"> }
@@ -177,12 +188,37 @@ function apply(next: Transcript, event: SessionEvent) {
     case "approval_requested":
       add({ kind: "approval", asked: event.data, decided: null });
       break;
-    case "approval_decided": {
-      const index = next.entries.findLastIndex(({ kind }) => kind === "approval");
-      const entry = next.entries[index];
-      if (entry?.kind === "approval") next.entries[index] = { ...entry, decided: event.data };
+    case "approval_decided":
+      amend(next.entries, "approval", { decided: event.data });
+      break;
+    case "plan_proposed":
+      add({ kind: "plan", plan: event.data.plan });
+      break;
+    case "plan_approved":
+      add({ kind: "approved", edited: event.data.edited });
+      break;
+    case "todos":
+      amend(next.entries, "tool", { todos: event.data });
+      break;
+    case "question_asked":
+      add({ kind: "question", asked: event.data, closed: null });
+      break;
+    case "question_closed":
+      amend(next.entries, "question", { closed: event.data });
+      break;
+    case "subagent": {
+      const subagent = event.data;
+      const same = (entry: EntryOf<"subagent">) =>
+        entry.subagent.subagent_id === subagent.subagent_id;
+      if (!amend(next.entries, "subagent", { subagent }, same)) add({ kind: "subagent", subagent });
       break;
     }
+    case "goal_set":
+      add({ kind: "goal", goal: event.data });
+      break;
+    case "goal_round":
+      add({ kind: "round", found: event.data });
+      break;
     case "turn_end":
       if (next.whole) next.spent = addSpend(next.spent, event.data);
       next.spentInRun &&= addSpend(next.spentInRun, event.data);
@@ -202,13 +238,24 @@ function apply(next: Transcript, event: SessionEvent) {
   }
 }
 
+/** Replaces the latest entry of a kind that fits. False if there is none. */
+function amend<Kind extends Entry["kind"]>(
+  entries: Entry[],
+  kind: Kind,
+  news: Partial<EntryOf<Kind>>,
+  fits: (entry: EntryOf<Kind>) => boolean = () => true,
+): boolean {
+  const index = entries.findLastIndex(
+    (entry) => entry.kind === kind && fits(entry as EntryOf<Kind>),
+  );
+  if (index >= 0) entries[index] = { ...(entries[index] as Entry), ...news };
+  return index >= 0;
+}
+
 /** Some model servers reuse call ids, so a result belongs to the latest call that lacks one. */
 function attachResult(entries: Entry[], result: EventData<"tool_result">, resultSeq: number) {
-  const index = entries.findLastIndex(
-    (entry) => entry.kind === "tool" && !entry.result && entry.call.call_id === result.call_id,
-  );
-  const entry = entries[index];
-  if (entry?.kind === "tool") entries[index] = { ...entry, result, resultSeq };
+  const open = (entry: EntryOf<"tool">) => !entry.result && entry.call.call_id === result.call_id;
+  amend(entries, "tool", { result, resultSeq }, open);
 }
 
 /** The index of the entry that shows an event. For one that is not shown, that of the next. */

@@ -1,11 +1,12 @@
 import type { ComponentType } from "react";
+import { Profiles } from "@/features/profiles/Profiles";
 import { t } from "@/i18n";
 import { Page } from "@/ui/Page";
 import { PageTabs, useTab } from "@/ui/PageTabs";
 
 type Tab = { name: string; label: string; Panel: ComponentType };
 
-const TABS: Tab[] = [];
+const TABS: Tab[] = [{ name: "profiles", label: t("Profiles"), Panel: Profiles }];
 
 export function LibraryPage() {
   const tab = useTab(TABS as [Tab, ...Tab[]]);

@@ -3,9 +3,12 @@ import { ArrowUp, FolderGit2, GitBranch } from "lucide-react";
 import { useState } from "react";
 import type { Model, Repository } from "@/api/types";
 import { useMe } from "@/features/auth/me";
+import { type Mode, ModePicker } from "@/features/conferring/ModePicker";
 import { focusOf } from "@/features/conversation/mentions";
 import { useMentions } from "@/features/conversation/useMentions";
 import { repoPathsQuery } from "@/features/files/api";
+import { GoalButton, useGoal } from "@/features/goals/GoalButton";
+import { ProfilePicker } from "@/features/profiles/ProfilePicker";
 import { branchesQuery } from "@/features/repos/api";
 import { BarredNotice } from "@/features/routing/BarredNotice";
 import { preselect, useOptions } from "@/features/routing/options";
@@ -26,7 +29,13 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
   const [modelId, setModelId] = useDraft(`new-model:${member.id}`);
   const [pickedBranch, setBranch] = useState<string>();
   const [effort, setEffort] = useState<Effort>(null);
-  const start = useStartSession(() => setPrompt(""));
+  const [mode, setMode] = useState<Mode>("build");
+  const [profileId, setProfileId] = useState<string>();
+  const { goal, setGoal } = useGoal(member.id);
+  const start = useStartSession(() => {
+    setPrompt("");
+    if (mode === "build") setGoal(undefined);
+  });
 
   const isSample = (repo: Repository) => models.some((model) => model.tour?.repo_id === repo.id);
   const repo = repos.find(({ id }) => id === repoId) ?? repos.find((r) => !isSample(r)) ?? repos[0];
@@ -56,6 +65,9 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
             repo_id: repo.id,
             ...chosen?.fields,
             reasoning_effort: effort,
+            mode,
+            profile_id: profileId,
+            goal: mode === "build" ? goal : undefined,
             branch: pickedBranch,
           })
         }
@@ -73,12 +85,22 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
               }}
             />
             <BranchPicker repoId={repo.id} branch={branch} onChange={setBranch} />
+            <ProfilePicker
+              value={profileId}
+              onChange={(profile) => {
+                setProfileId(profile?.id);
+                setMode(profile?.mode ?? "build");
+                setModelId(profile?.route_id ?? profile?.model_id ?? modelId);
+              }}
+            />
+            <ModePicker value={mode} onChange={setMode} />
             <ModelPicker
               options={options}
               value={chosen?.id}
               onChange={({ id }) => setModelId(id)}
             />
             <EffortPicker value={effort} onChange={setEffort} />
+            {mode === "build" && <GoalButton box={member.id} repoId={repo.id} />}
           </>
         }
         actions={

@@ -33,6 +33,7 @@ export function SessionHeader({ session, spent, fill, connection }: SessionHeade
         <h1 className="truncate text-md font-semibold">{titleOf(session)}</h1>
         {session.scripted && <ScriptedBadge />}
         {session.mode === "plan" && <Badge>{t("Plan only")}</Badge>}
+        {session.profile_name && <Badge tone="quiet">{session.profile_name}</Badge>}
         {session.archived && <Badge>{t("Archived")}</Badge>}
         <span role="status" className="flex">
           {connection === "reconnecting" && (

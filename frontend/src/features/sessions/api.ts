@@ -13,6 +13,7 @@ import { nextCursor } from "@/api/paging";
 import type { Body, Session } from "@/api/types";
 import { useCan, useMe } from "@/features/auth/me";
 import { rememberPicks } from "@/features/conversation/mentions";
+import type { Goal } from "@/features/goals/GoalButton";
 import { writeDraft } from "@/ui/useDraft";
 
 export type Scope = "mine" | "all";
@@ -26,6 +27,7 @@ const SESSIONS_A_PAGE = 30;
 export const isActive = (session: Session) => session.status !== "idle";
 
 export const promptDraftKey = (sessionId: string) => `prompt:${sessionId}`;
+export const goalDraftKey = (box: string) => `goal:${box}`;
 
 /** Whether the member may speak in the session, and manage it. */
 export function useIsMine(session: Session): boolean {
@@ -69,8 +71,10 @@ export const sandboxQuery = queryOptions({
   staleTime: 60_000,
 });
 
-export function startRun(id: string, prompt: string, focus: string[]) {
-  return unwrap(api.POST("/api/agent/sessions/{id}/run", { ...byId(id), body: { prompt, focus } }));
+export function startRun(id: string, prompt: string, focus: string[], goal?: Goal) {
+  return unwrap(
+    api.POST("/api/agent/sessions/{id}/run", { ...byId(id), body: { prompt, focus, goal } }),
+  );
 }
 
 export function useUpdateSession(id: string) {
@@ -99,6 +103,7 @@ export async function exportSession(id: string, name: string) {
 interface NewSession extends Body<"/api/agent/sessions", "post"> {
   prompt?: string;
   focus?: string[];
+  goal?: Goal;
 }
 
 /** Creates a session, runs its first prompt if there is one, and opens it. */
@@ -106,11 +111,12 @@ export function useStartSession(onStarted?: () => void) {
   const navigate = useNavigate();
   const queries = useQueryClient();
   return useMutation({
-    mutationFn: async ({ prompt, focus = [], ...body }: NewSession) => {
+    mutationFn: async ({ prompt, focus = [], goal, ...body }: NewSession) => {
       const session = await unwrap(api.POST("/api/agent/sessions", { body }));
       if (!prompt) return session;
       // The session exists now, so a refused prompt waits in its box rather than making another.
-      await startRun(session.id, prompt, focus).catch((error: Error) => {
+      await startRun(session.id, prompt, focus, goal).catch((error: Error) => {
+        writeDraft(goalDraftKey(session.id), goal ? JSON.stringify(goal) : "");
         writeDraft(promptDraftKey(session.id), prompt);
         rememberPicks(promptDraftKey(session.id), prompt, focus);
         toast.error(error.message);

@@ -45,7 +45,7 @@ export function notify(title: string, body: string, tag: string | undefined, go:
   }
 }
 
-/** Tells of each of the member's runs that ends while they are looking elsewhere. */
+/** Tells of each of the member's runs that ends, or asks, while they are looking elsewhere. */
 export function useRunNotifications() {
   const navigate = useNavigate();
   const { on } = useNotificationSwitch();
@@ -54,6 +54,7 @@ export function useRunNotifications() {
     refetchIntervalInBackground: on,
   });
   const toldUpTo = useRef<number>(undefined);
+  const asking = useRef<string[]>(undefined);
 
   const tell = useEffectEvent(async (session: Session) => {
     const path = `/sessions/${session.id}`;
@@ -71,10 +72,16 @@ export function useRunNotifications() {
     );
     toldUpTo.current = Math.max(before ?? 0, ...latest);
     if (before !== undefined) sessions.filter((session) => endOf(session) > before).forEach(tell);
+    const [known, now] = [asking.current, sessions.filter(hasQuestion)];
+    asking.current = now.map(({ id }) => id);
+    if (known) now.filter(({ id }) => !known.includes(id)).forEach(tell);
   }, [sessions]);
 }
 
+const hasQuestion = (session: Session) => session.last_run?.waiting_for === "question";
+
 async function newsOf({ last_run: run, change_id }: Session): Promise<string> {
+  if (run?.waiting_for === "question") return t("The agent has a question for you.");
   if (run?.status === "failed")
     return t("The run failed and needs you: {cause}", { cause: run.error?.detail ?? "" });
   if (run?.status === "stopped") return t("Run stopped");

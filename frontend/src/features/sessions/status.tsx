@@ -5,6 +5,7 @@ import {
   CircleDashed,
   CircleStop,
   LoaderCircle,
+  MessageCircleQuestionMark,
   ShieldQuestionMark,
 } from "lucide-react";
 import type { Session } from "@/api/types";
@@ -15,12 +16,14 @@ const LOOKS = {
   queued: { label: t("Queued"), Icon: LoaderCircle, tint: "animate-spin text-faint" },
   running: { label: t("Running"), Icon: LoaderCircle, tint: "animate-spin text-accent-ink" },
   waiting: { label: t("Needs approval"), Icon: ShieldQuestionMark, tint: "text-warn" },
+  asking: { label: t("Has a question"), Icon: MessageCircleQuestionMark, tint: "text-warn" },
   succeeded: { label: t("Finished"), Icon: CircleCheck, tint: "text-good" },
   failed: { label: t("Failed"), Icon: CircleAlert, tint: "text-bad" },
   stopped: { label: t("Stopped"), Icon: CircleStop, tint: "text-faint" },
 };
 
 function lookOf(session: Session) {
+  if (session.last_run?.waiting_for === "question") return LOOKS.asking;
   if (session.status !== "idle") return LOOKS[session.status];
   const ended = session.last_run?.status;
   return ended === "succeeded" || ended === "failed" || ended === "stopped"

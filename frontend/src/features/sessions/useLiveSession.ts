@@ -84,7 +84,7 @@ function staleAfter(id: string, events: SessionEvent[]): QueryKey[] {
   if (has("agent_start", "session_end", "change", "model_switch"))
     stale.push(sessionQuery(id).queryKey);
   if (has("agent_start", "session_end")) stale.push(SESSION_LISTS);
-  if (has("approval_requested", "approval_decided"))
+  if (has("approval_requested", "approval_decided", "question_asked", "question_closed"))
     stale.push(sessionQuery(id).queryKey, SESSION_LISTS, approvalsQuery.queryKey);
   if (edited || has("change")) stale.push(FILES);
   if (has("change")) stale.push(commitsQuery(id).queryKey);

@@ -1,0 +1,1 @@
+"""Profiles: instructions, a model or route, tools and a mode under one name."""
