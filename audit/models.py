@@ -40,6 +40,11 @@ class Record(models.Model):
                 models.Index(fields=["tenant_id", field, "seq"], name=f"audit_by_{field}")
                 for field in ("run_id", "type", "tool", "actor", "time")
             ),
+            models.Index(
+                fields=["tenant_id", "type", "tool", "seq"],
+                condition=models.Q(tool__isnull=False),
+                name="audit_by_type_and_tool",
+            ),
             models.Index(fields=["subject"], condition=models.Q(subject__isnull=False), name="audit_by_subject"),
         ]
 

@@ -48,6 +48,11 @@ class Migration(migrations.Migration):
                     models.Index(fields=["tenant_id", "actor", "seq"], name="audit_by_actor"),
                     models.Index(fields=["tenant_id", "time", "seq"], name="audit_by_time"),
                     models.Index(
+                        condition=models.Q(("tool__isnull", False)),
+                        fields=["tenant_id", "type", "tool", "seq"],
+                        name="audit_by_type_and_tool",
+                    ),
+                    models.Index(
                         condition=models.Q(("subject__isnull", False)), fields=["subject"], name="audit_by_subject"
                     ),
                 ],

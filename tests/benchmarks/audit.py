@@ -8,7 +8,11 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from datetime import timedelta
 from pathlib import Path
+from unittest.mock import patch
+
+from django.utils import timezone
 
 from countersign.cli.database import load_django
 from tests.benchmarks.search import timed
@@ -18,6 +22,7 @@ from tests.support.process import Installation
 
 FEW, RUN, MEMBERS = 1000, 100, 50  # records at first; records a run
 ROUNDS = 200
+SPACING = timedelta(seconds=0.1)  # ten records a second
 TOOLS = ("read_file", "search_code", "edit_file", "read_file", "run_command")
 USAGE = {"input_tokens": 412, "cache_read_tokens": 18_044, "cache_write_tokens": 0, "output_tokens": 96}
 
@@ -44,14 +49,17 @@ def grow(tenant_id, count):
     from audit.reading import head_of
     from audit.redaction import Redactor
 
-    redactor = Redactor()
+    redactor, began = Redactor(), timezone.now()
     for start in range(head_of(tenant_id).seq, count, 1000):
-        chain.link([draft(tenant_id, number, redactor) for number in range(start, min(start + 1000, count))])
+        with patch.object(timezone, "now", return_value=began + start * SPACING):
+            chain.link([draft(tenant_id, number, redactor) for number in range(start, min(start + 1000, count))])
     appends = [timed(chain.link, [draft(tenant_id, count + number, redactor)]) * 1000 for number in range(ROUNDS)]
     report(f"An append, at {count:,} records", appends, "µs")
 
 
-def time_proofs(owner):
+def time_proofs(owner, tenant_id):
+    from audit.tree import prove_inclusion
+
     started = time.perf_counter()
     size = int(owner.send("GET", "/api/audit/checkpoint", timeout=None).text.split("\n")[1])
     print(f"The first checkpoint, which builds the whole tree, took {time.perf_counter() - started:.1f} s.")
@@ -60,6 +68,7 @@ def time_proofs(owner):
     for route, name in (("inclusion", "seq"), ("consistency", "old_size")):
         times = [timed(owner.get, f"/api/audit/proofs/{route}", size=size, **{name: each}) for each in numbers]
         report(f"A proof of {route}", times, "ms")
+    report("The proof alone, without a request", [timed(prove_inclusion, tenant_id, [n], size) for n in numbers], "ms")
 
 
 def time_pages(owner, count):
@@ -110,7 +119,7 @@ def main(size="embedded", count=1_000_000):
         load_django()
         grow(tenant_id, FEW)
         grow(tenant_id, count)
-        time_proofs(owner)
+        time_proofs(owner, tenant_id)
         time_pages(owner, count)
         time_export(owner, export := folder / "audit.jsonl", count)
         time_command("Verifying the export", count, server, "--file", export, "--key", key)
