@@ -247,6 +247,8 @@ export default {
   too_many_skills: "资料库最多可有 {limit} 个技能，请先移除一个。",
   too_many_skill_files: "每个技能最多可附带 {limit} 个文件。",
   too_many_templates: "每位成员和租户各自最多可有 {limit} 个模板，请先移除一个。",
+  skill_malformed: "SKILL.md 格式有误：{detail}",
+  skill_skipped: "已跳过一个技能：{detail}",
   memory_empty: "记忆不能为空。",
   memory_too_large: "每条记忆最多 {limit} 字节，请缩短或拆分。",
   memory_withheld: "这条记忆依据了你已无权读取的内容。",

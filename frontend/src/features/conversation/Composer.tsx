@@ -11,6 +11,7 @@ import { BarredNotice } from "@/features/routing/BarredNotice";
 import { SessionModel } from "@/features/routing/SessionModel";
 import { isActive, promptDraftKey, sessionQuery } from "@/features/sessions/api";
 import { SandboxWarning } from "@/features/sessions/SandboxWarning";
+import { sessionCommandsQuery } from "@/features/skills/api";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { isSendKey } from "@/ui/keys";
@@ -34,7 +35,12 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   const draftKey = promptDraftKey(session.id);
   const [draft, setDraft] = useDraft(draftKey);
   const [when, setWhen] = useState<When>("next_step");
-  const mentions = useMentions(draftKey, (q) => changePathsQuery(session.change_id, q), "above");
+  const mentions = useMentions(
+    draftKey,
+    (q) => changePathsQuery(session.change_id, q),
+    sessionCommandsQuery(session.id),
+    "above",
+  );
   const steering = isActive(session);
   const { goal, setGoal } = useGoal(session.id);
   // In plan mode a goal waits for the plan's approval.
@@ -104,7 +110,7 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
         placeholder={
           steering
             ? t("Steer the agent while it works…")
-            : t("Tell the agent what to do. @ names a file.")
+            : t("Tell the agent what to do. @ names a file, / a command.")
         }
         value={draft}
         onChange={setDraft}

@@ -19,6 +19,7 @@ import { useCan } from "@/features/auth/me";
 import { PlanEntry } from "@/features/conferring/Plan";
 import { QuestionEntry } from "@/features/conferring/Question";
 import { GoalRound, GoalSet } from "@/features/goals/GoalEntries";
+import { LessonEntry } from "@/features/memory/Lesson";
 import { usePlace } from "@/features/sessions/place";
 import { SubagentEntry } from "@/features/subagents/SubagentEntry";
 import { rich, t, translateProblem } from "@/i18n";
@@ -73,6 +74,8 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
       return <GoalRound {...entry} />;
     case "note":
       return <Note {...entry} />;
+    case "lesson":
+      return <LessonEntry {...entry} />;
     case "retry":
       return <Retry {...entry} />;
     case "switch":

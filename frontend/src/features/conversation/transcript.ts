@@ -29,6 +29,7 @@ type Body =
   | { kind: "goal"; goal: EventData<"goal_set"> }
   | { kind: "round"; found: EventData<"goal_round"> }
   | { kind: "note"; note: EventData<"note"> }
+  | { kind: "lesson"; lesson: EventData<"lesson_proposed"> }
   | { kind: "retry"; retry: EventData<"retry">; time: string }
   | { kind: "switch"; change: EventData<"model_switch"> }
   | { kind: "warning"; warning: EventData<"warning"> }
@@ -163,6 +164,9 @@ function apply(next: Transcript, event: SessionEvent) {
       break;
     case "note":
       add({ kind: "note", note: event.data });
+      break;
+    case "lesson_proposed":
+      add({ kind: "lesson", lesson: event.data });
       break;
     case "retry":
       add({ kind: "retry", retry: event.data, time: event.time });

@@ -1,12 +1,20 @@
 import type { ComponentType } from "react";
+import { MemoryPanel } from "@/features/memory/MemoryPanel";
 import { Profiles } from "@/features/profiles/Profiles";
+import { SkillsPanel } from "@/features/skills/SkillsPanel";
+import { TemplatesPanel } from "@/features/skills/TemplatesPanel";
 import { t } from "@/i18n";
 import { Page } from "@/ui/Page";
 import { PageTabs, useTab } from "@/ui/PageTabs";
 
 type Tab = { name: string; label: string; Panel: ComponentType };
 
-const TABS: Tab[] = [{ name: "profiles", label: t("Profiles"), Panel: Profiles }];
+const TABS: Tab[] = [
+  { name: "memory", label: t("Memory"), Panel: MemoryPanel },
+  { name: "skills", label: t("Skills"), Panel: SkillsPanel },
+  { name: "templates", label: t("Templates"), Panel: TemplatesPanel },
+  { name: "profiles", label: t("Profiles"), Panel: Profiles },
+];
 
 export function LibraryPage() {
   const tab = useTab(TABS as [Tab, ...Tab[]]);

@@ -13,6 +13,7 @@ import { branchesQuery } from "@/features/repos/api";
 import { BarredNotice } from "@/features/routing/BarredNotice";
 import { preselect, useOptions } from "@/features/routing/options";
 import { type Effort, EffortPicker, ModelPicker } from "@/features/routing/Pickers";
+import { repoCommandsQuery } from "@/features/skills/api";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Picker } from "@/ui/Menu";
@@ -42,6 +43,7 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
   const mentions = useMentions(
     draftKey,
     (q) => repoPathsQuery(repo?.id ?? "", pickedBranch ?? "", q),
+    repoCommandsQuery(repo?.id ?? "", pickedBranch),
     "below",
   );
   const options = useOptions(repo?.id);
@@ -54,7 +56,7 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
       <PromptBox
         tall
         label={t("Prompt")}
-        placeholder={t("Describe a bug to fix or a feature to build. @ names a file.")}
+        placeholder={t("Describe a bug to fix or a feature to build. @ names a file, / a command.")}
         value={prompt}
         onChange={setPrompt}
         ready={!start.isPending}
