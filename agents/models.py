@@ -14,7 +14,9 @@ import agents.policy.models
 import agents.profiles.models
 import agents.routing.models
 import agents.search.models
-import agents.skills.models  # noqa: F401 - this app's other models
+import agents.skills.models
+import agents.sql.models
+import agents.web.models  # noqa: F401 - this app's other models
 from agents.endpoints.models import Endpoint
 from changes.models import Change
 from tenants.models import Member, Repository

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain, groupby
 
+from agents.sql import access as databases
 from changes.git.mirror import Mirror
 from changes.git.snapshot import readable_files
 from tenants.access import Rights
@@ -11,7 +12,9 @@ from tenants.models import Member
 from tenants.paths import PathPolicy, Rule
 
 # For each kind of thing with grants of its own: whether a member may read all of those with these ids.
-_GRANTED: dict[str, Callable[[Member, Collection[str]], bool]] = {}
+_GRANTED: dict[str, Callable[[Member, Collection[str]], bool]] = {
+    databases.GRANT: databases.may_read,
+}
 
 
 @dataclass(frozen=True)

@@ -33,6 +33,7 @@ ROUTES = Cap("too_many_routes", 200, "A tenant may have {} routes. Remove one fi
 MODEL_KEYS = Cap("too_many_keys", 20, "A model may have {} keys. Remove one first.")
 MODEL_HEADERS = Cap("too_many_headers", 20, "A model may have {} extra headers. Remove one first.")
 BUDGETS = Cap("too_many_budgets", 10_000, "A tenant may have {} budgets. Remove one first.")
+DATABASES = Cap("too_many_databases", 50, "A tenant may have {} databases. Remove one first.")
 TOOL_RULES = Cap("too_many_tool_rules", 2000, "A tenant may have {} tool rules. Use wider patterns.")
 HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover more tools.")
 MCP_SERVERS = Cap("too_many_mcp_servers", 20, "A tenant may have {} MCP servers. Remove one first.")

@@ -5,6 +5,7 @@ from agents.api import (
     budgets,
     commands,
     conferring,
+    databases,
     events,
     halting,
     memories,
@@ -16,6 +17,7 @@ from agents.api import (
     sessions,
     skills,
     steers,
+    web,
 )
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
@@ -64,6 +66,12 @@ urlpatterns = [
     path("templates/<slug:id>", skills.TemplateDetail.as_view()),
     path("repos/<slug:id>/slash-commands", skills.RepositoryCommands.as_view()),
     path("agent/sessions/<slug:id>/slash-commands", skills.SessionCommands.as_view()),
+    path("web", web.WebAccessDetail.as_view()),
+    path("web/test-fetch", web.FetchTest.as_view()),
+    path("web/test-search", web.SearchTest.as_view()),
+    path("databases", databases.DatabaseList.as_view()),
+    path("databases/<slug:id>", databases.DatabaseDetail.as_view()),
+    path("databases/<slug:id>/test", databases.DatabaseTest.as_view()),
     *proving_urls.urlpatterns,
     *billing_urls.urlpatterns,
     *endpoint_urls.urlpatterns,

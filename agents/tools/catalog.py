@@ -14,6 +14,7 @@ from agents.events import clip
 from agents.goals.tools import ReviewGoal
 from agents.memory.tools import Recall, Remember
 from agents.skills.tools import UseSkill
+from agents.sql.tools import SqlQuery, SqlSchema
 from agents.tools.added import tools_in
 from agents.tools.base import Tool
 from agents.tools.editing import DeleteFile, EditFile, MoveFile, WriteFile
@@ -21,6 +22,7 @@ from agents.tools.executing import COMMAND_TOOLS
 from agents.tools.foreign import ForeignTool
 from agents.tools.reading import ListFiles, ReadFile
 from agents.tools.searching import OutlineFile, SearchCode
+from agents.web.tools import WebFetch, WebSearch
 from tenants.problems import Invalid
 
 _ALL: tuple[type[Tool], ...] = (
@@ -38,6 +40,10 @@ _ALL: tuple[type[Tool], ...] = (
     UseSkill,
     ReadAttachment,
     *(ProposePlan, UpdateTodos, AskUser, Delegate, ReviewGoal),
+    WebFetch,
+    WebSearch,
+    SqlQuery,
+    SqlSchema,
 )
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
 TOOLS |= tools_in(settings.TOOL_FILES, taken=TOOLS)

@@ -65,11 +65,14 @@ def _lives(process):
 class Postgres(Killable):
     with_children = True
 
-    def __init__(self, durable):
+    def __init__(self, durable, port=None):
+        """With a port it also listens on TCP, where it asks for passwords."""
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
         self.folder = Path(tempfile.gettempdir()) / f"countersign-pg-{os.urandom(6).hex()}"
         self.url = f"postgresql://test@{quote(str(self.folder), safe='')}/postgres"
         self._settings = [] if durable else ["-c", "fsync=off"]
+        self._settings += ["-h", "127.0.0.1", "-p", str(port)] if port else ["-h", ""]
+        self.port = port or 5432
 
     def start(self):
         # PostgreSQL refuses to run as root.
@@ -78,13 +81,13 @@ class Postgres(Killable):
             self.folder.mkdir(exist_ok=True)
             shutil.chown(self.folder, options.get("user", os.geteuid()))
             initdb = [self.programs / "initdb", "--no-sync", "-A", "trust", "-U", "test", "-E", "UTF8", "--no-locale"]
-            subprocess.run([*initdb, "pg"], check=True, capture_output=True, **options)
+            subprocess.run([*initdb, "--auth-host=scram-sha-256", "pg"], check=True, capture_output=True, **options)
         for lock in (self.folder / "pg/postmaster.pid", *self.folder.glob(".s.PGSQL.*")):
             lock.unlink(missing_ok=True)
-        command = [self.programs / "postgres", "-D", "pg", "-k", self.folder, "-h", "", *self._settings]
+        command = [self.programs / "postgres", "-D", "pg", "-k", self.folder, *self._settings]
         with (self.folder / "log").open("a") as log:
             self.process = subprocess.Popen(command, stdout=log, stderr=log, **options)
-        asking = [self.programs / "pg_isready", "-q", "-h", self.folder, "-U", "test", "-d", "postgres"]
+        asking = [self.programs / "pg_isready", "-q", "-h", self.folder, f"-p{self.port}", "-Utest", "-dpostgres"]
         wait_for(lambda: subprocess.run(asking).returncode == 0, "PostgreSQL", 90)
 
     def remove(self):

@@ -47,7 +47,7 @@ class Person:
 class World:
     """A tenant with one member of each standing. Each opened a session before being given that standing."""
 
-    NOT_IDS = ("name", "model_url", "origin_path")
+    NOT_IDS = ("name", "model_url", "origin_path", "database_path")
 
     def __init__(self, owner, scripted, origin):
         self.owner, self.scripted, self.origin = in_process(owner), scripted, origin
@@ -164,6 +164,15 @@ class World:
     def mcp_server(self):
         spare = [each["id"] for each in self.owner.list("/api/mcp/servers") if each["name"] == "spare"]
         return spare[0] if spare else self._make("mcp/servers", name="spare", url=self.model_url(), enabled=False)
+
+    def database_path(self):
+        """An empty file is an SQLite database."""
+        (path := self.origin.path.with_suffix(".sqlite")).touch()
+        return str(path)
+
+    def database(self):
+        spare = self.owner.list("/api/databases")
+        return spare[0]["id"] if spare else self._make("databases", name="a", kind="sqlite", path=self.database_path())
 
     def other_approval(self):
         """One that has been answered."""

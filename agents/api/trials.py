@@ -1,0 +1,30 @@
+"""The answer of a test button. That the thing tested is at fault is a result, and no fault in the request."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from tenants.api.base import Fields
+from tenants.problems import Problem
+from tenants.vault import tenant_redactor
+
+
+class TrialProblemSerializer(Fields):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class TrialSerializer(Fields):
+    """A subclass adds `found`. One of the two is null."""
+
+    problem = TrialProblemSerializer(allow_null=True)
+
+
+def outcome_of(trial: Callable[[], Mapping[str, Any]]) -> Response:
+    try:
+        return Response({"problem": None, "found": trial()})
+    except Problem as problem:
+        detail = tenant_redactor().known(problem.detail)
+        return Response({"problem": {"code": problem.code, "detail": detail}, "found": None})

@@ -1,0 +1,1 @@
+"""Reading a tenant's own PostgreSQL and SQLite databases."""

@@ -1,0 +1,1 @@
+"""Reading the web: pages on listed domains, and a search service."""
