@@ -1,5 +1,7 @@
 """A tenant's access to the web. Only its admins see or change it."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -66,7 +68,7 @@ class WebAccessDetail(TenantView):
     @extend_schema(request=WebAccessSerializer, responses=WebAccessSerializer)
     def patch(self, request: Request) -> Response:
         body = parse(WebAccessSerializer, request.data, partial=True)
-        given = {name: "" if value is None else value for name, value in body.items()}
+        given: dict[str, Any] = {name: "" if value is None else value for name, value in body.items()}
         return Response(setting.describe_access(setting.update_access(**given, actor=self.member)))
 
 

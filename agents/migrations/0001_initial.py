@@ -1168,6 +1168,83 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="WebAccess",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("hosts", models.JSONField(default=list)),
+                ("search_url", models.CharField(blank=True, max_length=2000)),
+                ("unlisted_results", models.BooleanField(default=False)),
+                (
+                    "search_secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Database",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=64)),
+                ("description", models.CharField(blank=True, max_length=300)),
+                ("kind", models.CharField(choices=[("postgresql", "Postgresql"), ("sqlite", "Sqlite")], max_length=16)),
+                ("path", models.CharField(blank=True, max_length=2000)),
+                ("host", models.CharField(blank=True, max_length=253)),
+                ("port", models.PositiveIntegerField(default=5432)),
+                ("dbname", models.CharField(blank=True, max_length=63)),
+                ("user", models.CharField(blank=True, max_length=128)),
+                (
+                    "tls",
+                    models.CharField(
+                        choices=[("verify-full", "Verify Full"), ("require", "Require"), ("disable", "Disable")],
+                        default="verify-full",
+                        max_length=16,
+                    ),
+                ),
+                ("certificates", models.TextField(blank=True)),
+                ("timeout_seconds", models.PositiveSmallIntegerField(default=15)),
+                ("all_repos", models.BooleanField(default=False)),
+                ("repo_ids", models.JSONField(default=list)),
+                ("all_members", models.BooleanField(default=False)),
+                ("member_ids", models.JSONField(default=list)),
+                ("team_ids", models.JSONField(default=list)),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("tenant", "name"), name="one_database_a_name")],
+            },
+        ),
         migrations.AddConstraint(
             model_name="endpoint",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_model_a_name"),
@@ -1227,5 +1304,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="vector",
             constraint=models.UniqueConstraint(fields=("repository", "space", "digest"), name="one_vector_a_passage"),
+        ),
+        migrations.AddConstraint(
+            model_name="webaccess",
+            constraint=models.UniqueConstraint(fields=("tenant",), name="one_web_access_a_tenant"),
         ),
     ]

@@ -32,6 +32,11 @@ def send(
     except httpx2.RequestError as error:
         cause = str(error)[:100] if isinstance(error, httpx2.ConnectError) else "its answer broke off or is not HTTP"
         raise Unreachable("site_unreachable", f"{request.url.raw_host.decode()} could not be read: {cause}.") from None
+    except Unreachable as problem:
+        if problem.code != "tls_untrusted":
+            raise
+        advice = "The operator can add its authority to the file that SSL_CERT_FILE names."
+        raise Unreachable("site_unreachable", f"The site's certificate is not trusted. {advice}") from None
     except zlib.error:
         raise Unreachable("bad_answer", "The answer says that it is gzip, but it cannot be unpacked.") from None
 

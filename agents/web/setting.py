@@ -64,8 +64,8 @@ def try_fetch(url: str, *, actor: Member) -> dict[str, Any]:
     page = read_page(url, web_access().hosts, lambda _: True, lambda: False)
     if page.status >= 300:
         raise Unreachable("site_refused", f"The site answered {page.status}.")
-    text = tenant_redactor().for_model(page.text)
-    return {"url": page.urls[-1], "characters": len(text), "preview": clip(text, PREVIEW)}
+    preview = tenant_redactor().for_model(page.text[: 10 * PREVIEW])[:PREVIEW]
+    return {"url": page.urls[-1], "characters": len(page.text), "preview": preview}
 
 
 def try_search(query: str, *, actor: Member) -> dict[str, Any]:

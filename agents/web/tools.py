@@ -66,7 +66,7 @@ class WebFetch(Tool):
         if not page.text.strip():
             return Output("The page has no text. It may need JavaScript, which is not run.", facts=facts)
         room = max(min(around.longest_result, LONGEST) - _AROUND_A_PART, 100)
-        parts = split(around.redactor.for_model(page.text), int(room * BYTES_A_TOKEN))
+        parts = split(around.redactor.known(page.text), int(room * BYTES_A_TOKEN))
         if self.part > len(parts):
             return Output(f"Error: The page's last part is {len(parts)}.", ok=False, facts=facts)
         more = f" Call again with part {self.part + 1} to read on." * (self.part < len(parts))

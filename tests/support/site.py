@@ -35,10 +35,12 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serving():
+def serving(tls=None):
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as site:
         site.host, site.pages, site.asked = f"127.0.0.1:{site.server_port}", {}, []
-        site.url = f"http://{site.host}"
+        site.url = f"http{'s' * bool(tls)}://{site.host}"
+        if tls:
+            site.socket = tls.wrap_socket(site.socket, server_side=True)
         threading.Thread(target=site.serve_forever, args=(0.01,), daemon=True).start()
         yield site
         site.shutdown()

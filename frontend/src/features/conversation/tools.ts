@@ -1,5 +1,6 @@
 import {
   ClipboardList,
+  Database,
   FileInput,
   FilePen,
   FilePlus,
@@ -8,6 +9,7 @@ import {
   Folder,
   GraduationCap,
   ListChecks,
+  Globe,
   ListTree,
   type LucideIcon,
   MessageCircleQuestionMark,
@@ -53,6 +55,10 @@ const LOOKS = new Map<string, Look>([
   ["use_skill", { icon: GraduationCap, label: t("Use skill"), shows: ["name", "file"] }],
   ["job_status", { icon: Timer, label: t("Check job"), shows: ["job"] }],
   ["cancel_job", { icon: TimerOff, label: t("Cancel job"), shows: ["job"] }],
+  ["web_fetch", { icon: Globe, label: t("Read page"), shows: ["url"] }],
+  ["web_search", { icon: Globe, label: t("Search the web"), shows: ["query"] }],
+  ["sql_query", { icon: Database, label: t("Query"), shows: ["database", "sql"], joiner: ": " }],
+  ["sql_schema", { icon: Database, label: t("Read schema"), shows: ["database", "table"] }],
 ]);
 
 export const TOOLS = [...LOOKS.keys()];
