@@ -63,6 +63,7 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.guard
 	$(BIN)/python -m tests.benchmarks.bill
 	$(BIN)/python -m tests.benchmarks.sessions
+	$(BIN)/python -m tests.benchmarks.rewinding
 	$(BIN)/python -m tests.benchmarks.review
 	$(BIN)/python -m tests.benchmarks.secrets
 	$(BIN)/python -m tests.benchmarks.commands

@@ -1,6 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Bell, BellOff, BookOpen, Search } from "lucide-react";
+import { Bell, BellOff, BookOpen, GitFork, Search } from "lucide-react";
 import type { ReactNode } from "react";
 import { NavLink } from "react-router";
 import { AccountMenu, TenantMenu } from "@/features/auth/Menus";
@@ -104,6 +104,9 @@ function RecentSessions() {
         >
           <SessionStatusIcon session={session} />
           <span className="flex-1 truncate">{titleOf(session)}</span>
+          {session.forked_from && (
+            <GitFork role="img" aria-label={t("Fork")} className="size-3 shrink-0" />
+          )}
           {session.scripted && <ScriptedBadge quiet />}
         </NavLink>
       ))}

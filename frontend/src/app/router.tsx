@@ -27,6 +27,7 @@ const pages = [
       page("changes/:id", () => import("@/features/review/ChangePage"), "ChangePage"),
     ],
   },
+  page("sessions/:id/compare", () => import("@/features/forks/ComparePage"), "ComparePage"),
   page("alerts", () => import("@/features/alerts/AlertsPage"), "AlertsPage"),
   page("usage", () => import("@/features/usage/UsagePage"), "UsagePage"),
   page("reviews", () => import("@/features/review/InboxPage"), "InboxPage"),

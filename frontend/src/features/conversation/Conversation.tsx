@@ -58,6 +58,7 @@ export function Conversation({ session, transcript, connection }: ConversationPr
         <div ref={content} className="mx-auto flex min-h-full max-w-3xl flex-col px-4 pt-2 pb-4">
           {entries.length > 0 ? (
             <History
+              key={entries.findLast(({ kind }) => kind === "rewound")?.seq}
               jumps={jumps}
               entries={entries}
               whole={transcript.whole}

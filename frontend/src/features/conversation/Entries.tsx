@@ -18,6 +18,7 @@ import { ApprovalEntry } from "@/features/approvals/ApprovalEntry";
 import { useCan } from "@/features/auth/me";
 import { PlanEntry } from "@/features/conferring/Plan";
 import { QuestionEntry } from "@/features/conferring/Question";
+import { Forked, Rewound } from "@/features/forks/Turnings";
 import { GoalRound, GoalSet } from "@/features/goals/GoalEntries";
 import { LessonEntry } from "@/features/memory/Lesson";
 import { usePlace } from "@/features/sessions/place";
@@ -35,7 +36,7 @@ import { SpendSummary } from "./SpendSummary";
 import { ToolCall } from "./ToolCall";
 import type { Entry, EntryOf } from "./transcript";
 
-export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
+export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
   switch (entry.kind) {
     case "prompt":
       return (
@@ -88,6 +89,10 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }) {
       return <Aside icon={StepForward}>{describeResumption(entry.cause)}</Aside>;
     case "change":
       return <ChangeNews {...entry} />;
+    case "rewound":
+      return <Rewound {...entry} View={EntryView} />;
+    case "forked":
+      return <Forked {...entry} />;
     case "end":
       return <RunEnd {...entry} />;
   }

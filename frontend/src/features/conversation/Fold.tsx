@@ -21,7 +21,7 @@ export function Fold({ icon: Icon, label, subject, status, children }: FoldProps
         {status}
         <ChevronRight
           aria-hidden
-          className="ml-auto size-3.5 shrink-0 text-faint/60 transition group-open:rotate-90"
+          className="ml-auto size-3.5 shrink-0 text-faint/60 transition [[open]>summary>&]:rotate-90"
         />
       </summary>
       {open && <div className="mt-1 mb-2 ml-5.5 flex flex-col gap-2">{children}</div>}

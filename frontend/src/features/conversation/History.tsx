@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import { ChevronsDown, ChevronsUp } from "lucide-react";
 import { memo, type ReactNode, type RefObject, useLayoutEffect, useRef, useState } from "react";
+import { Step } from "@/features/forks/Steps";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { EntryView } from "./Entries";
@@ -131,7 +132,9 @@ const Stretch = memo(function Stretch({ entries, from, to, marked }: StretchProp
         tabIndex={isMarked ? -1 : undefined}
         className={clsx("flow-root", isMarked && MARK)}
       >
-        <EntryView entry={entry} />
+        <Step entry={entry}>
+          <EntryView entry={entry} />
+        </Step>
       </div>
     );
   });

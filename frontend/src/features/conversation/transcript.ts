@@ -1,4 +1,5 @@
 import type { EventData, SessionEvent } from "@/api/types";
+import { courseOf, type Stored } from "@/features/forks/course";
 import { addSpend, NO_SPEND, type Spend, settle } from "./spend";
 
 type Body =
@@ -36,6 +37,8 @@ type Body =
   | { kind: "compaction"; compacted: EventData<"compacted"> }
   | { kind: "resumed"; cause: EventData<"resumed">["cause"] }
   | { kind: "change"; change: EventData<"change"> }
+  | { kind: "rewound"; rewound: EventData<"rewound">; left: Stored[] }
+  | { kind: "forked"; forked: EventData<"forked">; sessionId: string }
   | { kind: "end"; end: EventData<"session_end">; spent: Spend };
 
 /** One thing shown in the conversation. `seq` is that of the event that began it. */
@@ -46,6 +49,8 @@ export type Fill = EventData<"message">["context"];
 
 export interface Transcript {
   entries: Entry[];
+  /** All that it was made from, rewound ones too. */
+  events: Stored[];
   /** The reply being streamed. */
   partial: string;
   partialReasoning: string;
@@ -63,6 +68,7 @@ export interface Transcript {
 
 export const EMPTY_TRANSCRIPT: Transcript = {
   entries: [],
+  events: [],
   partial: "",
   partialReasoning: "",
   compacting: false,
@@ -111,8 +117,24 @@ export function fromLatest(latest: SessionEvent[]): Transcript {
 export function applyEvents(before: Transcript, events: SessionEvent[]): Transcript {
   const onlyDeltas = events.every(({ type }) => type.endsWith("delta"));
   const next = { ...before, entries: onlyDeltas ? before.entries : [...before.entries] };
+  if (!onlyDeltas) next.events = before.events.concat(events.filter((event) => "seq" in event));
   for (const event of events) apply(next, event);
-  return next;
+  return events.some(({ type }) => type === "rewound") ? withoutRewound(next) : next;
+}
+
+/** Whatever the rewound steps showed goes with them. What they cost stays spent. */
+function withoutRewound({ events, whole, spent }: Transcript): Transcript {
+  const again = { ...(whole ? EMPTY_TRANSCRIPT : UNREAD_TRANSCRIPT), entries: [], events };
+  for (const event of courseOf(events)) apply(again, event);
+  return { ...again, spent };
+}
+
+/** The session goes on from the middle of a run, so what that run waited for will never come. */
+function leaveRun(next: Transcript) {
+  const waits = (entry: Entry) =>
+    (entry.kind === "tool" && !entry.result) || (entry.kind === "approval" && !entry.decided);
+  next.entries = next.entries.filter((entry) => !waits(entry));
+  Object.assign(next, { queued: [], compacting: false, spentInRun: NO_SPEND });
 }
 
 function apply(next: Transcript, event: SessionEvent) {
@@ -231,6 +253,17 @@ function apply(next: Transcript, event: SessionEvent) {
       // Each save and each decision is an event. The diff shows those better.
       if (!["staged", "decided"].includes(event.data.action))
         add({ kind: "change", change: event.data });
+      break;
+    case "rewound": {
+      const left = next.events.filter(({ seq }) => seq > event.data.from_seq && seq < event.seq);
+      leaveRun(next);
+      add({ kind: "rewound", rewound: event.data, left });
+      break;
+    }
+    case "forked":
+      leaveRun(next);
+      next.spent = NO_SPEND; // it is on the origin's bill
+      add({ kind: "forked", forked: event.data, sessionId: event.session_id });
       break;
     case "session_end": {
       const { whole, rest } = settle(next.spentInRun ?? NO_SPEND, event.data);

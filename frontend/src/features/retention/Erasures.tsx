@@ -77,7 +77,7 @@ function EraseDialog({ sessionId, onClose }: { sessionId: string; onClose(): voi
     <Dialog
       title={t("Erase content")}
       description={t(
-        "Transcripts, staged files and the details of audit records go. Commits and earlier backups and exports stay as they are.",
+        "Transcripts, staged files and the details of audit records go, and a session's forks go with it. Commits and earlier backups and exports stay as they are.",
       )}
       onClose={onClose}
     >

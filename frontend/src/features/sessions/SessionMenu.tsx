@@ -6,6 +6,8 @@ import {
   Ellipsis,
   Eraser,
   Gavel,
+  GitCompareArrows,
+  GitFork,
   type LucideIcon,
   Pencil,
   Trash2,
@@ -15,6 +17,7 @@ import { useMatch, useNavigate } from "react-router";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { useCan } from "@/features/auth/me";
+import { useFork } from "@/features/forks/api";
 import { type Command, useCommands } from "@/features/palette/commands";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
@@ -42,6 +45,7 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
   const isOpen = useMatch(`/sessions/${session.id}`) !== null;
   const navigate = useNavigate();
   const update = useUpdateSession(session.id);
+  const fork = useFork(session.id);
   const save = useMutation({
     mutationFn: () => exportSession(session.id, titleOf(session)),
     onError,
@@ -61,6 +65,12 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
     label: t("Export as Markdown"),
     run: () => save.mutate(),
   };
+  const comparing = {
+    id: "compare",
+    icon: GitCompareArrows,
+    label: t("Compare with a fork"),
+    run: () => navigate(`/sessions/${session.id}/compare`),
+  };
   const usual = useIsMine(session)
     ? [
         {
@@ -69,6 +79,8 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
           label: t("Rename the session…"),
           run: () => setDialog("rename"),
         },
+        { id: "fork", icon: GitFork, label: t("Fork the session"), run: () => fork.mutate({}) },
+        comparing,
         exporting,
         {
           id: "archive",
@@ -83,7 +95,7 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
           run: () => setDialog("delete"),
         },
       ]
-    : [exporting];
+    : [comparing, exporting];
   const retaining = [
     { id: "hold", icon: Gavel, label: t("Place a legal hold…") },
     { id: "erase", icon: Eraser, label: t("Erase it from the record…") },

@@ -5,6 +5,7 @@ import { hasCode, type Problem } from "@/api/problem";
 import type { Session } from "@/api/types";
 import { latestEventsQuery } from "@/features/conversation/api";
 import { Conversation } from "@/features/conversation/Conversation";
+import { Steps } from "@/features/forks/Steps";
 import { t } from "@/i18n";
 import { buttonClass } from "@/ui/Button";
 import { EmptyState } from "@/ui/EmptyState";
@@ -58,7 +59,9 @@ function Workspace({ session }: { session: Session }) {
       />
       <SplitView
         conversation={
-          <Conversation session={session} transcript={transcript} connection={connection} />
+          <Steps session={session} entries={transcript.entries}>
+            <Conversation session={session} transcript={transcript} connection={connection} />
+          </Steps>
         }
         work={painted && <WorkArea session={session} events={stored} />}
       />

@@ -86,7 +86,8 @@ function staleAfter(id: string, events: SessionEvent[]): QueryKey[] {
   if (has("agent_start", "session_end")) stale.push(SESSION_LISTS);
   if (has("approval_requested", "approval_decided", "question_asked", "question_closed"))
     stale.push(sessionQuery(id).queryKey, SESSION_LISTS, approvalsQuery.queryKey);
-  if (edited || has("change")) stale.push(FILES);
+  if (has("rewound")) stale.push(sessionQuery(id).queryKey);
+  if (edited || has("change", "rewound")) stale.push(FILES);
   if (has("change")) stale.push(commitsQuery(id).queryKey);
   return stale;
 }

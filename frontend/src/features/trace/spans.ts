@@ -33,6 +33,10 @@ export function spansOf(events: SessionEvent[]): Span[] {
 
   for (const event of events) {
     if (!("seq" in event)) continue;
+    if (event.type === "forked") {
+      spans.length = 0; // the runs so far are its origin's
+      run = undefined;
+    }
     const time = Date.parse(event.time);
     const frame = event.type === "agent_start" ? { start: time, end: time } : run?.frame;
     if (!frame) continue;
