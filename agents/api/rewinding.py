@@ -10,6 +10,7 @@ from agents.api.sessions import SessionSerializer, listed_sessions, show_session
 from agents.rewinding.family import parted_at, relatives_of
 from agents.rewinding.forking import fork
 from agents.rewinding.returning import rewind
+from agents.skills.slash import expand
 from changes.comparing import compare
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
@@ -80,7 +81,7 @@ class Rewind(TenantView):
         differing, run_id = rewind(
             session,
             body["seq"],
-            body["prompt"],
+            body["prompt"] and expand(body["prompt"], session, self.member),
             body["focus"] or [],
             rights=rights,
             attachments=body.get("attachments", ()),

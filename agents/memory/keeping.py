@@ -6,8 +6,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from agents.erasing.holding import held_sessions
 from agents.memory.access import Reader, access_memory
 from agents.memory.models import LARGEST_MEMORY, Memory
+from agents.models import Session
 from audit.redaction import Redactor, clean_text
 from tenants import caps
 from tenants.holds import check_not_held
@@ -88,7 +90,13 @@ def forget(memory: Memory, *, actor: Member) -> None:
 
 
 def _check_free(memory: Memory) -> None:
-    check_not_held([memory.member_id], [memory.session_id] if memory.session_id else [])
+    check_not_held([memory.member_id], _with_parents({memory.session_id}))
+
+
+def _with_parents(session_ids: set[str]) -> set[str]:
+    """A session's hold covers its subagents."""
+    pairs = Session.objects.filter(pk__in=session_ids).values_list("id", "parent")
+    return {id for pair in pairs for id in pair if id}
 
 
 @transaction.atomic
@@ -96,7 +104,7 @@ def expire_memories(cutoff: datetime) -> None:
     """By their own age, since they outlive their sessions."""
     due = Memory.objects.filter(updated_at__lt=cutoff)
     due = due.exclude(member__in=Hold.objects.exclude(member=None).values("member"))
-    due = due.exclude(session_id__in=Hold.objects.exclude(session_id="").values("session_id"))
+    due = due.exclude(session_id__in=held_sessions().values("id"))
     if origins := set(due.values_list("member", "session_id")):
         record("memory:expire", {"memories": due.delete()[0]}, actor=None)
-        check_not_held({member for member, _ in origins}, {session for _, session in origins if session})
+        check_not_held({member for member, _ in origins}, _with_parents({session for _, session in origins}))

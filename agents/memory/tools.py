@@ -25,13 +25,13 @@ the task's keywords, or with an empty query for the newest."""
 
 
 class Remember(Tool):
-    """Save a lasting fact or preference for later sessions. Not what the code already says."""
+    """Save a lasting fact or preference for later sessions."""
 
     tool_name = "remember"
     capability = "act"
 
     text: str
-    lesson: bool = Field(default=False, description="Only propose it, for a person to keep.")
+    lesson: bool = Field(default=False, description="Only propose it.")
 
     def run(self, around: Surroundings) -> Output:
         member, repository = around.rights.member, around.rights.repository

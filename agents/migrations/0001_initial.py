@@ -2,6 +2,7 @@ import django.db.models.deletion
 import django.utils.timezone
 from django.db import migrations, models
 
+import agents.memory.models
 import tenants.models
 import tenants.scoping
 
@@ -480,7 +481,7 @@ class Migration(migrations.Migration):
                     "repository",
                     models.ForeignKey(
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=agents.memory.models.cascade_unless_held,
                         related_name="+",
                         to="tenants.repository",
                     ),

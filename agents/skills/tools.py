@@ -1,4 +1,5 @@
 from contextlib import suppress
+from dataclasses import replace
 
 from pydantic import Field
 
@@ -32,7 +33,10 @@ class UseSkill(Tool):
 
     @classmethod
     def offer(cls, setting: Setting) -> ToolSpec | None:
-        shelf = shelf_of(setting.workspace())
+        try:
+            shelf = shelf_of(setting.workspace())
+        except Problem:  # the code is out of reach, which the tools that need it will say
+            return None
         for path, cause in list(shelf.skipped.items())[:MOST_WARNINGS]:
             setting.warn("skill_skipped", f"The skill {path} was skipped. {cause}")
         return cls.spec() if shelf.skills else None
@@ -53,7 +57,9 @@ class UseSkill(Tool):
             names = ", ".join(each.heading.name for each in listed) or "none"
             read = tuple(path for each in listed for path in each.read)
             return Output(f"Error: There is no skill {self.name}. The skills are: {names}.", ok=False, read=read)
-        return self._from_repository(skill, around.workspace) if skill.folder else self._from_library()
+        output = self._from_repository(skill, around.workspace) if skill.folder else self._from_library()
+        reminder = f"You loaded the skill {self.name}. Load it again if the work still needs it."
+        return output if self.file else replace(output, keep=("skill", reminder))  # compaction may drop the body
 
     def _from_repository(self, skill: Skill, workspace: Workspace) -> Output:
         if self.file:  # so that every rule on reading binds them

@@ -175,13 +175,16 @@ def test_erasure_and_retention_reach_memories_and_a_hold_keeps_them(session, own
         wait_for_job(lambda: owner.get(path)["status"] == "done")
 
     do(session, remember("Of the session."))
-    colleague = owner.add_bot("developer")
-    held, _ = (each.post("/api/memories", {"text": "Old."})["id"] for each in (colleague, owner))
+    colleague = owner.add_bot("developer", session.repo, "propose")
+    held, _ = (
+        each.post("/api/memories", {"text": "Old.", "repo_id": session.repo})["id"] for each in (colleague, owner)
+    )
     template = colleague.post("/api/templates", {"name": "mine", "text": "Mine."})["id"]
     hold = owner.post("/api/holds", {"member_id": colleague.id, "reason": "Case 1"})["id"]
     colleague.delete(f"/api/memories/{held}", expect=409)
     colleague.patch(f"/api/memories/{held}", {"text": "New."}, expect=409)
     colleague.delete(f"/api/templates/{template}", expect=409)
+    owner.delete(f"/api/repos/{session.repo}", expect=409)
     with tenant_scope(owner.tenant_id):
         Memory.objects.filter(text="Old.").update(updated_at=timezone.now() - timedelta(days=9))
     owner.put("/api/retention", {"days": 5})
@@ -192,6 +195,9 @@ def test_erasure_and_retention_reach_memories_and_a_hold_keeps_them(session, own
     erase(session_id=session.id)
     erase(member_id=colleague.id)
     assert texts(owner) == texts(colleague) == colleague.list("/api/templates") == []
+    owner.post("/api/memories", {"text": "Last.", "repo_id": session.repo})
+    owner.delete(f"/api/repos/{session.repo}")
+    assert texts(owner) == []
 
 
 def test_sources_are_packed_small_and_whole():

@@ -127,6 +127,9 @@ def test_only_names_and_descriptions_are_in_the_prompt_and_the_body_loads_on_use
     assert [event["data"]["detail"].split()[2] for event in session.events("warning")] == skipped
     assert [each["path"] for each in owner.get(f"/api/repos/{session.repo}/slash-commands")["skipped"]] == skipped
 
+    session.wait(owner.post(f"{session.path}/compact")["run_id"])
+    assert "You loaded the skill release." in session.events("compacted")[0]["data"]["recap"]
+
 
 def test_a_denied_skill_is_like_one_that_is_not_there(make_session, owner, model):
     files = {
@@ -182,6 +185,9 @@ def test_slash_commands_are_expanded_on_the_server_and_a_path_is_left_alone(make
     said = [each["content"] for each in model.messages if each["role"] == "user"]
     assert said[-7:] == ["Fix the typo of a.txt.", "Use the skill release.\n\n1.2", *untouched, "请审查 登录"]
     assert owner.audit(type="agent.prompt")[0]["detail"]["prompt"] == "Fix the typo of a.txt."
+    before = session.events("agent_start")[0]["seq"] - 1
+    session.wait(owner.post(f"{session.path}/rewind", {"seq": before, "prompt": "/fix b c"})["run_id"])
+    assert model.messages[-1]["content"] == "Fix c of b."
 
 
 def test_the_library_refuses_what_it_could_not_use(owner):
