@@ -8,6 +8,7 @@ import agents.attachments.models
 import agents.billing.models
 import agents.delegating.models
 import agents.erasing.models
+import agents.knowledge.models
 import agents.mcp.models
 import agents.memory.models
 import agents.policy.models

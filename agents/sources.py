@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import chain, groupby
 
+from agents.knowledge import access as documents
 from agents.sql import access as databases
 from changes.git.mirror import Mirror
 from changes.git.snapshot import readable_files
@@ -14,6 +15,7 @@ from tenants.paths import PathPolicy, Rule
 # For each kind of thing with grants of its own: whether a member may read all of those with these ids.
 _GRANTED: dict[str, Callable[[Member, Collection[str]], bool]] = {
     databases.GRANT: databases.may_read,
+    documents.GRANT: documents.may_read_all,
 }
 
 

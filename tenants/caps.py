@@ -39,6 +39,8 @@ HOOKS = Cap("too_many_hooks", 20, "A tenant may have {} hooks. Let one cover mor
 MCP_SERVERS = Cap("too_many_mcp_servers", 20, "A tenant may have {} MCP servers. Remove one first.")
 MCP_CREDENTIALS = Cap("too_many_credentials", 20, "An MCP server may have {} credentials. Remove one first.")
 PROFILES = Cap("too_many_profiles", 200, "A tenant may have {} profiles. Remove one first.")
+DOCUMENTS = Cap("too_many_documents", 2000, "A tenant may have {} documents. Remove one first.")
+DOCUMENTS_MIB = Cap("too_much_knowledge", 64, "A tenant's documents may hold {} MiB of text. Remove some first.")
 HOLDS = Cap("too_many_holds", 10_000, "A tenant may have {} legal holds. Release one first.")
 SIGNING_KEYS = Cap("too_many_signing_keys", 1000, "A tenant may have {} audit keys, retired ones too.")
 

@@ -11,6 +11,7 @@ from django.db.models import F, QuerySet
 from agents.attachments.keeping import erase_uploads
 from agents.erasing.holding import check_free, check_session_free, of_sessions
 from agents.journal import writing
+from agents.knowledge.models import Document
 from agents.memory.models import Memory
 from agents.models import Run, Session
 from agents.policy.models import Approval
@@ -80,6 +81,7 @@ def erase_remarks(member_id: str, order: Order) -> None:
     Template.objects.filter(member=member_id).delete()
     Waiver.objects.filter(author=member_id).update(reason="")
     Member.objects.filter(pk=member_id).update(invited_email="")
+    Document.objects.filter(owner=member_id).delete()
     naming = erase_uploads(member_id)
     record("erasure:member", {**order.why, "member_id": member_id}, actor=order.actor)
     check_not_held([member_id, *(member for _, member in naming)], [session for session, _ in naming])

@@ -33,7 +33,7 @@ SECONDS_A_TURN = 60
 REST = timedelta(seconds=30)  # after a failure, before a search of the same member starts it again
 PATIENCE = timedelta(minutes=10)  # with a rate limit, or with an index that is not whole
 
-_on_this_cpu = threading.Lock()
+on_this_cpu = threading.Lock()
 
 
 def ask_for_vectors(rights: Rights, commit: str, change_id: str) -> None:
@@ -87,8 +87,8 @@ def _take_turn(backlog: Backlog, lease: Lease) -> None:
             if not (current and same) or draining.is_set():
                 raise Postponed
             taken = []
-            with nullcontext() if current.endpoint else _on_this_cpu:
-                for done in embed_batch(current, Asker(rights), batch):
+            with nullcontext() if current.endpoint else on_this_cpu:
+                for done in embed_batch(current, Asker(rights.member, rights.repository.id), batch):
                     _keep(backlog, lease, embedder.space, done)
                     taken.append(len(done))
             if len(taken) > 1 and max(taken) <= 2 * min(taken):  # too many, and not one too long

@@ -21,9 +21,8 @@ from agents.engine.weights import weigh_text
 from agents.providers.base import Connection, ModelError
 from agents.providers.embedding import Embedded, embed
 from agents.routing.allowed import may_receive, not_allowed
-from tenants.access import Rights
 from tenants.budgets import ledger
-from tenants.models import Job, Reservation
+from tenants.models import Job, Member, Reservation
 from tenants.problems import Conflict, TooMany
 from tenants.queue.leases import Lease
 from tenants.queue.working import handles
@@ -35,7 +34,8 @@ _FRAME = 4  # tokens that a model may put around a text
 
 @dataclass(frozen=True)
 class Asker:
-    rights: Rights
+    member: Member
+    repository_id: str = ""  # whose code the texts may hold
     session_id: str = ""
     run_id: str | None = None
     origin_id: str | None = None  # of the run whose budget that one draws on
@@ -45,13 +45,13 @@ def request_vectors(
     endpoint: Endpoint, key: str, asker: Asker, texts: Sequence[str], *, files: Sequence[str], seconds: float
 ) -> list[list[float]]:
     """`files` are those that the texts come from."""
-    if not may_receive(asker.rights.repository.id, endpoint.id):
+    if not may_receive(asker.repository_id, endpoint.id):
         raise not_allowed(endpoint)
     connection, guess = connection_of(endpoint), Usage(sum(weigh_text(text) + 1 for text in texts))
     most = Usage(sum(len(text.encode()) + _FRAME for text in texts))
     with _reserved(endpoint, asker, most, seconds) as reservation:
-        payer = Payer(asker.rights.member.id, asker.rights.repository.id, asker.session_id, asker.run_id)
-        bill = Bill(endpoint, payer, ModelCall.Purpose.EMBEDDING, actor=asker.rights.member)
+        payer = Payer(asker.member.id, asker.repository_id, asker.session_id, asker.run_id)
+        bill = Bill(endpoint, payer, ModelCall.Purpose.EMBEDDING, actor=asker.member)
         bill.open(guess, texts=len(texts), files_sent=files)
         started = time.monotonic()
 
@@ -81,8 +81,8 @@ async def _embed_within(seconds: float, connection: Connection, key: str, texts:
 @contextmanager
 def _reserved(endpoint: Endpoint, asker: Asker, most: Usage, seconds: float) -> Iterator[Reservation | None]:
     """A reservation needs a job that is held, and a request may have none. So each call holds one of its own."""
-    member, amount = asker.rights.member, endpoint.cost_of(most)
-    spender = ledger.Spender(member.id, asker.rights.repository.id, asker.origin_id or asker.run_id or "")
+    member, amount = asker.member, endpoint.cost_of(most)
+    spender = ledger.Spender(member.id, asker.repository_id, asker.origin_id or asker.run_id or "")
     if amount == 0 or not spender.budgets.exists():
         yield None
         return

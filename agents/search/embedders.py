@@ -1,4 +1,4 @@
-"""What turns a repository's text into vectors: the tenant's endpoint, or else the operator's local model."""
+"""What turns text into vectors: the tenant's endpoint, or else the operator's local model."""
 
 import hashlib
 from collections.abc import Sequence
@@ -49,10 +49,13 @@ class Embedder:
                     raise
 
 
-def embedder_for(repository_id: str) -> Embedder | None:
-    """The oldest of the models for embeddings that the repository's code may be sent to, so that it stays the same."""
+def embedder_for(repository_id: str | None) -> Embedder | None:
+    """The oldest of the models for embeddings that the repository's code may be sent to, so that it stays the same.
+
+    Documents belong to no repository, and get the oldest of all.
+    """
     endpoints = Endpoint.objects.filter(api=Endpoint.Api.OPENAI_EMBEDDINGS).order_by("created_at")
-    if (allowed := allowed_ids(repository_id)) is not None:
+    if repository_id and (allowed := allowed_ids(repository_id)) is not None:
         endpoints = endpoints.filter(pk__in=allowed)
     endpoint = endpoints.first()
     return Embedder(endpoint) if endpoint or settings.EMBEDDING_MODEL else None

@@ -48,7 +48,7 @@ class Seeker:
 
 @dataclass(frozen=True)
 class Progress:
-    """In files that the member may read."""
+    """In files or documents that the member may read."""
 
     files: int
     indexed: int
@@ -91,9 +91,11 @@ def _progress(seeker: Seeker, index: Index, lacking: set[int]) -> Progress:
 
 def _find_by_meaning(seeker: Seeker, index: Index, embedder: Embedder, query: Query) -> Answer:
     """Whatever goes wrong with the embedder, keywords still answer."""
-    documents, asker, change_id = index.beneath(query.path), Asker(seeker.rights), seeker.change_id
+    documents, change_id = index.beneath(query.path), seeker.change_id
+    asker = Asker(seeker.rights.member, seeker.rights.repository.id)
     if run := Run.objects.select_related("session").filter(pk=seeker.run_id).first():
-        asker, change_id = Asker(seeker.rights, run.session_id, run.id, run.origin_id), run.session.change_id
+        asker = replace(asker, session_id=run.session_id, run_id=run.id, origin_id=run.origin_id)
+        change_id = run.session.change_id
     lacking = _see_to_vectors(seeker, index, embedder.space, change_id)
     progress, meaning = _progress(seeker, index, lacking), None
     if any(document.passages and document.id not in lacking for document in documents.values()):

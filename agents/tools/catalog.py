@@ -12,6 +12,7 @@ from agents.delegating.tools import Delegate
 from agents.engine.messages import ToolCall
 from agents.events import clip
 from agents.goals.tools import ReviewGoal
+from agents.knowledge.tools import ReadDocument, SearchKnowledge
 from agents.memory.tools import Recall, Remember
 from agents.skills.tools import UseSkill
 from agents.sql.tools import SqlQuery, SqlSchema
@@ -44,6 +45,8 @@ _ALL: tuple[type[Tool], ...] = (
     WebSearch,
     SqlQuery,
     SqlSchema,
+    SearchKnowledge,
+    ReadDocument,
 )
 TOOLS: dict[str, type[Tool]] = {tool.tool_name: tool for tool in _ALL}
 TOOLS |= tools_in(settings.TOOL_FILES, taken=TOOLS)

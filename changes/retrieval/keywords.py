@@ -20,7 +20,7 @@ class Hit(NamedTuple):
     passage: int  # its best
 
 
-def rank(store: Store, documents: Mapping[str, Document], query: str) -> list[Hit]:
+def rank(store: Store, documents: Mapping[str, Document], query: str, *, by_name: bool = True) -> list[Hit]:
     """The documents, by their names, that have any of the query's words: best first."""
     named = {name: document for name, document in documents.items() if document.passages}
     sizes = {document.id: document.size for document in named.values()}
@@ -35,7 +35,7 @@ def rank(store: Store, documents: Mapping[str, Document], query: str) -> list[Hi
             wholes[id] += rarity * _saturated(count, 1 - LENGTH_WEIGHT + LENGTH_WEIGHT * sizes[id] / usual)
         for passage, count in here.items():
             passages[passage] += rarity * _saturated(count, 1)
-        if len((root := root_of(stem)).encode()) >= 3:
+        if by_name and len((root := root_of(stem)).encode()) >= 3:
             called = [name for name, lower in lowered.items() if root in lower]
             worth = NAME_WEIGHT * _rarity(len(called), len(named))
             names.update((name, names.get(name, 0) + worth) for name in called)

@@ -112,7 +112,7 @@ class Store:
             yield
 
     def add(self, drafts: Iterable[Draft]) -> None:
-        if not (ready := [(draft, _passages(draft)) for draft in drafts]):  # the slow part, before the lock
+        if not (ready := [(draft, passages_of(draft)) for draft in drafts]):  # the slow part, before the lock
             return
         with self.writing():
             self._texts.seek(0, os.SEEK_END)
@@ -136,7 +136,7 @@ class Store:
             db.execute("INSERT INTO mentions VALUES (?, ?)", (id, draft.mentions))
 
 
-def _passages(draft: Draft) -> list[tuple[Passage, str, str | None]]:
+def passages_of(draft: Draft) -> list[tuple[Passage, str, str | None]]:
     """Each with its words, and a digest to keep its vector under, unless it is worth none."""
     if len(text := draft.text) > LARGEST_RANKED:
         return []

@@ -1,11 +1,12 @@
 """The files that are most about a query, each with the lines that show it best."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 
 from changes import text
 from changes.retrieval import keywords, vectors
 from changes.retrieval.keywords import Hit
+from changes.retrieval.store import Document, Store
 from changes.retrieval.words import root_of, stems, words
 from changes.search.index import Index
 from changes.search.lines import LONGEST_EXCERPT, Findings, Match
@@ -28,14 +29,18 @@ def find_ranked(index: Index, query: str, path: str = "", meaning: Meaning | Non
     documents = index.beneath(path)
     hits = keywords.rank(index.store, documents, query)
     if meaning:
-        ready = {name: document for name, document in documents.items() if document.id not in meaning.lacking}
-        near = vectors.rank(index.store, ready, meaning.space, meaning.vector)[:MOST_MERGED]
-        for place, hit in enumerate(hits[:MOST_MERGED]):
-            if hit.name not in ready:  # or it would lose to any file that is embedded already
-                near.insert(place, hit)
-        hits = keywords.merge(hits[:MOST_MERGED], near)
+        hits = merge_with_meaning(index.store, documents, hits, meaning)
     roots = [root_of(stem) for stem in stems(query)]
     return Findings([_show(index, hit, roots) for hit in hits[:MOST_FILES]], truncated=len(hits) > MOST_FILES)
+
+
+def merge_with_meaning(store: Store, documents: Mapping[str, Document], hits: list[Hit], meaning: Meaning) -> list[Hit]:
+    ready = {name: document for name, document in documents.items() if document.id not in meaning.lacking}
+    near = vectors.rank(store, ready, meaning.space, meaning.vector)[:MOST_MERGED]
+    for place, hit in enumerate(hits[:MOST_MERGED]):
+        if hit.name not in ready:  # or it would lose to any file that is embedded already
+            near.insert(place, hit)
+    return keywords.merge(hits[:MOST_MERGED], near)
 
 
 def _show(index: Index, hit: Hit, roots: list[str]) -> Match:

@@ -19,6 +19,7 @@ from django.db import Error, connection
 
 from agents.attachments.keeping import expire_unsent
 from agents.erasing.retention import expire_all
+from agents.knowledge.indexing import refresh_indexes
 from agents.live import bus
 from agents.tasks import wake_interrupted
 from audit import rule_set
@@ -54,6 +55,8 @@ class Process:
             self._start_worker()
         _every(60, trim_caches)
         _every(60, forget_erased)
+        if self._works or self._web:
+            _every(60, refresh_indexes)
         if self._schedules:
             _every(3600, lambda: call_command("clearsessions"))
             _every(3600, forget_old_tallies)

@@ -91,6 +91,7 @@ else:
 CELERY_IMPORTS = [
     *("agents.tasks", "agents.erasing.orders", "agents.erasing.retention", "changes.receipts", "changes.repositories"),
     *("sandbox.checks", "sandbox.setups", "tenants.mail", "tenants.proving.verifying", "tenants.proving.webhook"),
+    "agents.knowledge.embedding",
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"

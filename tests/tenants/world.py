@@ -11,6 +11,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.utils import timezone
 
 from agents.attachments.models import Attachment
+from agents.knowledge.models import Document
 from agents.memory.models import Memory
 from agents.models import Session
 from agents.policy.models import Approval
@@ -233,6 +234,18 @@ class World:
 
     def profile(self):
         return self._make("agent/profiles", name=self.name())
+
+    def _document(self, person):
+        with tenant_scope(self.owner.tenant_id):
+            return Document.objects.create(
+                owner_id=person.id, kind="text", size=0, room=0, updated_at=timezone.now()
+            ).id
+
+    def own_document(self):
+        return self._document(self.caller)
+
+    def other_document(self):
+        return self._document(self.other)
 
     def hold(self):
         return self._make("holds", member_id=self.invited(), reason="Litigation")

@@ -52,6 +52,8 @@ export default {
   database_in_repository: "该文件位于 git 仓库中，查询会绕过路径规则。请使用仓库之外的副本。",
   database_unreachable: "无法连接到数据库。（{detail}）",
   domain_not_listed: "该域名不在允许列表中。（{detail}）",
+  document_not_shared: "此文档未与你共享，请联系上传者。",
+  document_too_long: "文档过长，请拆分。（{detail}）",
   embedded: "它生成了向量。（{detail}）",
   effort_ignored: "该模型不支持所选的推理强度，将使用其默认值。",
   empty_file: "文件中没有用量数据，请重新导出。",
@@ -166,6 +168,7 @@ export default {
   not_text: "只能读取 HTML、JSON 和其他文本。（{detail}）",
   not_utf8: "此文件不是 UTF-8 编码，只能编辑其中的 ASCII 部分。",
   not_your_attachment: "你无权打开此附件。",
+  not_your_document: "只有上传者或管理员可以修改此文档。",
   not_your_session: "此会话属于其他成员，请新建自己的会话。",
   not_routable: "该模型不能替代其他模型，请将其去掉。（{detail}）",
   nothing_to_compact: "对话已无可压缩的内容。",
@@ -263,6 +266,7 @@ export default {
   too_many_columns: "文件最多可有 {limit} 列，请删除一些。",
   too_many_credentials: "每个 MCP 服务器最多可有 {limit} 项凭据，请先移除一项。",
   too_many_databases: "一个租户最多可有 {limit} 个数据库，请先移除一个。",
+  too_many_documents: "每个租户最多 {limit} 份文档，请先删除一份。",
   too_many_files: "每个变更最多可有 {limit} 个文件（含已拒绝的）。请提交此变更，或在新会话中继续。",
   too_many_headers: "每个模型最多可有 {limit} 个附加请求头，请先移除一个。",
   too_many_holds: "每个租户最多可有 {limit} 项法律保全，请先解除一项。",
@@ -309,6 +313,7 @@ export default {
   too_many_tool_rules: "每个租户最多可有 {limit} 条工具规则，请改用范围更大的模式。",
   too_many_uploads: "你已有 {limit} 个未发送的上传文件，它们会在一天后过期。",
   too_much_attached: "每位成员的附件最多 {limit} MiB，请删除带附件的会话。",
+  too_much_knowledge: "租户的文档最多容纳 {limit} MiB 文本，请先删除一些。",
   too_much_staged:
     "每个变更最多可存 {limit} MiB（含文件的早期版本）。请提交此变更，或在新会话中继续。",
   tool_call_leaked:

@@ -1,0 +1,1 @@
+"""Documents with grants of their own, which agents search and cite."""
