@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.access import open_transcript, refusal_to_show, speak_in
+from agents.api.commands import TermsSerializer, terms_in
 from agents.api.fields import Attachments, Focus, Prose
 from agents.api.proving.stories import RecordedDiffSerializer
 from agents.api.sessions import SessionSerializer, listed_sessions, show_session
@@ -29,7 +30,7 @@ class ForkSerializer(Fields):
     seq = serializers.IntegerField(min_value=0, max_value=2**62, default=None, allow_null=True, help_text=_STEP)
 
 
-class RewindSerializer(Fields):
+class RewindSerializer(TermsSerializer):
     seq = serializers.IntegerField(min_value=0, max_value=2**62, help_text=_STEP)
     prompt = Prose(default=None, allow_null=True, help_text="Starts a run from there. If that is refused, so is all.")
     attachments = Attachments()
@@ -85,6 +86,7 @@ class Rewind(TenantView):
             body["focus"] or [],
             rights=rights,
             attachments=body.get("attachments", ()),
+            terms=terms_in(body),
         )
         return Response({"differing": differing, "run_id": run_id})
 

@@ -4,6 +4,7 @@ from agents import runs
 from agents.conferring.events import PlanApproved, PlanProposed
 from agents.journal import writing
 from agents.models import Event, Run, Session
+from agents.rewinding.course import Course
 from tenants.problems import Conflict
 
 PROMPT = "I approve this plan. Build it, and keep your to-do list up to date.\n\n"
@@ -16,7 +17,8 @@ def approve_plan(session_id: str, plan: str | None, terms: runs.Terms) -> Run:
         if session.mode != Session.Mode.PLAN:
             raise Conflict("not_planning", "This session is building already. Send it a prompt.")
         runs.check_idle(session)
-        last = Event.objects.filter(session=session, type=PlanProposed.type).order_by("-seq").first()
+        course, plans = Course.load(session.id, session.last_seq), Event.objects.filter(type=PlanProposed.type)
+        last = next((each for each in plans.filter(session=session).order_by("-seq") if each.seq in course), None)
         proposed = PlanProposed.model_validate_json(last.data).plan if last else None
         if not (text := plan or proposed):
             raise Conflict("no_plan", "The agent has proposed no plan. Ask it for one, or give your own as `plan`.")

@@ -16,7 +16,7 @@ from tenants.access import Rights
 
 # Approvals that were given for a session, and its being shared, are not among them.
 _INHERITED = (
-    *("member_id", "repository_id", "mode", "profile_name", "instructions", "tools", "scripted"),
+    *("member_id", "repository_id", "profile_name", "instructions", "tools", "scripted"),
     *("endpoint_id", "route_id", "fallback_ids", "reasoning_effort", "context_window"),
 )
 
@@ -33,6 +33,7 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
             forked_at=course.end,
             last_seq=course.end,
             title=origin.title if course.end else "",
+            mode=past.mode_on(origin, course),
             context_tokens=past.context_tokens(origin, course),
             **{name: getattr(origin, name) for name in _INHERITED},
         )
@@ -59,6 +60,7 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
                 "change_id": change.id,
                 "branch": change.branch,
                 "base_commit": change.base_commit or None,
+                "mode": session.mode,
                 "edits": restored.edits,
             }
             journal.record("session:fork", detail, actor=rights.member)

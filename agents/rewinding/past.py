@@ -1,8 +1,9 @@
-"""How a session stood at one of its events: its files, its unread notes and how full its window was."""
+"""How a session stood at one of its events: its files, its unread notes, its mode and how full its window was."""
 
 import json
 from dataclasses import replace
 
+from agents.conferring.events import PlanApproved
 from agents.events import ChangeTouched, Compacted, Note, Said, ToolCalled
 from agents.models import Event, InboxItem, Session
 from agents.rewinding.course import Course
@@ -61,6 +62,15 @@ def queue_notes(session: Session, notes: list[InboxItem]) -> None:
     for note in notes:
         note.session, note.kind = session, InboxItem.Kind.REVIEW
     InboxItem.objects.bulk_create(notes)
+
+
+def mode_on(session: Session, course: Course) -> str:
+    """Going back to before a plan's approval takes the approval back, and undoing that gives it again."""
+    approvals = list(Event.objects.filter(session=session, type=PlanApproved.type).values_list("seq", flat=True))
+    present = Course.load(session.id, session.last_seq) if approvals else course
+    if any(seq in course and seq not in present for seq in approvals):
+        return Session.Mode.BUILD
+    return Session.Mode.PLAN if any(seq in present and seq not in course for seq in approvals) else session.mode
 
 
 def context_tokens(session: Session, course: Course) -> int:

@@ -27,6 +27,7 @@ def rewind(
     *,
     rights: Rights,
     attachments: Sequence[str] = (),
+    terms: runs.Terms,
 ) -> tuple[list[str], str | None]:
     """With a prompt it also starts a run, or does neither. Returns the files that are not as they were, and the run."""
     mirror = Mirror(rights.repository)
@@ -45,12 +46,17 @@ def rewind(
         moment = past.files_at(session, seq)
         restored = restoring.return_to(change, moment, mirror, rights=rights)
         session.context_tokens, session.compaction_wanted = past.context_tokens(session, course), None
+        session.mode = past.mode_on(session, course)
         journal.add(Rewound(from_seq=seq, files=len(restored.edits)))
         trail.mark(change, step_at(journal))
         _renew_notes(journal, course, restored.differing, change.base_commit != moment.base_commit)
-        detail = {"seq": seq, "change_id": change.id, "edits": restored.edits}
+        detail = {"seq": seq, "change_id": change.id, "mode": session.mode, "edits": restored.edits}
         journal.record("session:rewind", detail, actor=rights.member)
-        return restored.differing, runs.start_in(journal, prompt, focus, attachments=attachments).id if prompt else None
+        if not prompt:
+            return restored.differing, None
+        return restored.differing, runs.agree(
+            journal, runs.start_in(journal, prompt, focus, attachments=attachments), terms
+        ).id
 
 
 def _renew_notes(journal: Journal, course: Course, differing: list[str], base_moved: bool) -> None:

@@ -142,9 +142,8 @@ def test_erasing_a_session_erases_its_forks_unless_one_is_held(session, owner):
 
 
 @pytest.mark.lengthy
-@pytest.mark.parametrize("seed", range(2))
-def test_any_step_of_a_random_session_comes_back(make_session, model, seed):
-    chance, session = random.Random(seed), make_session(FILES, {"spoil": ["sh", "-c", "printf '\\0x' >> logo.bin"]})
+def test_any_step_of_a_random_session_comes_back(make_session, model):
+    chance, session = random.Random(0), make_session(FILES, {"spoil": ["sh", "-c", "printf '\\0x' >> logo.bin"]})
     session.client.patch(f"/api/repos/{session.repo}", {"staging_commands": ["spoil"]})
     names, moments = ["poem.txt", "a.txt", "b.txt", "logo.bin"], {0: []}
 

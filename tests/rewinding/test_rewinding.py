@@ -139,6 +139,31 @@ def test_a_compaction_counts_only_where_it_came_first(session, model):
     assert ("The summary" in json.dumps(model.messages), "line 7" in json.dumps(model.messages)) == (False, True)
 
 
+def test_going_back_to_before_a_plans_approval_is_planning_again_with_that_plan(session, model, owner):
+    owner.patch(session.path, {"mode": "plan"})
+    for plan in ("Shout", "Whisper"):
+        model.script(calls(("propose_plan", {"plan": plan})))
+        session.run()
+    first = seqs(session, "plan_proposed")[0]
+    session.wait(owner.post(f"{session.path}/plan")["id"])
+    built = now(session)
+    assert [owner.get(fork(session, seq).path)["mode"] for seq in (first, built)] == ["plan", "build"]
+    rewind(session, first)
+    assert owner.get(fork(session, built).path)["mode"] == "build"
+    assert rewind(session, 0, 400, prompt="Go", goal={"text": "Loud"})["code"] == "goal_in_plan_mode"
+    session.wait(owner.post(f"{session.path}/plan")["id"])
+    assert ("Shout" in json.dumps(prompts(model)), "Whisper" in json.dumps(model.messages)) == (True, False)
+
+
+def test_a_subagents_edits_belong_to_the_result_that_merged_them(session, model):
+    model.script(calls(("delegate", {"tasks": ["Shout"]})), calls(shout(2)))
+    session.run()
+    (merged,) = seqs(session, "tool_result")
+    assert fork(session, merged).change.read("poem.txt") == poem(2)
+    rewind(session, merged - 1)
+    assert staged(session) == []
+
+
 def test_what_rewound_steps_read_still_closes_a_session_and_its_forks(session, model, owner):
     guest = owner.add_bot("developer", session.repo, "commit")
     owner.add_rule(session.repo, "payroll/pay.csv", member_id=guest.id)

@@ -132,7 +132,10 @@ function withoutRewound({ events, whole, spent }: Transcript): Transcript {
 /** The session goes on from the middle of a run, so what that run waited for will never come. */
 function leaveRun(next: Transcript) {
   const waits = (entry: Entry) =>
-    (entry.kind === "tool" && !entry.result) || (entry.kind === "approval" && !entry.decided);
+    (entry.kind === "tool" && !entry.result) ||
+    (entry.kind === "approval" && !entry.decided) ||
+    (entry.kind === "question" && !entry.closed) ||
+    (entry.kind === "subagent" && ["queued", "running"].includes(entry.subagent.status));
   next.entries = next.entries.filter((entry) => !waits(entry));
   Object.assign(next, { queued: [], compacting: false, spentInRun: NO_SPEND });
 }

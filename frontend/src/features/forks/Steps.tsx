@@ -4,7 +4,7 @@ import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { rememberPicks } from "@/features/conversation/mentions";
-import type { Entry } from "@/features/conversation/transcript";
+import type { Entry, Transcript } from "@/features/conversation/transcript";
 import { isActive, promptDraftKey, useIsMine } from "@/features/sessions/api";
 import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
@@ -13,6 +13,7 @@ import { Form, TextareaField } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
 import { readDraft, writeDraft } from "@/ui/useDraft";
 import { rewind, useFork } from "./api";
+import type { Stored } from "./course";
 
 /** The last event to keep. For a person's words that is the one before them, so they can be said anew. */
 interface Point {
@@ -38,7 +39,10 @@ function pointOf(entry: Entry): Point | undefined {
     case "rewound":
       return { seq: entry.seq - 1 };
     case "tool":
-      return entry.resultSeq ? { seq: entry.resultSeq } : undefined;
+      // The to-do list that a call wrote is the event after its result.
+      return entry.resultSeq ? { seq: entry.resultSeq + (entry.todos ? 1 : 0) } : undefined;
+    case "plan":
+    case "round":
     case "message":
     case "end":
       return { seq: entry.seq };
@@ -54,11 +58,11 @@ function offerAgain(sessionId: string, { said }: Point) {
 }
 
 /** Gives the session's own member a menu on each `Step` inside. */
-export function Steps(props: { session: Session; entries: Entry[]; children: ReactNode }) {
-  const { session, entries, children } = props;
+export function Steps(props: { session: Session; transcript: Transcript; children: ReactNode }) {
+  const { session, transcript, children } = props;
   const [asked, setAsked] = useState<{ point: Point; editing: boolean }>();
   const { mutate: fork } = useFork(session.id);
-  const commit = entries.findLast(
+  const commit = transcript.entries.findLast(
     (entry) => entry.kind === "change" && entry.change.action === "committed",
   );
   const earliest = isActive(session) ? Number.POSITIVE_INFINITY : (commit?.seq ?? 0);
@@ -73,7 +77,14 @@ export function Steps(props: { session: Session; entries: Entry[]; children: Rea
   return (
     <WaysBack value={useIsMine(session) ? ways : null}>
       {children}
-      {asked && <RewindDialog id={session.id} {...asked} onClose={() => setAsked(undefined)} />}
+      {asked && (
+        <RewindDialog
+          id={session.id}
+          events={transcript.events}
+          {...asked}
+          onClose={() => setAsked(undefined)}
+        />
+      )}
     </WaysBack>
   );
 }
@@ -116,11 +127,29 @@ function StepMenu({ kind, point, ways }: { kind: Entry["kind"]; point: Point; wa
   );
 }
 
-function RewindDialog(props: { id: string; point: Point; editing: boolean; onClose(): void }) {
-  const { id, point, editing, onClose } = props;
+/** What came with the words after the point, and so goes with their edit. */
+function sentWith(events: Stored[], point: Point) {
+  const [said, next] = events.filter(({ seq }) => seq > point.seq);
+  const files = said?.type === "agent_start" || said?.type === "steer" ? said.data.attachments : [];
+  return {
+    focus: point.said?.focus,
+    attachments: files?.map(({ id }) => id),
+    goal: next?.type === "goal_set" ? next.data : undefined,
+  };
+}
+
+interface RewindDialogProps {
+  id: string;
+  events: Stored[];
+  point: Point;
+  editing: boolean;
+  onClose(): void;
+}
+
+function RewindDialog({ id, events, point, editing, onClose }: RewindDialogProps) {
   const going = useMutation({
     mutationFn: (prompt?: string) =>
-      rewind(id, { seq: point.seq, prompt, focus: point.said?.focus }),
+      rewind(id, { seq: point.seq, ...(prompt && { prompt, ...sentWith(events, point) }) }),
     onSuccess({ differing }) {
       if (!editing) offerAgain(id, point);
       if (differing.length > 0)

@@ -30,8 +30,10 @@ it("starts a fork with no bill, no waiting steer and no open call", () => {
   const open: Step[] = [
     ["steer_queued", { steer_id: "s" }],
     ["tool_call", { call_id: "c" }],
+    ["question_asked", {}],
+    ["subagent", { subagent_id: "a", status: "running" }],
   ];
-  const events = log(ask("a"), turn, ...open, ["forked", { from_seq: 4 }]);
+  const events = log(ask("a"), turn, ...open, ["forked", { from_seq: 6 }]);
   const { entries, spent, queued } = applyEvents(EMPTY_TRANSCRIPT, events);
   expect(entries.map(({ kind }) => kind)).toEqual(["prompt", "forked"]);
   expect([spent.usage.input_tokens, queued]).toEqual([0, []]);

@@ -59,7 +59,7 @@ function Workspace({ session }: { session: Session }) {
       />
       <SplitView
         conversation={
-          <Steps session={session} entries={transcript.entries}>
+          <Steps session={session} transcript={transcript}>
             <Conversation session={session} transcript={transcript} connection={connection} />
           </Steps>
         }
