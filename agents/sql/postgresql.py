@@ -32,6 +32,7 @@ from tenants.problems import Invalid
 CONNECT_SECONDS = 10
 _NUMBERS = {types[name].oid for name in ("int2", "int4", "int8", "oid", "numeric", "float4", "float8")}
 _BYTES, _BOOLEAN = types["bytea"].oid, types["bool"].oid
+_HEX = re.compile(rb"\\x((?:[0-9a-f]{2})*)")
 _NOT_FOR_A_CURSOR = re.compile(r"\s*(?:explain|show)\b", re.IGNORECASE)
 _BEGIN = """
     BEGIN READ ONLY;
@@ -58,8 +59,8 @@ class _AsShown(Loader):
     """Each value stays in PostgreSQL's own spelling, so none is rounded or out of Python's range."""
 
     def load(self, data: Buffer) -> Cell:
-        if self.oid == _BYTES:
-            return Cell("bytes", bytes(data[2 : 2 + LONGEST_CELL]).decode(errors="replace"), len(data) // 2 - 1)
+        if self.oid == _BYTES and (start := _HEX.fullmatch(data[: 2 + LONGEST_CELL])):  # a statement can ask otherwise
+            return Cell("bytes", start[1].decode(), len(data) // 2 - 1)
         text = str(data, "utf-8", "replace")
         if self.oid == _BOOLEAN:
             return bare_cell("true" if text == "t" else "false")

@@ -6,23 +6,25 @@ from agents.engine.weights import weigh_text
 from agents.sql.rows import Cell, Table
 from audit.redaction import Redactor
 
-SHOWN_TEXT = 2000  # characters
 SHOWN_BYTES = 100
 
 
-def show(table: Table, redactor: Redactor, room: int) -> tuple[str, int]:
-    """The text, and how many rows are in it: all that fit in `room` tokens, and at least one."""
+def show(table: Table, redactor: Redactor, room: int, longest: int) -> tuple[str, int]:
+    """The text, and how many rows are in it: all that fit in `room` tokens, and at least one.
+
+    A text is cut at `longest` characters.
+    """
     lines = [" | ".join(table["columns"])]
     room -= weigh_text(lines[0])
     for row in table["rows"]:
-        line = " | ".join(_spell(cell, redactor) for cell in row)
+        line = " | ".join(_spell(cell, redactor, longest) for cell in row)
         if (room := room - weigh_text(line) - 2) < 0 and len(lines) > 1:
             break
         lines.append(line)
     return "\n".join(lines), len(lines) - 1
 
 
-def _spell(cell: Cell, redactor: Redactor) -> str:
+def _spell(cell: Cell, redactor: Redactor, longest: int) -> str:
     """It is masked before it is cut or escaped, after which a secret would not be known."""
     if cell.kind == "bytes":
         data = bytes.fromhex(cell.start)
@@ -30,6 +32,6 @@ def _spell(cell: Cell, redactor: Redactor) -> str:
         return shown + f"… ({cell.length:,} bytes)" * (cell.length > SHOWN_BYTES)
     mask = redactor.for_model if len(cell.start) > SHOWN_BYTES else redactor.known  # the whole is searched later
     text = "\0".join(map(mask, cell.start.split("\0")))
-    cut = len(text) > SHOWN_TEXT or cell.length > len(cell.start)
-    shown = text[:SHOWN_TEXT] if cell.kind == "bare" else json.dumps(text[:SHOWN_TEXT], ensure_ascii=False)
+    cut = len(text) > longest or cell.length > len(cell.start)
+    shown = text[:longest] if cell.kind == "bare" else json.dumps(text[:longest], ensure_ascii=False)
     return shown + f"… ({cell.length:,} characters)" * cut

@@ -3,6 +3,7 @@
 from abc import ABC
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -24,6 +25,7 @@ _NO_NUL = r"^[^\x00]*$"  # libpq would end the statement there, and run less tha
 
 class _OnDatabase(Tool, ABC):
     capability = "fetch"
+    longest_cell: ClassVar[int] = 2000
 
     database: str = Field(max_length=64)
 
@@ -58,7 +60,8 @@ class _OnDatabase(Tool, ABC):
             if problem.code == "sql_error":
                 text = f"Error: The database refused it.\n{untrusted(source, problem.detail, around.redactor, 500)}"
             return Output(text, ok=False, sources=sources, facts={"database_id": database.id, "code": problem.code})
-        text, shown = show(table, around.redactor, min(around.longest_result, LONGEST) - _AROUND_A_TABLE)
+        room = min(around.longest_result, LONGEST) - _AROUND_A_TABLE
+        text, shown = show(table, around.redactor, room, self.longest_cell)
         more = table["more"] or shown < len(table["rows"])
         note = f"[Rows: {shown}{f', and there are more. {if_more}' if more else '.'}]"
         text = f"{untrusted(source, text, around.redactor)}\n{note}" if shown else if_none
@@ -86,6 +89,7 @@ class SqlSchema(_OnDatabase):
     """List a database's tables with their columns, or give one table's types, keys and indexes."""
 
     tool_name = "sql_schema"
+    longest_cell = 7000  # SQLite gives a table's whole definition as one
 
     table: str = Field(default="", max_length=300, pattern=_NO_NUL)
 

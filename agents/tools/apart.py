@@ -7,9 +7,10 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from agents.tools.outside import LOOK_SECONDS
@@ -17,15 +18,16 @@ from tenants.outages import release_connection
 from tenants.problems import Invalid
 
 GRACE_SECONDS = 3  # for it to take leave of a server
+SECONDS_FOR_A_PLACE = 60
+_places = threading.BoundedSemaphore(8)  # each may take all of its memory
 
 
 def call_apart(function: str, arguments: dict[str, Any], seconds: float, interrupted: Callable[[], bool]) -> Any:
     """`function` is module:name, and takes and gives JSON. A Problem that it raises is raised here."""
     release_connection()
-    deadline = time.monotonic() + seconds
-    with _start(function, arguments, seconds) as child:
+    with _place(interrupted), _start(function, arguments, seconds) as child:
         try:
-            answer = _await(child, deadline, interrupted)
+            answer = _await(child, time.monotonic() + seconds, interrupted)
         finally:
             child.terminate()
             with suppress(subprocess.TimeoutExpired):
@@ -38,6 +40,18 @@ def call_apart(function: str, arguments: dict[str, Any], seconds: float, interru
     if "code" in (outcome := json.loads(answer)):
         raise Invalid(outcome["code"], outcome["detail"])
     return outcome["result"]
+
+
+@contextmanager
+def _place(interrupted: Callable[[], bool]) -> Iterator[None]:
+    deadline = time.monotonic() + SECONDS_FOR_A_PLACE
+    while not _places.acquire(timeout=LOOK_SECONDS):
+        if interrupted() or time.monotonic() > deadline:
+            raise Invalid("decoders_busy", "It did not start, since the server is busy with others. Try again.")
+    try:
+        yield
+    finally:
+        _places.release()
 
 
 def _start(function: str, arguments: dict[str, Any], seconds: float) -> subprocess.Popen[bytes]:

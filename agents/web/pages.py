@@ -37,7 +37,7 @@ def read_page(
     check_listed(url, hosts)
     while True:
         request = httpx2.Request("GET", urls[-1], headers={"Accept": _ACCEPT})
-        reply = requests.send(request, _is_text, round(deadline - time.monotonic(), 1), interrupted)
+        reply = requests.send(request, _is_text, max(round(deadline - time.monotonic(), 1), 0), interrupted)
         if reply.location is None:
             return Page(urls, reply.status, len(reply.body), _text_of(reply, urls[-1], interrupted))
         if len(urls) > MOST_REDIRECTS:

@@ -80,8 +80,9 @@ def test_values_and_the_schema_read_properly(ask, add, owner):
         "total, note, 12345678901234567890.10 n, true b, '\\x00ff'::bytea, 'infinity'::date, '100%' LIKE '%$1%' l, "
         "'2026-01-02 03:04:05'::timestamp t, '{\"é\": 1}'::jsonb, ARRAY[1, NULL] a"
     )
-    row, many, none, plan, tables, one, hidden = ask(
+    row, escaped, many, none, plan, tables, one, hidden = ask(
         f"-- Why\nSELECT {values} FROM orders;",
+        "SELECT set_config('bytea_output', 'escape', true), 'some bytes'::bytea",
         "SELECT generate_series(1, 1000000000)",
         "SELECT 1 WHERE false",
         "explain SELECT * FROM orders",
@@ -92,6 +93,7 @@ def test_values_and_the_schema_read_properly(ask, add, owner):
         '12.50 | NULL | 12345678901234567890.10 | true | \\x00ff | "infinity" | false | "2026-01-02 03:04:05" | '
         '"{\\"é\\": 1}" | "{1,NULL}"',
     ]
+    assert '"escape" | "some bytes"' in escaped
     assert many.startswith("generate_series\n1\n")
     assert "\n200\n</untrusted>\n[Rows: 200, and there are more." in many
     assert (none, "Seq Scan on orders" in plan) == ("No rows.", True)
@@ -160,6 +162,7 @@ def test_time_and_memory_are_bounded_and_a_stop_cancels(ask, add, admin, session
     assert "cancelled after 1 s" in ask("SELECT set_config('statement_timeout', '0', true), pg_sleep(100)")[0]
     add(timeout_seconds=120)
     assert '"… (20,000,000 characters)' in ask("SELECT repeat('. ', 10000000) FROM generate_series(1, 3)")[0]
+    assert "memory" in ask("SELECT repeat(repeat('.', 1000), 300000)")[0].replace("512 MiB", "memory")
     model.script(calls(("sql_query", {"database": "shop", "sql": "SELECT pg_sleep(100)"})))
     run = session.start()
     wait_for(lambda: running(admin))

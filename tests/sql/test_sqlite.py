@@ -1,10 +1,12 @@
 import shutil
 import sqlite3
+import threading
 from contextlib import closing
 
 import psutil
 import pytest
 
+from agents.tools import apart
 from tenants.models import SealingKey
 from tests.support.api import Session
 from tests.support.model import KEY, calls
@@ -33,6 +35,16 @@ def test_rows_and_the_schema_read_properly(ask, owner, file):
     assert tables.splitlines()[1:3] == ['"broken" | NULL', '"orders" | "id, customer"']
     assert '"index" | "CREATE INDEX by_customer ON orders (customer)"' in one
     assert {record["detail"]["database_id"] for record in owner.audit(type="tool:result")} == {id}
+
+
+@pytest.mark.lengthy
+def test_a_database_that_is_in_use_is_read_with_its_log_and_its_text_index(ask, owner, file):
+    save(owner, file, **OPEN)
+    with closing(sqlite3.connect(file)) as live:
+        live.executescript(
+            "PRAGMA journal_mode = WAL; CREATE VIRTUAL TABLE a USING fts5(b); INSERT INTO a VALUES ('c d')"
+        )
+        assert '"c d"' in ask("SELECT b FROM a WHERE a MATCH 'd'")[0]
 
 
 def test_nothing_is_written_and_no_other_file_is_opened(ask, owner, file):
@@ -110,6 +122,15 @@ def test_size_memory_and_time_are_bounded(ask, owner, file):
     assert ("[...]" in wide, "and there are more" in wide) == (False, True)
     assert huge == "Error: That takes more than 512 MiB. Ask for less."
     assert slow.startswith("Error: The statement was cancelled after 2 s.")
+
+
+def test_only_so_many_readers_run_at_once(owner, file, monkeypatch):
+    path = f"/api/databases/{save(owner, file)['id']}/test"
+    monkeypatch.setattr(apart, "_places", places := threading.BoundedSemaphore(1))
+    monkeypatch.setattr(apart, "SECONDS_FOR_A_PLACE", 0)
+    assert owner.post(path)["found"] == {"tables": 2, "writable": 0}
+    assert places.acquire(blocking=False)
+    assert owner.post(path)["problem"]["code"] == "decoders_busy"
 
 
 @pytest.mark.lengthy

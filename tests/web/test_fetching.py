@@ -13,6 +13,7 @@ from tests.changes.steps import read
 from tests.policy.steps import add_rule, answer, waiting
 from tests.support.api import Session
 from tests.support.model import KEY, calls
+from tests.support.receiver import receiving
 from tests.support.site import page, redirect, serving
 from tests.support.waiting import wait_for
 
@@ -164,6 +165,15 @@ def test_rules_and_approvals_hold_however_the_url_is_spelt_or_reached(ask, sessi
     answer(owner, approval, args={"url": f"{site.url}/a?less"})
     session.wait(run)
     assert (site.asked[-1].path, "Approved text" in model.tool_results[-1]) == ("/a?less", True)
+
+
+def test_a_redirect_is_no_way_around_a_hook(ask, site, owner):
+    site.pages["/in"] = redirect("/private")
+    with receiving(lambda _: (200, '{"decision": "allow"}')) as hook:
+        owner.post("/api/hooks", {"name": "a", "when": "before", "capability": "fetch", "url": hook.url})
+        assert ask(fetch(f"{site.url}/a/../in"))[0].startswith("It redirects")
+    assert f'"{site.url}/in"'.encode() in hook.received[0][0]
+    assert len(site.asked) == 1
 
 
 @pytest.mark.lengthy
