@@ -90,7 +90,7 @@ class World:
         with tenant_scope(self.owner.tenant_id):
             return Session.objects.get(pk=person.session)
 
-    def _make(self, path, **body):
+    def _make(self, path, /, **body):
         return self.owner.post(f"/api/{path}", body)["id"]
 
     def name(self):
