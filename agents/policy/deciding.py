@@ -87,7 +87,8 @@ def _guarded(approval: Approval, actor: Member) -> Call:
             if not may(actor, "administer"):
                 raise Forbidden("not_an_approver", f"Edited so, it needs an admin's approval. {verdict.reason}".strip())
             approval.approver = Approver.ADMIN
-        approval.rule_ids = [rule.id for rule in verdict.rules]
+        own = tool.vet(setting) if isinstance(tool, ForeignTool) else None  # if it is new, the tool changed meanwhile
+        approval.rule_ids = [rule.id for rule in verdict.rules if rule != own or rule.id in approval.rule_ids]
     return describe(tool, session.member.role, workspace)
 
 

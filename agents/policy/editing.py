@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from agents.engine.conditions import ANY_ARGUMENT, condition_name
+from agents.mcp.definitions import PREFIX
 from agents.mcp.tools import all_tools
 from agents.policy import store
 from agents.policy.models import CallFilter, Effect, PolicySettings, ToolRule
@@ -27,6 +28,8 @@ def update_settings(cells: store.Matrix, approval_seconds: int | None, *, actor:
         if role not in store.WORKING_ROLES:
             raise Invalid("unknown_role", f"The roles that run agents are {', '.join(store.WORKING_ROLES)}.")
         for tool in row:
+            if tool.startswith(PREFIX):
+                raise Invalid("unknown_tool", "The matrix has no MCP tools. Set one under Connections, or add a rule.")
             _check_tool(tool, TOOLS)
         settings.matrix[role] = {**settings.matrix.get(role, {}), **row}
     settings.approval_seconds = approval_seconds or settings.approval_seconds

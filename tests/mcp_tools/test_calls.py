@@ -61,6 +61,10 @@ def test_an_approval_for_the_session_lapses_when_the_schema_changes(owner, sessi
     desk.test()
     model.script(use("find"))
     run = session.start()
+    approval = waiting(owner)
+    remote.tools = [tool("find", "Changed while it waited.", other={})]
+    desk.test()
+    answer(owner, approval, args={"other": 1})
     answer(owner, waiting(owner), "denied")
     session.wait(run)
     assert len(remote.asked("tools/call")) == 2
@@ -105,6 +109,7 @@ def test_rules_and_hooks_bind_it_and_read_its_path_as_plain_text(owner, session,
     def verdict(**args):
         return owner.post("/api/policy/test", {"tool": FIND, "args": args})["effect"]
 
+    assert "no MCP tools" in owner.patch("/api/policy", {"matrix": {"developer": {FIND: "deny"}}}, expect=400)["detail"]
     add_rule(owner, "allow", tool=FIND)
     assert verdict() == "ask"
     desk.set("find")

@@ -158,6 +158,7 @@ def test_a_stop_interrupts_a_call(session, model, desk, hang):
     assert "result is unknown" in session.events("tool_result")[0]["data"]["preview"]
 
 
+@pytest.mark.lengthy
 def test_a_call_has_a_deadline_and_is_not_made_again(session, model, remote, desk, hang):
     desk.edit(timeout_seconds=1)
     desk.set("find")

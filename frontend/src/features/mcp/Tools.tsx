@@ -36,7 +36,7 @@ function ToolRow({ tool, onSet }: { tool: Tool; onSet(choice: Choice): void }) {
   return (
     <li aria-label={remote_name} className="flex flex-col gap-1 py-2.5 last:pb-0">
       <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
-        <p className="flex min-w-0 flex-1 basis-48 items-center gap-2">
+        <p className="flex min-w-0 flex-1 basis-full items-center gap-2 sm:basis-48">
           <span className="min-w-0 font-mono text-sm wrap-anywhere">{remote_name}</span>
           {state === "new" && <Badge tone="accent">{t("New")}</Badge>}
           {state === "changed" && <Badge tone="warn">{t("Changed")}</Badge>}
