@@ -30,16 +30,17 @@ def sh(script):
 def test_it_sees_only_the_members_files_stages_nothing_and_closes_the_session_to_others(owner, session, model):
     connect(owner, sees_files=True)
     member, guest = (owner.add_bot("developer", session.repo, "commit") for _ in range(2))
-    owner.add_rule(session.repo, "payroll/", member_id=member.id)
-    owner.add_rule(session.repo, "a.txt", member_id=guest.id)
+    owner.add_rule(session.repo, "a.txt", member_id=member.id)
+    owner.add_rule(session.repo, "payroll/", member_id=guest.id)
     own = member.open_session(session.repo)
     member.patch(own.path, {"shared": True})
+    own.run()
     guest.get(f"{own.path}/events")
     look = sh("ls /workspace; echo x >/workspace/made")
     model.script(look, calls(write("b.txt", "two")), look)
     own.run()
     note = "\nIt works on a copy of the files. Nothing that it writes is staged."
-    assert model.tool_results[::2] == [marked("a.txt\n") + note, marked("a.txt\nb.txt\n") + note]
+    assert model.tool_results[::2] == [marked("payroll\n") + note, marked("b.txt\npayroll\n") + note]
     assert [file["path"] for file in own.change.get()["files"]] == ["b.txt"]
     assert guest.get(f"{own.path}/events", expect=403)["code"] == "session_reads_more"
 
