@@ -74,7 +74,7 @@ def tool_of(row: McpTool) -> type[Tool]:
 def _tool(id: str, name: str, digest: str, description: str, schema: str, capability: Capability) -> type[Tool]:
     parsed = json.loads(schema)
     spec = ToolSpec(name, untrusted("MCP server", description, Redactor()), portable(parsed))
-    facts = {"row_id": id, "digest": digest, "shown": spec, "input_schema": parsed}
+    facts = {"row_id": id, "digest": digest, "own_spec": spec, "input_schema": parsed}
     return type(name, (McpCall,), {"__module__": __name__, "tool_name": name, "capability": capability, **facts})
 
 
@@ -83,11 +83,11 @@ class McpCall(ForeignTool):
 
     row_id: ClassVar[str]
     digest: ClassVar[str]
-    shown: ClassVar[ToolSpec]
+    own_spec: ClassVar[ToolSpec]
 
     @classmethod
     def spec(cls) -> ToolSpec:
-        return cls.shown
+        return cls.own_spec
 
     def vet(self, setting: Setting) -> Rule | None:
         from agents.mcp.schemas import faults_in_arguments  # noqa: PLC0415
