@@ -60,6 +60,7 @@ check-python: .venv/installed
 bench: .venv/installed workbench
 	@deploy/system-packages bench
 	$(BIN)/python -m tests.benchmarks.turns
+	$(BIN)/python -m tests.benchmarks.equipped
 	$(BIN)/python -m tests.benchmarks.guard
 	$(BIN)/python -m tests.benchmarks.bill
 	$(BIN)/python -m tests.benchmarks.sessions

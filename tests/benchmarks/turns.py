@@ -23,14 +23,14 @@ FILES = {
 }
 
 
-def time_turns(member, repo, model):
+def time_turns(session, model):
     """Milliseconds after each of the turns."""
     for record in (model.bodies, model.arrived_at, model.answered_at):
         record.clear()
     model.script(*(call("read_file", path=path) for path in FILES))
-    with member.open_session(repo).stream("POST", "run", json={"prompt": "Read every file."}) as events:
+    with session.stream("POST", "run", json={"prompt": "Read every file."}) as events:
         assert [event.json() for event in events][-1]["data"]["status"] == "succeeded"
-    results = zip(model.tool_results, FILES.values(), strict=True)
+    results = zip(model.tool_results[-TURNS:], FILES.values(), strict=True)
     assert all(content.splitlines()[-1] in result for result, content in results), "a file was not sent"
     return [(asked - answered) * 1000 for answered, asked in zip(model.answered_at, model.arrived_at[1:], strict=False)]
 
@@ -64,7 +64,7 @@ def main():
             owner.add_model(model)
             repo = owner.connect(Origin(folder / "repos" / "bench", FILES))
             developer = owner.add_bot("developer", repo, "propose")
-            rounds = [time_turns(developer, repo, model) for _ in range(ROUNDS)]
+            rounds = [time_turns(developer.open_session(repo), model) for _ in range(ROUNDS)]
             for first, last in ((1, 50), (191, 210)):
                 medians = [statistics.median(turns[first - 1 : last]) for turns in rounds]
                 report(f"Reply to next request, turns {first}-{last}", medians, "ms")
