@@ -43,16 +43,21 @@ def test_the_table_has_every_method_of_every_route():
 
 @pytest.mark.parametrize("row", TABLE, ids=lambda row: row.call)
 def test_a_route_admits_exactly_those_in_its_row(world, stranger, row):
+    unused = []  # making a row's objects is most of its cost, and a refusal or a read leaves them as they were
+
     def send(client):
-        request = world.request(row)
+        request = unused.pop() if unused else world.request(row)
         watched = request[0] != "GET" and client is world.people["owner", None].client
         with under_a_new_version_if_changed(world.owner.tenant_id) if watched else nullcontext():
-            return client.send(*request).status_code
+            status = client.send(*request).status_code
+        if not world.personal and (status == 403 or request[0] == "GET"):
+            unused.append(request)
+        return status
 
     found = world.outcomes(send)
     assert found == {standing: (row.status, 0) if standing in row.allowed else (403, 1) for standing in EVERYONE}
 
-    request = world.request(row)
+    request = unused.pop() if unused else world.request(row)
     for token in (None, "unknown"):
         response = in_process(Client(stranger.url, token)).send(*request)
         assert (response.status_code, response.headers["Content-Type"]) == (401, "application/problem+json")

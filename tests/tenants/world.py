@@ -57,6 +57,15 @@ class World:
         self.people = {standing: self._person(*standing) for standing in sorted(EVERYONE, key=str)}
         self.caller = self.other
 
+    @property
+    def caller(self):
+        self.personal = True  # whatever is being made is the caller's own
+        return self._caller
+
+    @caller.setter
+    def caller(self, person):
+        self._caller = person
+
     def _person(self, role, level):
         client = in_process(self.owner.add_bot("developer", self._repo, "propose"))
         session, id, grants = client.open_session(self._repo), client.id, f"/api/repos/{self._repo}/grants"
@@ -72,6 +81,7 @@ class World:
 
     def request(self, row):
         """The method, path and body of a row, for the present caller."""
+        self.personal = False
         method, path = self.fill(row.call).split()
         return method, path, None if method == "GET" else json.loads(self.fill(json.dumps(row.body)))
 

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from audit.models import Record
@@ -17,6 +18,7 @@ def test_a_wrong_password_is_named_and_the_right_one_returns_to_the_page(page, o
     expect(page.get_by_role("heading", name="Teams")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_an_invited_person_joins_and_switches_tenants(page, visit, owner, make_tenant):
     guest = make_tenant()
     visit("/settings/members")
@@ -38,6 +40,7 @@ def test_an_invited_person_joins_and_switches_tenants(page, visit, owner, make_t
     expect(navigation(page)).to_contain_text("Audit")
 
 
+@pytest.mark.lengthy
 def test_a_wrong_key_and_an_unreachable_repository_say_why(page, visit, owner, model):
     visit("/")
     button(page, "Add a model").click()

@@ -16,6 +16,7 @@ def open_tab(page, name):
     page.get_by_role("navigation", name="Repository settings").get_by_role("link", name=name).click()
 
 
+@pytest.mark.lengthy
 def test_an_invitation_is_renewed_and_its_member_changed_and_removed(page, visit, owner):
     name = unique("guest")
     invited = owner.post("/api/members", {"username": name, "role": "viewer"})
@@ -37,6 +38,7 @@ def test_an_invitation_is_renewed_and_its_member_changed_and_removed(page, visit
     assert [member["username"] for member in owner.list("/api/members")] == [owner.username]
 
 
+@pytest.mark.lengthy
 def test_stepping_down_asks_first_and_the_last_owner_is_told_why_not(page, visit, owner):
     visit("/settings/members")
     page.get_by_label(f"Role of {owner.username}").select_option("viewer")
@@ -45,6 +47,7 @@ def test_stepping_down_asks_first_and_the_last_owner_is_told_why_not(page, visit
     expect(page.get_by_label(f"Role of {owner.username}")).to_have_value("owner")
 
 
+@pytest.mark.lengthy
 def test_a_team_is_edited_and_removed(page, visit, owner):
     owner.post("/api/teams", {"name": "Web"})
     visit("/settings/teams")
@@ -57,6 +60,7 @@ def test_a_team_is_edited_and_removed(page, visit, owner):
     expect(page.get_by_text("No teams yet")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_model_is_made_the_default_and_another_removed(page, visit, owner, model):
     for name in ("first", "second"):
         owner.add_model(model, name=name)
@@ -68,6 +72,7 @@ def test_a_model_is_made_the_default_and_another_removed(page, visit, owner, mod
     assert [(each["name"], each["is_default"]) for each in owner.list("/api/models")] == [("second", True)]
 
 
+@pytest.mark.lengthy
 def test_a_repository_is_renamed_and_disconnected(page, visit, owner, make_origin):
     visit(f"/settings/repos/{owner.connect(make_origin())}")
     fill(page, {"Name": "billing"})
@@ -78,6 +83,7 @@ def test_a_repository_is_renamed_and_disconnected(page, visit, owner, make_origi
     expect(page.get_by_text("No repositories yet")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_grant_is_changed_in_place_and_revoked(page, visit, owner, make_origin):
     repo = owner.connect(make_origin())
     bot = owner.add_bot("developer", repo, "read")

@@ -31,6 +31,7 @@ def session(make_session, model):
     return session
 
 
+@pytest.mark.lengthy
 def test_a_large_change_shows_its_first_files_and_offers_nothing_about_all_until_the_rest_is_read(
     page, visit, make_session
 ):
@@ -48,6 +49,7 @@ def test_a_large_change_shows_its_first_files_and_offers_nothing_about_all_until
     settled(change, "a" * 42)
 
 
+@pytest.mark.lengthy
 def test_forty_files_are_reviewed_and_committed_from_the_keyboard(page, show, make_session):
     names = [f"src/{number:02}.txt" for number in range(40)]
     session = make_session(dict.fromkeys(names, poem()))
@@ -118,6 +120,7 @@ def test_comments_survive_a_reload_go_back_together_and_the_answer_shows_as_what
     expect(screen.status).to_have_text("1 rejected · 2 to review")
 
 
+@pytest.mark.lengthy
 def test_a_hunk_links_to_the_step_that_made_it(page, show, session):
     screen = show(session)
     screen.hunk("LINE 15").get_by_role("link", name="Step 1").click()
@@ -146,6 +149,7 @@ def test_a_hunk_that_arrives_moves_nothing_and_is_not_accepted_unseen(page, show
     settled(change, "aaaa")
 
 
+@pytest.mark.lengthy
 def test_keys_start_from_the_screen_once_the_marked_hunk_is_scrolled_away(page, show, session):
     session.change.stage("b2.txt", "filler\n" * 300)
     screen = show(session)
@@ -180,6 +184,7 @@ def test_what_is_typed_for_a_comment_is_never_taken_for_keys(page, show, make_se
     expect(screen.status).to_have_text("44 to review")
 
 
+@pytest.mark.lengthy
 def test_undo_leaves_alone_what_someone_has_decided_since(page, show, session):
     screen, change = show(session), session.change
     button(screen.hunk("LINE 5"), "Accept").click()
@@ -191,6 +196,7 @@ def test_undo_leaves_alone_what_someone_has_decided_since(page, show, session):
     settled(change, "rpp")
 
 
+@pytest.mark.lengthy
 def test_a_viewed_file_folds_until_it_changes(page, show, session):
     screen = show(session)
     expect(screen.hunk("LINE 5")).to_be_visible()
@@ -205,6 +211,7 @@ def test_a_viewed_file_folds_until_it_changes(page, show, session):
     expect(screen.review.get_by_role("article", name="b.txt: Line 26")).to_be_attached()
 
 
+@pytest.mark.lengthy
 def test_the_diff_splits_expands_and_hides_whitespace(page, visit, make_session):
     change = make_session({"src/a.py": f"{poem()}def f():\n  return 1 + 2\n"}).change
     change.stage("src/a.py", f"{poem()}def f():\n    return 1 - 2\n".replace("line 1\n", " line 1\n"))
@@ -240,12 +247,14 @@ def test_moves_modes_images_and_invisible_characters_show_as_what_they_are(page,
     expect_accessible_in_both_themes(page)
 
 
+@pytest.mark.lengthy
 def test_a_change_without_its_conversation_says_when_the_connection_is_lost(page, visit, session):
     page.route_web_socket("**/ws/changes/**", lambda socket: socket.close())
     visit(f"/changes/{session.change.id}")
     expect(page.get_by_text("Reconnecting…")).to_be_visible()
 
 
+@pytest.mark.lengthy
 def test_a_patch_that_is_refused_leaves_the_review_open(page, show, session):
     screen = show(session)
     button(screen.review, "More for this change").click()
