@@ -30,7 +30,7 @@ def staged(session):
     return sorted(
         (file["path"], file["status"], file["blob"], [hunk["modes"] for hunk in hunks if hunk["kind"] == "mode"])
         for file, hunks in standing
-        if hunks
+        if hunks and (file["status"], file["blob"]) != ("added", "0" * 40)  # added, and deleted again
     )
 
 

@@ -1,6 +1,9 @@
 """Going back in a session, with conversation and code together."""
 
 import json
+import random
+
+import pytest
 
 from tests.changes.steps import delete, edit, move, poem, read, write
 from tests.rewinding.steps import decisions, fork, now, prompts, rewind, seqs, staged
@@ -177,3 +180,24 @@ def test_what_rewound_steps_read_still_closes_a_session_and_its_forks(session, m
     owner.add_rule(session.repo, "payroll/")
     for each in (session, branch):
         assert each.run(expect="failed")["error"]["code"] == "history_revoked"
+
+
+@pytest.mark.lengthy
+def test_no_rewind_of_a_random_session_touches_what_is_accepted(session, model):
+    chance, change, points = random.Random(0), session.change, [0]
+    for _ in range(14):
+        one, other = chance.sample(["poem.txt", "a.txt", "b.txt"], 2)
+        steps = [write(one, poem(*chance.sample(range(1, 31), 3)))] * 3 + [move(one, other), delete(one)]
+        model.script(calls(*chance.sample(steps, 2)))
+        session.run()
+        points.append(now(session))
+        for hunk in (hunk for hunk in change.hunks() if chance.random() < 0.3):
+            body = {"hunks": [hunk["id"]], "decision": chance.choice(["accepted", "accepted", "rejected", "pending"])}
+            assert session.client.send("POST", f"{change.path}/decisions", body).status_code in (200, 409)
+        version, point = change.get()["version"], chance.choice(points)
+        answer = session.client.send("POST", f"{session.path}/rewind", {"seq": point}).json()
+        assert change.get()["version"] == version
+        if answer.get("code") != "path_clash":
+            assert answer["differing"] or staged(session) == staged(fork(session, point))
+            files = staged(session)
+            assert (rewind(session, point), staged(session)) == (answer, files)
