@@ -59,7 +59,7 @@ class SectionsQuerySerializer(Fields):
 
 class SectionSerializer(Fields):
     place = serializers.IntegerField()
-    label = serializers.CharField(help_text="Its headings, `page 3` or `line 120`.")
+    label = serializers.CharField(help_text="Its headings, `page 3` or `line 120`.")  # type: ignore[assignment]
     text = serializers.CharField()
 
 
@@ -76,7 +76,7 @@ class ExcerptSerializer(Fields):
     document_id = serializers.CharField(source="document.id")
     name = serializers.CharField(source="document.name")
     section = serializers.IntegerField()
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
     text = serializers.CharField()
     link = serializers.CharField(help_text="Opens it in the workbench.")
 

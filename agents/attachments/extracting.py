@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import re
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from tenants.problems import Invalid, TooMany
 
 SECONDS_FOR_A_PLACE, SECONDS_TO_DECODE = 30, 90
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
+_TO_FIND_LIBRARIES = ("HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")
 _places = threading.BoundedSemaphore(2)  # each decoder may take all of its memory
 
 
@@ -74,11 +76,11 @@ def _decode(kind: str, name: str, data: bytes) -> dict[str, Any]:
     if not _places.acquire(timeout=SECONDS_FOR_A_PLACE):
         raise TooMany("decoders_busy", "The server is busy reading other files. Try again.", retry_after=10)
     try:
-        command = [sys.executable, "-I", decoding.__file__, kind]
+        command = [sys.executable, "-P", decoding.__file__, kind]
         done = subprocess.run(
             command,
             input=data,
-            env={},
+            env={name: os.environ[name] for name in _TO_FIND_LIBRARIES if name in os.environ},
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             timeout=SECONDS_TO_DECODE,

@@ -17,7 +17,7 @@ from tenants import caps
 from tenants.scoping import tenant_scope
 from tests.rewinding.steps import fork, rewind
 from tests.support import files
-from tests.support.model import KEY, Gate, call, say
+from tests.support.model import KEY, Gate, call, error, say
 from tests.support.waiting import wait_for_job
 
 LOG = "".join(f"step {number} passed\n" for number in range(20_000))
@@ -109,6 +109,15 @@ def test_an_image_is_counted_by_its_pixels_and_outlasts_compaction(owner, repo, 
     assert picture["type"] == "image_url"
     assert f"notes.txt (id {notes['id']})" in recap["text"]
     assert "teal" not in model.bodies[-1].decode()
+
+
+def test_a_fallback_that_cannot_see_is_sent_no_image(owner, repo, model):
+    blind = owner.list("/api/models")[0]["id"]
+    session = owner.open_session(repo, model_id=owner.add_model(model, sees_images=True), fallback_model_ids=[blind])
+    model.script(error(402))
+    run(session, stored_image(owner, 100))
+    assert [b"image_url" in body for body in model.bodies] == [True, False]
+    assert [event["data"]["code"] for event in session.events("warning")] == ["images_not_sent"]
 
 
 def test_a_long_log_is_masked_marked_and_clipped_and_the_rest_can_be_read(owner, repo, model):

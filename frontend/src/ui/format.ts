@@ -53,3 +53,9 @@ export function dateAndMinute(time: Date): string {
 export function joinList(entries: string[]): string {
   return list().format(entries);
 }
+
+export function fileSize(bytes: number): string {
+  const [unit, scale] = bytes < 1e6 ? ["kilobyte", 1e3] : ["megabyte", 1e6];
+  const amount = Math.max(bytes / scale, 0.1);
+  return amount.toLocaleString(LOCALE, { style: "unit", unit, maximumFractionDigits: 1 });
+}

@@ -3,6 +3,8 @@ import { ArrowUp, Clock, Square } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
+import { type Attachment, idsOf } from "@/features/attachments/api";
+import { useAttachments } from "@/features/attachments/useAttachments";
 import { SessionMode } from "@/features/conferring/ModePicker";
 import { changePathsQuery } from "@/features/files/api";
 import { GoalButton, useGoal } from "@/features/goals/GoalButton";
@@ -41,19 +43,21 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
     sessionCommandsQuery(session.id),
     "above",
   );
+  const attached = useAttachments(draftKey, session.model_id);
   const steering = isActive(session);
   const { goal, setGoal } = useGoal(session.id);
   // In plan mode a goal waits for the plan's approval.
   const building = !steering && session.mode === "build";
 
   const send = useMutation({
-    mutationFn: (words: { message: string; when: When }) =>
+    mutationFn: ({ files, ...words }: { message: string; when: When; files: Attachment[] }) =>
       sendMessage(
         session,
-        { ...words, focus: focusOf(draftKey, words.message) },
+        { ...words, focus: focusOf(draftKey, words.message), attachments: idsOf(files) },
         building ? goal : undefined,
       ),
-    onSuccess: (_, { message }) => {
+    onSuccess: (_, { message, files }) => {
+      attached.forget(files);
       // Whatever was typed while the message was on its way is the next draft.
       const typed = readDraft(draftKey).trimStart();
       if (typed.startsWith(message)) setDraft(typed.slice(message.length).trimStart());
@@ -65,11 +69,15 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
       void queries.invalidateQueries({ queryKey: sessionQuery(session.id).queryKey }),
   });
 
+  const ready = !send.isPending && !attached.uploading;
+  const say = (message: string, when: When) =>
+    send.mutate({ message, when, files: attached.files });
+
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>) {
     if (!isSendKey(event) || !(event.ctrlKey || event.metaKey))
       return mentions.field.onKeyDown?.(event);
     event.preventDefault();
-    if (draft.trim() && !send.isPending) send.mutate({ message: draft.trim(), when: "now" });
+    if (draft.trim() && ready) say(draft.trim(), "now");
   }
 
   useCommands([{ id: "compose", label: t("Write to the agent"), run: mentions.focus }]);
@@ -87,13 +95,14 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   );
   const actions = (
     <>
+      {attached.button}
       {steering && <StopButton key={session.last_run?.id} sessionId={session.id} />}
       <Button
         type="submit"
         variant="primary"
         icon={ArrowUp}
         busy={send.isPending}
-        disabled={!draft.trim()}
+        disabled={!draft.trim() || attached.uploading}
       >
         {steering ? t("Steer") : t("Send")}
       </Button>
@@ -114,8 +123,9 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
         }
         value={draft}
         onChange={setDraft}
-        ready={!send.isPending}
-        onSend={(message) => send.mutate({ message, when })}
+        ready={ready}
+        {...attached.box}
+        onSend={(message) => say(message, when)}
         field={{ ...mentions.field, onKeyDown }}
         options={options}
         actions={actions}

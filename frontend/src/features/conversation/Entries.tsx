@@ -15,6 +15,7 @@ import {
 import { memo, type ReactNode } from "react";
 import { Link } from "react-router";
 import { ApprovalEntry } from "@/features/approvals/ApprovalEntry";
+import { Attached } from "@/features/attachments/Attached";
 import { useCan } from "@/features/auth/me";
 import { PlanEntry } from "@/features/conferring/Plan";
 import { QuestionEntry } from "@/features/conferring/Question";
@@ -43,6 +44,7 @@ export const EntryView = memo(function EntryView({ entry }: { entry: Entry }): R
         <article aria-label={t("Prompt")} className={clsx(BUBBLE, "bg-hover")}>
           <p>{entry.text}</p>
           {entry.focus.length > 0 && <Focus paths={entry.focus} />}
+          <Attached files={entry.attachments} />
         </article>
       );
     case "steer":
@@ -131,6 +133,7 @@ function Steer({ steer }: EntryOf<"steer">) {
       </p>
       <p>{steer.message}</p>
       {steer.focus.length > 0 && <Focus paths={steer.focus} />}
+      <Attached files={steer.attachments} />
     </article>
   );
 }

@@ -1,7 +1,8 @@
 import { useMutation } from "@tanstack/react-query";
-import { Clock, Pencil, X, Zap } from "lucide-react";
+import { Clock, Paperclip, Pencil, X, Zap } from "lucide-react";
 import { toast } from "sonner";
 import type { EventData, Session } from "@/api/types";
+import { idsOf } from "@/features/attachments/api";
 import { t } from "@/i18n";
 import { Button, IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Form";
@@ -50,6 +51,13 @@ export function QueuedSteers(props: { session: Session; steers: Steer[]; writabl
               <span className="flex-1 truncate" title={steer.message}>
                 {steer.message}
               </span>
+              {Boolean(steer.attachments?.length) && (
+                <Paperclip
+                  role="img"
+                  aria-label={t("Attachments")}
+                  className="size-3.5 shrink-0 text-faint"
+                />
+              )}
               <span className="shrink-0 pr-1.5 text-sm text-faint">{WAITS[steer.when]}</span>
               {writable && isOpen(steer) && (
                 <Actions sessionId={session.id} steer={steer} onEdit={edit ? undefined : setEdit} />
@@ -110,7 +118,13 @@ function Editing({ session, edit, taken, onChange }: EditingProps) {
   const save = useMutation({
     async mutationFn() {
       const focus = stillMentioned(message, edit.focus);
-      if (taken) await sendMessage(session, { message, focus, when: edit.when });
+      if (taken)
+        await sendMessage(session, {
+          message,
+          focus,
+          when: edit.when,
+          attachments: idsOf(edit.attachments),
+        });
       else await editSteer(session.id, edit.steer_id, { message, focus });
     },
     onSuccess: () => onChange(null),

@@ -10,6 +10,7 @@ export interface Outgoing {
   message: string;
   when: When;
   focus: string[];
+  attachments?: string[];
 }
 
 const LATEST_EVENTS = 200;
@@ -17,7 +18,8 @@ const EVENTS_A_PAGE = 10_000;
 
 /** A steer names no run, so one that just misses its run starts the next. */
 export async function sendMessage(session: Session, body: Outgoing, goal?: Goal): Promise<void> {
-  if (!isActive(session)) await startRun(session.id, body.message, body.focus, goal);
+  if (!isActive(session))
+    await startRun(session.id, body.message, body.focus, goal, body.attachments);
   else await unwrap(api.POST("/api/agent/sessions/{id}/steer", { ...byId(session.id), body }));
 }
 

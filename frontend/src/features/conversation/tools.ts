@@ -1,4 +1,5 @@
 import {
+  BookOpen,
   ClipboardList,
   Database,
   FileInput,
@@ -16,6 +17,7 @@ import {
   Network,
   NotebookPen,
   NotebookText,
+  Paperclip,
   Plug,
   Search,
   SquareTerminal,
@@ -55,6 +57,9 @@ const LOOKS = new Map<string, Look>([
   ["use_skill", { icon: GraduationCap, label: t("Use skill"), shows: ["name", "file"] }],
   ["job_status", { icon: Timer, label: t("Check job"), shows: ["job"] }],
   ["cancel_job", { icon: TimerOff, label: t("Cancel job"), shows: ["job"] }],
+  ["read_attachment", { icon: Paperclip, label: t("Read attachment"), shows: ["find"] }],
+  ["search_knowledge", { icon: BookOpen, label: t("Search documents"), shows: ["query"] }],
+  ["read_document", { icon: BookOpen, label: t("Read document"), shows: [] }],
   ["web_fetch", { icon: Globe, label: t("Read page"), shows: ["url"] }],
   ["web_search", { icon: Globe, label: t("Search the web"), shows: ["query"] }],
   ["sql_query", { icon: Database, label: t("Query"), shows: ["database", "sql"], joiner: ": " }],

@@ -1,9 +1,10 @@
 import type { EventData, SessionEvent } from "@/api/types";
+import type { Attachment } from "@/features/attachments/api";
 import { courseOf, type Stored } from "@/features/forks/course";
 import { addSpend, NO_SPEND, type Spend, settle } from "./spend";
 
 type Body =
-  | { kind: "prompt"; text: string; focus: string[] }
+  | { kind: "prompt"; text: string; focus: string[]; attachments?: Attachment[] }
   | { kind: "steer"; steer: EventData<"steer"> }
   | { kind: "context"; files: string[] }
   | { kind: "message"; message: EventData<"message"> }
@@ -156,7 +157,12 @@ function apply(next: Transcript, event: SessionEvent) {
       take(event.data.steer_id);
       next.spentInRun = NO_SPEND;
       if (event.data.prompt)
-        add({ kind: "prompt", text: event.data.prompt, focus: event.data.focus });
+        add({
+          kind: "prompt",
+          text: event.data.prompt,
+          focus: event.data.focus,
+          attachments: event.data.attachments,
+        });
       break;
     case "context":
       if (event.data.files.length > 0) add({ kind: "context", files: event.data.files });

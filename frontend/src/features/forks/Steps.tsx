@@ -3,6 +3,7 @@ import { Ellipsis, GitFork, History, Pencil } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
+import { type Attachment, writeAttached } from "@/features/attachments/api";
 import { rememberPicks } from "@/features/conversation/mentions";
 import type { Entry, Transcript } from "@/features/conversation/transcript";
 import { isActive, promptDraftKey, useIsMine } from "@/features/sessions/api";
@@ -18,7 +19,7 @@ import type { Stored } from "./course";
 /** The last event to keep. For a person's words that is the one before them, so they can be said anew. */
 interface Point {
   seq: number;
-  said?: { text: string; focus: string[] };
+  said?: { text: string; focus: string[]; attachments?: Attachment[] };
 }
 
 interface Ways {
@@ -54,6 +55,7 @@ function offerAgain(sessionId: string, { said }: Point) {
   const key = promptDraftKey(sessionId);
   if (!said || readDraft(key)) return;
   writeDraft(key, said.text);
+  writeAttached(key, said.attachments);
   rememberPicks(key, said.text, said.focus);
 }
 

@@ -1,4 +1,5 @@
 import type { ComponentType } from "react";
+import { KnowledgePanel } from "@/features/knowledge/KnowledgePanel";
 import { MemoryPanel } from "@/features/memory/MemoryPanel";
 import { Profiles } from "@/features/profiles/Profiles";
 import { SkillsPanel } from "@/features/skills/SkillsPanel";
@@ -13,6 +14,7 @@ const TABS: Tab[] = [
   { name: "memory", label: t("Memory"), Panel: MemoryPanel },
   { name: "skills", label: t("Skills"), Panel: SkillsPanel },
   { name: "templates", label: t("Templates"), Panel: TemplatesPanel },
+  { name: "knowledge", label: t("Knowledge"), Panel: KnowledgePanel },
   { name: "profiles", label: t("Profiles"), Panel: Profiles },
 ];
 

@@ -2,14 +2,24 @@ import { useQuery } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import type { Model } from "@/api/types";
+import { converses } from "@/features/routing/api";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
+import { Checkbox } from "@/ui/Checkbox";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Form } from "@/ui/Form";
 import { useDebounced } from "@/ui/useDebounced";
 import { AdvancedFields } from "./AdvancedFields";
 import { factsQuery, useOffer, useSaveModel, useTestDraft } from "./api";
-import { bodyOf, connectionOf, type Draft, draftOf, figuresOf, inSavedOrder } from "./draft";
+import {
+  bodyOf,
+  connectionOf,
+  type Draft,
+  draftOf,
+  figuresOf,
+  inSavedOrder,
+  seesImages,
+} from "./draft";
 import { EndpointFields } from "./EndpointFields";
 import { FigureFields } from "./FigureFields";
 import { Findings } from "./Findings";
@@ -23,7 +33,7 @@ export interface ModelDialogProps {
   onClose(): void;
 }
 
-const HARMLESS = ["name", "capability"];
+const HARMLESS = ["name", "capability", "sees_images"];
 
 export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProps) {
   const [draft, setDraft] = useState(() => draftOf(model));
@@ -36,6 +46,8 @@ export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProp
   const bundled = useQuery(factsQuery(draft.preset || "gateway", useDebounced(name))).data;
   const facts = [...(offer.data?.results ?? []), bundled].find((each) => each?.id === name);
   const figures = figuresOf(draft, model, facts);
+  const sees_images = seesImages(draft, model, facts);
+  const body = () => bodyOf({ ...draft, sees_images }, figures, model);
   const passed = test.data?.ok === true;
 
   // A test's findings push the buttons down, out of a small window.
@@ -57,14 +69,14 @@ export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProp
   }
 
   async function submit() {
-    const saved = await save.mutateAsync(bodyOf(draft, figures, model));
+    const saved = await save.mutateAsync(body());
     onClose();
     onSaved(saved.id, passed);
   }
 
   function tryOut() {
     setDraft({ ...draft, keys: inSavedOrder(draft.keys) });
-    return test.mutateAsync(bodyOf(draft, figures, model));
+    return test.mutateAsync(body());
   }
 
   const actions = (
@@ -96,6 +108,16 @@ export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProp
           offer={offer}
           onList={() => attempt(async () => offer.mutate(connectionOf(draft, model)))}
         />
+        {converses(draft) && (
+          <div className="-mx-2 -my-1.5">
+            <Checkbox
+              checked={sees_images ?? false}
+              onChange={({ target }) => edit({ sees_images: target.checked })}
+            >
+              {t("It can see images")}
+            </Checkbox>
+          </div>
+        )}
         <FigureFields draft={draft} edit={edit} figures={figures} facts={facts} />
         <AdvancedFields draft={draft} edit={edit} saved={model} />
         <Findings diagnosis={test.data} busy={test.isPending} />

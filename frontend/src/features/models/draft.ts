@@ -24,6 +24,8 @@ export interface Draft {
   name: string;
   /** Only those that were typed. The others follow the chosen model. */
   figures: Partial<Figures>;
+  /** Undefined follows the chosen model too. */
+  sees_images?: boolean;
   capability: number;
   reasoning_effort: Model["reasoning_effort"];
   headers: Secret[];
@@ -87,6 +89,10 @@ export function figuresOf(draft: Draft, saved?: Model, facts?: Facts): Figures {
   return { ...figures, ...unused, output: figures.input && "0" };
 }
 
+export function seesImages(draft: Draft, saved?: Model, facts?: Facts): boolean | undefined {
+  return draft.sees_images ?? (saved?.model === draft.model.trim() ? saved : facts)?.sees_images;
+}
+
 const isKept = (key: Secret) => Boolean(key.stored && !key.value.trim());
 
 /** In the order that the server will hold them, and so number them in a test. */
@@ -141,6 +147,7 @@ export function bodyOf(draft: Draft, figures: Figures, saved?: Model): NewModel 
     prices: PRICES.some((kind) => figures[kind])
       ? { input, output, cache_read: cache_read || null, cache_write: cache_write || null }
       : none(...PRICES),
+    sees_images: draft.sees_images,
     capability: draft.capability,
     reasoning_effort: draft.reasoning_effort,
   };

@@ -2,6 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { ArrowUp, FolderGit2, GitBranch } from "lucide-react";
 import { useState } from "react";
 import type { Model, Repository } from "@/api/types";
+import { writeAttached } from "@/features/attachments/api";
+import { useAttachments } from "@/features/attachments/useAttachments";
 import { useMe } from "@/features/auth/me";
 import { type Mode, ModePicker } from "@/features/conferring/ModePicker";
 import { focusOf } from "@/features/conversation/mentions";
@@ -35,6 +37,7 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
   const { goal, setGoal } = useGoal(member.id);
   const start = useStartSession(() => {
     setPrompt("");
+    writeAttached(draftKey);
     if (mode === "build") setGoal(undefined);
   });
 
@@ -47,8 +50,9 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
     "below",
   );
   const options = useOptions(repo?.id);
-  if (!repo) return null;
   const chosen = preselect(options, modelId);
+  const attached = useAttachments(draftKey, chosen?.id);
+  if (!repo) return null;
   const branch = pickedBranch ?? repo.default_branch;
 
   return (
@@ -59,11 +63,13 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
         placeholder={t("Describe a bug to fix or a feature to build. @ names a file, / a command.")}
         value={prompt}
         onChange={setPrompt}
-        ready={!start.isPending}
+        ready={!start.isPending && !attached.uploading}
+        {...attached.box}
         onSend={(prompt) =>
           start.mutate({
             prompt,
             focus: focusOf(draftKey, prompt),
+            files: attached.files,
             repo_id: repo.id,
             ...chosen?.fields,
             reasoning_effort: effort,
@@ -106,15 +112,18 @@ export function NewSession({ models, repos }: { models: Model[]; repos: Reposito
           </>
         }
         actions={
-          <Button
-            type="submit"
-            variant="primary"
-            icon={ArrowUp}
-            busy={start.isPending}
-            disabled={!prompt.trim()}
-          >
-            {t("Start")}
-          </Button>
+          <>
+            {attached.button}
+            <Button
+              type="submit"
+              variant="primary"
+              icon={ArrowUp}
+              busy={start.isPending}
+              disabled={!prompt.trim() || attached.uploading}
+            >
+              {t("Start")}
+            </Button>
+          </>
         }
       >
         {mentions.list}

@@ -11,6 +11,7 @@ import { api, byId, unwrap } from "@/api/client";
 import { saveAs } from "@/api/download";
 import { nextCursor } from "@/api/paging";
 import type { Body, Session } from "@/api/types";
+import { type Attachment, idsOf, writeAttached } from "@/features/attachments/api";
 import { useCan, useMe } from "@/features/auth/me";
 import { rememberPicks } from "@/features/conversation/mentions";
 import type { Goal } from "@/features/goals/GoalButton";
@@ -71,9 +72,18 @@ export const sandboxQuery = queryOptions({
   staleTime: 60_000,
 });
 
-export function startRun(id: string, prompt: string, focus: string[], goal?: Goal) {
+export function startRun(
+  id: string,
+  prompt: string,
+  focus: string[],
+  goal?: Goal,
+  attachments?: string[],
+) {
   return unwrap(
-    api.POST("/api/agent/sessions/{id}/run", { ...byId(id), body: { prompt, focus, goal } }),
+    api.POST("/api/agent/sessions/{id}/run", {
+      ...byId(id),
+      body: { prompt, focus, goal, attachments },
+    }),
   );
 }
 
@@ -104,6 +114,7 @@ interface NewSession extends Body<"/api/agent/sessions", "post"> {
   prompt?: string;
   focus?: string[];
   goal?: Goal;
+  files?: Attachment[];
 }
 
 /** Creates a session, runs its first prompt if there is one, and opens it. */
@@ -111,11 +122,12 @@ export function useStartSession(onStarted?: () => void) {
   const navigate = useNavigate();
   const queries = useQueryClient();
   return useMutation({
-    mutationFn: async ({ prompt, focus = [], goal, ...body }: NewSession) => {
+    mutationFn: async ({ prompt, focus = [], goal, files, ...body }: NewSession) => {
       const session = await unwrap(api.POST("/api/agent/sessions", { body }));
       if (!prompt) return session;
       // The session exists now, so a refused prompt waits in its box rather than making another.
-      await startRun(session.id, prompt, focus, goal).catch((error: Error) => {
+      await startRun(session.id, prompt, focus, goal, idsOf(files)).catch((error: Error) => {
+        writeAttached(promptDraftKey(session.id), files);
         writeDraft(goalDraftKey(session.id), goal ? JSON.stringify(goal) : "");
         writeDraft(promptDraftKey(session.id), prompt);
         rememberPicks(promptDraftKey(session.id), prompt, focus);
