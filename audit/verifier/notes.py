@@ -13,7 +13,9 @@ from audit.verifier import Rejected
 
 _ED25519 = b"\x01"
 _KEY = re.compile(r"([^\s+]+)\+[0-9a-f]{8}\+([A-Za-z0-9+/]{44})")
-_NOTE = re.compile(r"(([^\n]+)\n([1-9][0-9]{0,17})\n([^\n]{44})\n(?:[^\n]+\n)*)\n((?:— \S+ \S+\n){1,100})")
+_NOTE = re.compile(
+    r"(([^\n]+)\n([1-9][0-9]{0,17})\n([^\n]{44})\n(?:[^\n]+\n)*)\n((?:— [^\s+\x00-\x1f]+ \S{8,}\n){1,100})"
+)
 
 
 def encode(data: bytes) -> str:
@@ -79,7 +81,9 @@ class Checkpoint:
         """One of the keys must have signed it, under the log's own name. Witnesses may have signed it too."""
         try:
             if not (match := _NOTE.fullmatch(note)):
-                raise ValueError("it lacks an origin, a size, a root or a signature")
+                raise ValueError(
+                    "it must be an origin, a size, a root, a blank line and a signature, with no stray spaces"
+                )
             text, checkpoint = match[1].encode(), cls(match[2], int(match[3]), decode(match[4]))
             signatures = [(name, decode(data)) for _, name, data in map(str.split, match[5].splitlines())]
         except ValueError as error:

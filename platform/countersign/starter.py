@@ -18,6 +18,7 @@ from tenants.models import Member, PathRule, Repository, Role
 from tenants.problems import Invalid
 from tenants.scoping import across_tenants, tenant_scope
 
+FREE = {"input": "0", "output": "0"}
 SAMPLE = Path(__file__).parent / "sample"
 
 
@@ -57,7 +58,9 @@ def add_sample(owner: Member) -> None:
         save_path_rule(PathRule(repository=repository, pattern="payroll/", effect="deny", access="read"), actor=None)
         script = {**json.loads((SAMPLE / "tour.json").read_text()), "repo_id": repository.id}
         Endpoint.objects.filter(api=Endpoint.Api.SCRIPTED).delete()
-        Endpoint.objects.create(name="Scripted tour", api=Endpoint.Api.SCRIPTED, model="scripted", script=script)
+        Endpoint.objects.create(
+            name="Scripted tour", api=Endpoint.Api.SCRIPTED, model="scripted", script=script, prices=FREE
+        )
 
 
 def _create_origin(origin: Path) -> None:

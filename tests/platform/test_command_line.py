@@ -74,7 +74,7 @@ def test_the_sample_tour_is_real_but_for_the_replies_and_says_so(install, model)
     results = [event["data"] for event in session.events("tool_result")]
     assert "FAIL: test_instalments_add_up" in results[0]["preview"]
     assert [result["tool"] for result in results if result["denied"]] == ["read_file"]
-    assert results[-1]["preview"].endswith("OK")
+    assert "OK" in results[-1]["preview"].splitlines()
     assert admin.get(session.path)["scripted"]
     assert all(event["data"]["scripted"] for event in session.events("message"))
     assert all(record["detail"]["scripted"] for record in admin.audit(type="model:call"))
