@@ -3,10 +3,12 @@
 import base64
 import io
 import json
+import re
 import resource
 import signal
 import sys
 import time
+import unicodedata
 from typing import Any
 
 MEMORY, CPU_SECONDS = 2**30, 25
@@ -15,6 +17,8 @@ LONGEST_EDGE = 1568  # vendors scale larger images down, or bill more for them
 LARGEST_IMAGE = 900_000  # bytes, so that a request with its most images stays under Anthropic's 32 MB
 MOST_PAGES, MOST_CHARACTERS = 2000, 5_000_000
 SECONDS_A_PAGE, SECONDS_FOR_PAGES = 4, 20
+# Ligatures, and radicals that share a character's glyph. A PDF gives these for the plain text that is searched for.
+_GLYPHS = re.compile("[\ufb00-\ufb06\u2f00-\u2fdf]")
 
 
 class Refused(Exception):
@@ -57,7 +61,7 @@ def decode_pdf(data: bytes) -> dict[str, Any]:
     pages, room = list[str](), MOST_CHARACTERS
     for page in reader.pages[:MOST_PAGES]:
         signal.setitimer(signal.ITIMER_PROF, SECONDS_A_PAGE)
-        text = page.extract_text()
+        text = _GLYPHS.sub(lambda glyph: unicodedata.normalize("NFKC", glyph[0]), page.extract_text())
         if (room := room - len(text)) < 0 or time.process_time() > SECONDS_FOR_PAGES:
             break
         pages.append(text)

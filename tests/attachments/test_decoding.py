@@ -44,6 +44,10 @@ def test_a_pdf_gives_its_pages_masked_and_says_what_it_lacks():
     assert "a.pdf has no text on 1 of" in found.warning
 
 
+def test_a_ligature_is_spelt_out():
+    assert extract("a.pdf", pdf(rb"BT /F 12 Tf (\256le) Tj ET"), Redactor()).pages == ["file"]
+
+
 @pytest.mark.parametrize(
     ("make", "code"),
     [
