@@ -9,7 +9,11 @@ ROWS = [
     Row("GET /api/knowledge/documents/{other_document}/sections", AUDITORS),
     Row("GET /api/knowledge/documents/{own_document}/sections", EVERYONE),
     Row("PUT /api/knowledge/documents/{other_document}?name=a.json", ADMINS),
-    Row("PUT /api/knowledge/documents/{other_document}/grants", ADMINS),
+    Row(
+        "PUT /api/knowledge/documents/{other_document}/grants",
+        ADMINS,
+        body={"everyone": False, "member_ids": [], "team_ids": []},
+    ),
     Row("PUT /api/knowledge/documents/{own_document}/grants", WORKERS),
     Row("DELETE /api/knowledge/documents/{other_document}", ADMINS, 204),
 ]
