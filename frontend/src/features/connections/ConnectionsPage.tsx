@@ -8,14 +8,14 @@ import { PageTabs, useTab } from "@/ui/PageTabs";
 
 type Tab = { name: string; label: string; Panel: ComponentType };
 
-const TABS: Tab[] = [
+const TABS: [Tab, ...Tab[]] = [
   { name: "mcp", label: "MCP", Panel: McpPanel },
   { name: "web", label: t("Web"), Panel: WebPanel },
   { name: "databases", label: t("Databases"), Panel: DatabasesPanel },
 ];
 
 export function ConnectionsPage() {
-  const tab = useTab(TABS as [Tab, ...Tab[]]);
+  const tab = useTab(TABS);
   return (
     <Page
       title={t("Connections")}

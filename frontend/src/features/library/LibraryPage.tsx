@@ -10,7 +10,7 @@ import { PageTabs, useTab } from "@/ui/PageTabs";
 
 type Tab = { name: string; label: string; Panel: ComponentType };
 
-const TABS: Tab[] = [
+const TABS: [Tab, ...Tab[]] = [
   { name: "memory", label: t("Memory"), Panel: MemoryPanel },
   { name: "skills", label: t("Skills"), Panel: SkillsPanel },
   { name: "templates", label: t("Templates"), Panel: TemplatesPanel },
@@ -19,7 +19,7 @@ const TABS: Tab[] = [
 ];
 
 export function LibraryPage() {
-  const tab = useTab(TABS as [Tab, ...Tab[]]);
+  const tab = useTab(TABS);
   return (
     <Page
       title={t("Library")}
