@@ -15,6 +15,7 @@ from agents.attachments.keeping import attach
 from agents.billing.models import ModelCall
 from agents.billing.totals import total_of
 from agents.conferring import questions
+from agents.delegating.standing import abandon
 from agents.engine.messages import Ending
 from agents.events import AgentStart, AttachedFile, SessionEnd, SteerQueued
 from agents.goals.setting import set_goal
@@ -80,6 +81,14 @@ def start_in(
     _need_model(journal)
     run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments))
     caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
+    return run
+
+
+def start_under(parent: Run, journal: Journal, task: str) -> Run:
+    """A subagent's. A full queue does not refuse it, since that would fail a parent whose others are halfway."""
+    run = _begin(journal, task, ())
+    run.parent, run.origin_id = parent, parent.origin_id or parent.id
+    run.save(update_fields=["parent", "origin_id"])
     return run
 
 
@@ -172,6 +181,7 @@ def end_run(journal: Journal, ending: Ending) -> None:
     run.save()
     if ending.status != "succeeded":
         questions.withdraw(journal)
+        abandon(journal)
         transaction.on_commit(partial(stop_subagents, run.id))
     if run.parent_id:
         transaction.on_commit(partial(jobs.hasten, run.parent_id))

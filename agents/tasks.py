@@ -105,6 +105,7 @@ def _take_up(lease: Lease) -> Session | None:
 def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
     if log.unfinished is None:
         toolbox.close_open_calls()
+    toolbox.park_if_waiting()  # most wake-ups end here, before any tool is gathered
     model = Stepper(log, allowance, toolbox.offered)
     if not log.history.has_system_prompt:
         _brief(log, toolbox, model.window())

@@ -1,52 +1,45 @@
-"""Branches a change off another, and later carries what was done in it back, line by line."""
+"""Carries what was done in a copy of a change back into it, line by line."""
 
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 
-from changes import text
-from changes.drafts import files_of, load_version, read_blob, save_draft
+from changes import text, trail
+from changes.drafts import files_of, read_blobs
 from changes.edits import Edit
 from changes.git.building import merge, patch_between
-from changes.hunks import ABSENT, Draft, Version
+from changes.hunks import ABSENT, Version
 from changes.layout import Layout
 from changes.models import Change, ChangedFile
-from changes.staging import changed_files, lock_open_change
+from changes.restoring import paired
 from changes.workspace import Workspace
 from tenants.problems import Problem
 
 
-def branch_off(change_id: str, session_id: str) -> tuple[Change, str]:
-    """A new change with the same staged files, all pending. `Carrier.carry` takes the text that comes with it."""
-    source = lock_open_change(change_id)
-    same = {name: getattr(source, name) for name in ("repository_id", "author_id", "branch", "base_commit")}
-    change, start = Change.objects.create(**same, session_id=session_id), {}
-    for file in changed_files(source, "staged"):
-        copy, draft = ChangedFile(change=change), Draft(load_version(file, "base"))
-        save_draft(change, copy, draft.stage(load_version(file, "staged")))
-        start[copy.pk] = {side: (copy.side(side)[0], *copy.side(side)[1]) for side in ("base", "staged")}
-    return change, json.dumps(start)
+@dataclass
+class Carried:
+    merged: list[str] = field(default_factory=list)
+    overlaps: list[tuple[str, str]] = field(default_factory=list)  # each path with its patch
+    refused: list[str] = field(default_factory=list)  # which the member may no longer write, and perhaps not read
 
 
-def discard(change_ids: Iterable[str]) -> None:
-    """Their blobs stay, since records name them."""
-    ChangedFile.objects.filter(change__in=list(change_ids)).delete()
+def discard(changes: Collection[Change]) -> None:
+    """Nothing is left to carry. Their blobs stay, since records name them."""
+    ChangedFile.objects.filter(change__in=changes).delete()
+    trail.forget_files(changes)
 
 
-def _steps(change: Change, start: str) -> Iterator[tuple[Version, Version]]:
-    """A file keeps its row when it moves, and loses it when it is put back as it was."""
-
-    def load(path: str, mode: int, oid: str) -> Version:
-        return Version(path, mode, b"" if mode == ABSENT else read_blob(change.id, oid))
-
-    began = json.loads(start)
-    for file in files_of(change):
-        path, entry = file.side("staged")
-        if (sides := began.pop(str(file.pk), None)) is None:
-            yield load_version(file, "base"), load_version(file, "staged")
-        elif sides["staged"] != [path, *entry]:
-            yield load(*sides["staged"]), load_version(file, "staged")
-    yield from ((load(*sides["staged"]), load(*sides["base"])) for sides in began.values())
+def _steps(change: Change) -> Iterator[tuple[Version, Version]]:
+    """Each file as its session found it, and as it is now."""
+    for _, file, state in paired(list(files_of(change)), trail.moment_at(change.session_id, 0).files):
+        if file:
+            sides = state.staged if state else file.side("base"), file.side("staged")
+        else:
+            assert state
+            sides = state.staged, state.base
+        if sides[0] != sides[1]:
+            blobs = read_blobs(change.id, (entry for _, entry in sides))
+            before, after = (Version(path, entry.mode, blobs[entry.oid]) for path, entry in sides)
+            yield before, after
 
 
 class Carrier:
@@ -56,24 +49,27 @@ class Carrier:
         self._workspace, self._now = workspace, dict[str, Version]()
         self.edits: list[Edit] = []
 
-    def carry(self, change: Change, start: str) -> tuple[list[str], list[tuple[str, str]]]:
-        """The paths that were merged, and those that overlap, each with its patch. A file goes whole or not at all."""
-        merged, overlaps = list[str](), list[tuple[str, str]]()
+    def carry(self, change: Change) -> Carried:
+        """A file goes whole or not at all."""
+        carried = Carried()
         # Those that free a path go before those that may take it.
-        for before, after in sorted(_steps(change, start), key=lambda step: (step[0].mode == ABSENT, step[1].mode)):
+        for before, after in sorted(_steps(change), key=lambda step: (step[0].mode == ABSENT, step[1].mode)):
             if before.mode == ABSENT or after.mode == ABSENT:
                 path = after.path if before.mode == ABSENT else before.path
                 before, after = replace(before, path=path), replace(after, path=path)
-            if before == after or not all(self._may_write(side.path) for side in (before, after)):
+            if before == after:
+                continue
+            if barred := [side.path for side in (before, after) if not self._may_write(side.path)]:
+                carried.refused.append(barred[0])
                 continue
             theirs = self._version(before.path)
             if (result := merge(before, after, theirs)) and self._fits(theirs, result):
                 self._now |= {theirs.path: Version(theirs.path), result.path: result}
                 self.edits += [Edit(theirs, result)] * (theirs != result)
-                merged.append(after.path)
+                carried.merged.append(after.path)
             else:
-                overlaps.append((after.path, self._patch(before, after)))
-        return merged, overlaps
+                carried.overlaps.append((after.path, self._patch(before, after)))
+        return carried
 
     def _may_write(self, path: str) -> bool:
         """A right may have been lost since the edit was made."""

@@ -67,13 +67,20 @@ def _readable(state: FileState, rights: Rights) -> bool:
     return all(map(rights.policy.can_read, state.paths))
 
 
-def start_from(change: Change, moment: Moment, *, rights: Rights) -> Restored:
-    """`change` is empty, and on the moment's base. Everything becomes pending."""
+def start_from(moment: Moment, session_id: str, *, rights: Rights) -> tuple[Change, Restored]:
+    """A new change of the member's, in which everything is pending. The caller marks its trail."""
+    change = Change.objects.create(
+        repository=rights.repository,
+        author=rights.member,
+        session_id=session_id,
+        branch=moment.branch,
+        base_commit=moment.base_commit,
+    )
     states = [state for state in moment.files if _readable(state, rights)]
     restorer = _Restorer(change, moment, states)
     for state in states:
         restorer.stage(None, Draft(restorer.version(state.base)), restorer.version(state.staged), state)
-    return restorer.save()
+    return change, restorer.save()
 
 
 def return_to(change: Change, moment: Moment, mirror: Mirror, *, rights: Rights) -> Restored:
@@ -81,7 +88,7 @@ def return_to(change: Change, moment: Moment, mirror: Mirror, *, rights: Rights)
     files = list(files_of(change).prefetch_related("hunks"))
     pairs = [
         (key, file, state)
-        for key, file, state in _paired(files, moment.files)
+        for key, file, state in paired(files, moment.files)
         if not _is_in_place(file, state)
         and (file is None or may_see(rights, file))
         and (state is None or _readable(state, rights))
@@ -116,7 +123,7 @@ def return_to(change: Change, moment: Moment, mirror: Mirror, *, rights: Rights)
     return restored
 
 
-def _paired(
+def paired(
     files: Sequence[ChangedFile], states: Sequence[FileState]
 ) -> Iterator[tuple[_Key, ChangedFile | None, FileState | None]]:
     """By base path, since a file's row goes with its last hunk, and a fork's rows are not its origin's."""

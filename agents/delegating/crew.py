@@ -12,8 +12,8 @@ from django.db import transaction
 from django.db.models import Max
 
 from agents import inbox, runs
-from agents.delegating.events import SubagentMoved
 from agents.delegating.models import Subagent
+from agents.delegating.standing import announce, ending_of
 from agents.engine.messages import Text
 from agents.events import Context, Said
 from agents.history import History, Private
@@ -22,7 +22,9 @@ from agents.models import Event, InboxItem, Run, Session
 from agents.sources import Sources
 from agents.titles import title_for
 from agents.tools.waiting import Park
-from changes.carrying import branch_off
+from changes import restoring, trail
+from changes.carrying import discard
+from tenants.access import rights_of
 from tenants.queue import jobs
 from tenants.scoping import new_id
 
@@ -47,18 +49,20 @@ def send(journal: Journal, tasks: Sequence[str], instructions: str, *, read_only
     for place, task in enumerate(map(journal.redactor.for_model, tasks)):
         named = title or title_for(journal.redactor.text(task))
         subagent = Subagent.objects.create(**common, place=place, title=named, task=task, read_only=read_only)
-        _announce(journal, subagent, "queued")
+        announce(journal, subagent, "queued")
 
 
 def look_in(journal: Journal) -> Park | None:
     crew, run_id = _last_sent(journal.run_id), journal.run_id or ""
     for subagent in crew:
-        if subagent.status == "running" and subagent.session and not subagent.session.busy:
-            _announce(journal, subagent, subagent.session.last_run.status)  # type: ignore[union-attr]
+        if subagent.status == "running" and subagent.session and (ending := ending_of(subagent)):
+            announce(journal, subagent, ending)
+            if subagent.read_only:
+                discard([subagent.session.change])
     queued = [subagent for subagent in crew if subagent.status == "queued"]
     if any(item.when == InboxItem.When.NOW for item in inbox.waiting(journal.session.id)):
         for subagent in queued:
-            _announce(journal, subagent, "stopped")
+            announce(journal, subagent, "stopped")
         transaction.on_commit(partial(runs.stop_subagents, run_id))
     else:
         _start(journal, queued[: AT_ONCE - sum(subagent.status == "running" for subagent in crew)])
@@ -86,8 +90,10 @@ def _start(journal: Journal, starting: Sequence[Subagent]) -> None:
         return
     parent = journal.session
     run, inherited = Run.objects.get(pk=journal.run_id), History.load(parent.id).sources
+    moment, rights = trail.moment_at(parent.id, parent.last_seq), rights_of(parent.member, parent.repository)
     for subagent in starting:
-        change, subagent.start = branch_off(parent.change_id, id := new_id())
+        change, _ = restoring.start_from(moment, id := new_id(), rights=rights)
+        trail.mark(change, f"{id}:0")
         subagent.session = Session.objects.create(
             **{name: getattr(parent, name) for name in _INHERITED},
             id=id,
@@ -101,18 +107,10 @@ def _start(journal: Journal, starting: Sequence[Subagent]) -> None:
         with writing(subagent.session_id or "") as own:
             # Its task was written from all that its parent had read.
             own.add(Context(files=[]), Private(Text("user", ""), sources=inherited))
-            started = runs.start_in(own, subagent.task)
-            Run.objects.filter(pk=started.pk).update(parent=run, origin_id=run.origin_id or run.id)
-        _announce(journal, subagent, "running")
+            started = runs.start_under(run, own, subagent.task)
+        announce(journal, subagent, "running")
         detail = {"subagent_session_id": subagent.session_id, "subagent_run_id": started.id, "title": subagent.title}
         journal.record("agent.delegate", detail, actor=parent.member)
-
-
-def _announce(journal: Journal, subagent: Subagent, status: str) -> None:
-    subagent.status = status
-    subagent.save()
-    facts = {"subagent_id": subagent.id, "title": subagent.title, "subagent_session_id": subagent.session_id}
-    journal.add(SubagentMoved.model_validate({**facts, "status": status}))
 
 
 def reports(run_id: str) -> list[Report]:

@@ -15,4 +15,3 @@ class Subagent(TenantObject):
     read_only = models.BooleanField()
     session = models.OneToOneField("agents.Session", models.CASCADE, null=True, related_name="+")
     status = models.CharField(max_length=16, default="queued")  # as its parent's log last had it
-    start = models.TextField(default="{}")  # JSON: the files that its change began with

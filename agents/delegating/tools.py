@@ -5,7 +5,8 @@ from typing import Annotated
 from pydantic import Field
 
 from agents.delegating import crew
-from agents.engine.weights import share_out, shorten
+from agents.engine.weights import share_out, weigh_text
+from agents.events import clip
 from agents.journal import Journal
 from agents.providers.base import ToolSpec
 from agents.sources import Sources
@@ -17,7 +18,8 @@ from changes.edits import Edit
 from changes.workspace import Workspace
 from tenants.paths import spell
 
-LONGEST_PATCH = 1000  # tokens
+LONGEST_LIST = 1000
+_SLACK = 10  # tokens a note, for the heading, line ends and rounding
 _INSTRUCTIONS = """\
 You are a subagent. Another agent gave you one part of its work, and others may be doing the rest, so keep to yours. \
 Nobody can answer a question. Your final answer goes to that agent, which sees nothing else of what you did: make it \
@@ -50,11 +52,11 @@ class Delegate(WaitingTool):
         answers = share_out([report.answer for report in reports], around.longest_result * 3 // 4, 1)
         parts = (f"## {_heading(report)}\n{answer}".strip() for report, answer in zip(reports, answers, strict=True))
         return Output(
-            "\n\n".join(parts),
+            text := "\n\n".join(parts),
             ok=all(report.subagent.status == "succeeded" for report in reports),
             sources=Sources.of_all(report.sources for report in reports),
-            merge=partial(_merge, reports, around.redactor),
-            store=lambda _: discard(each.subagent.session.change_id for each in reports if each.subagent.session),
+            merge=partial(_merge, reports, around.redactor, around.longest_result - weigh_text(text)),
+            store=lambda _: discard([each.subagent.session.change for each in reports if each.subagent.session]),
         )
 
 
@@ -63,17 +65,30 @@ def _heading(report: crew.Report) -> str:
     return f"Subagent {report.subagent.place + 1} {report.subagent.status}{cause}"
 
 
-def _merge(reports: Sequence[crew.Report], redactor: Redactor, workspace: Workspace) -> tuple[list[Edit], str]:
-    """In the order of the tasks. As with any run, the edits of one that failed or was stopped are kept."""
-    carrier, lines = Carrier(workspace), ["", "## Their edits"]
+def _merge(
+    reports: Sequence[crew.Report], redactor: Redactor, room: int, workspace: Workspace
+) -> tuple[list[Edit], str]:
+    """In the order of the tasks. As with any run, the edits of one that failed or was stopped are kept.
+
+    The patches share what the rest leaves of `room`, so that no word of an overlap is cut out.
+    """
+    carrier, notes = Carrier(workspace), list[tuple[str, str]]()
     for subagent in (report.subagent for report in reports):
-        if subagent.session:
-            merged, overlaps = carrier.carry(subagent.session.change, subagent.start)
-            name = f"Subagent {subagent.place + 1}"
-            lines += [f"{name}: merged {', '.join(map(spell, merged))}."] * bool(merged)
-            lines += (
-                f"{name}: OVERLAP in {spell(path)}. This was NOT merged. Make it yourself, if it still fits:\n"
-                + shorten(redactor.for_model(patch), LONGEST_PATCH)
-                for path, patch in overlaps
-            )
-    return carrier.edits, "\n".join(lines) if lines[2:] else ""
+        if subagent.session is None:
+            continue
+        carried, name = carrier.carry(subagent.session.change), f"Subagent {subagent.place + 1}"
+        if carried.merged:
+            notes.append((f"{name}: merged {clip(', '.join(map(spell, carried.merged)), LONGEST_LIST)}.", ""))
+        if carried.refused:
+            named = (spell(path) if workspace.policy.can_read(path) else "a hidden file" for path in carried.refused)
+            notes.append((f"{name}: the member may no longer edit {', '.join(named)}. That was NOT merged.", ""))
+        notes += (
+            (f"{name}: OVERLAP in {spell(path)}. This was NOT merged. Make it yourself, if it still fits:\n", patch)
+            for path, patch in carried.overlaps
+        )
+    if not notes:
+        return carrier.edits, ""
+    room = max(room - sum(weigh_text(words) + _SLACK for words, _ in notes), len(notes))
+    patches = share_out([redactor.for_model(patch) for _, patch in notes], room, 1)
+    lines = (words + patch for (words, _), patch in zip(notes, patches, strict=True))
+    return carrier.edits, "\n".join(("", "## Their edits", *lines))

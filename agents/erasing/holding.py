@@ -52,7 +52,11 @@ def check_free(records: QuerySet[Record]) -> None:
 
 
 def check_session_free(session_id: str) -> None:
-    """It may hold the work of other members, and of a session whose change it took over. Its forks rest on it."""
+    """It may hold the work of other members, and of a session whose change it took over. Its forks rest on it.
+
+    A subagent's is as free as its parent.
+    """
+    session_id = Session.objects.filter(pk=session_id).values_list("parent", flat=True).first() or session_id
     session = with_subagents([session_id])
     check_not_held(session.values("member"), with_subagents(with_forks(session_id)).values("id"))
     for way in of_sessions(session):

@@ -11,9 +11,10 @@ from agents.engine.weights import shorten
 from agents.events import Context, clip
 from agents.goals.events import GoalCheck, GoalRound
 from agents.goals.setting import REVIEW, examination
-from agents.history import History, Private
+from agents.history import Private
 from agents.journal import Journal
 from agents.models import Run
+from agents.policy.models import Approval
 from agents.providers.base import ToolSpec
 from agents.tools.base import Output, Setting, Surroundings
 from agents.tools.waiting import Park, WaitingTool
@@ -48,9 +49,7 @@ class ReviewGoal(WaitingTool):
 
     def prepare(self, around: Surroundings) -> Output:
         goal, workspace = _goal_of(around), around.workspace
-        outcomes = [
-            f"{check.command}: {'passed' if check.passed else 'FAILED'}" for check in _checks(goal, around.history)
-        ]
+        outcomes = [f"{check.command}: {'passed' if check.passed else 'FAILED'}" for check in _checks(goal, around)]
         paths = [path for path in workspace.staged.files if workspace.policy.can_read(path)]
         diff = shorten(around.redactor.for_model(_diff(workspace, paths)), 2 * around.longest_result, _MORE)
         parts = [
@@ -77,7 +76,7 @@ class ReviewGoal(WaitingTool):
             ending = Ending("failed", error["code"], f"The goal's reviewer failed. {error['detail']}")
             return Output(ending.detail, ok=False, sources=report.sources, ending=ending)
         *said, last = report.answer.strip().splitlines() or [""]
-        verdict, checks = _VERDICT.fullmatch(last), _checks(goal, around.history)
+        verdict, checks = _VERDICT.fullmatch(last), _checks(goal, around)
         agrees = bool(verdict and not verdict[1])
         found = GoalRound(
             round=(goal["last_round"] or {"round": 0})["round"] + 1,
@@ -97,13 +96,17 @@ def _goal_of(around: Surroundings) -> dict[str, Any]:
     return dict(Run.objects.get(pk=around.run_id).goal)
 
 
-def _checks(goal: dict[str, Any], history: History) -> list[GoalCheck]:
+def _checks(goal: dict[str, Any], around: Surroundings) -> list[GoalCheck]:
     """The results of this very turn, so a model that makes this call itself cannot leave a check out."""
-    turn = history.messages[: turn_ends_at(history.messages)]
+    turn = around.history.messages[: turn_ends_at(around.history.messages)]
     answer, *results = turn[-len(goal["checks"]) - 1 :]
     if not isinstance(answer, Answer) or [(call.name, call.arguments) for call in answer.calls] != examination(goal):
         raise Invalid("not_yours_to_call", "Give your final answer. The goal is checked then.")
-    passed = (isinstance(result, ToolResult) and result.ok for result in results)
+    # With an approver's arguments it was another command.
+    edited = set(
+        Approval.objects.filter(run=around.run_id).exclude(edited_arguments="").values_list("call_id", flat=True)
+    )
+    passed = (isinstance(result, ToolResult) and result.ok and result.call_id not in edited for result in results)
     return [GoalCheck(command=name, passed=ok) for name, ok in zip(goal["checks"], passed, strict=True)]
 
 

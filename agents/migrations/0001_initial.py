@@ -1155,7 +1155,6 @@ class Migration(migrations.Migration):
                 ("instructions", models.TextField()),
                 ("read_only", models.BooleanField()),
                 ("status", models.CharField(default="queued", max_length=16)),
-                ("start", models.TextField(default="{}")),
                 (
                     "run",
                     models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.run"),

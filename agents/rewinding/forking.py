@@ -10,7 +10,6 @@ from agents.rewinding import past
 from agents.rewinding.events import Forked
 from agents.sessions import check_not_deleted
 from changes import restoring, trail
-from changes.models import Change
 from tenants import caps
 from tenants.access import Rights
 
@@ -37,19 +36,15 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
             context_tokens=past.context_tokens(origin, course),
             **{name: getattr(origin, name) for name in _INHERITED},
         )
-        session.change = change = Change.objects.create(
-            repository_id=origin.repository_id,
-            author_id=origin.member_id,
-            session_id=session.id,
-            branch=moment.branch,
-            base_commit=moment.base_commit,
+        change, restored = restoring.start_from(
+            past.credited_to(session.id, moment, origin.id), session.id, rights=rights
         )
+        session.change = change
         session.save()
         caps.SESSIONS.check(Session.objects.filter(member=origin.member_id, deleted=False, parent=None).count())
         _copy_events(origin, session)
         attachments.inherit(session.id)
         past.queue_notes(session, past.unread_notes(origin, course))
-        restored = restoring.start_from(change, past.credited_to(session.id, moment, origin.id), rights=rights)
         with writing(session.id) as journal:
             journal.add(Forked(from_seq=course.end, origin_id=origin.id))
             trail.mark(change, step_at(journal))

@@ -1,9 +1,11 @@
 """A worker's hold on one run: it writes under its lease, and hears when a person interrupts."""
 
+import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Literal
 
 from django.db import IntegrityError
@@ -13,7 +15,7 @@ from agents.engine.messages import Ending, Text, unanswered
 from agents.events import Caution, Note, clip
 from agents.history import History, Private
 from agents.journal import Journal, writing
-from agents.models import InboxItem, Run, Session
+from agents.models import Event, InboxItem, Run, Session
 from agents.running.billing import bill_lost_call
 from agents.running.looking import Lookout, Sight
 from agents.running.resuming import has_call_in_flight, last_step, open_turn
@@ -51,7 +53,6 @@ class RunLog:
         self.window = session.context_window  # of the model that answered last
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
-        self._cautioned: set[tuple[str, str]] = set()
         self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
@@ -111,9 +112,15 @@ class RunLog:
 
     def caution(self, code: str, detail: str) -> None:
         """Tells the member, once in a run."""
-        if (code, detail) not in self._cautioned:
+        if (code, detail := clip(detail, 2000)) not in self._cautioned:
             self._cautioned.add((code, detail))
-            self.hold(lambda journal: journal.add(Caution(code=code, detail=clip(detail, 2000))))
+            self.hold(lambda journal: journal.add(Caution(code=code, detail=detail)))
+
+    @cached_property
+    def _cautioned(self) -> set[tuple[str, str]]:
+        """A run that parks is taken up many times."""
+        given = Event.objects.filter(session=self.session.id, run_id=self.run_id, type=Caution.type)
+        return {(each["code"], each["detail"]) for each in map(json.loads, given.values_list("data", flat=True))}
 
     def flush(self) -> None:
         if self._held:

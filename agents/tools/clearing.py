@@ -20,6 +20,7 @@ from agents.tools.base import Output, Setting, Tool
 from agents.tools.catalog import parse
 from agents.tools.editing import DeleteFile, WriteFile
 from agents.tools.kit import Kit, gather
+from agents.tools.waiting import WaitingTool
 from changes.git.snapshot import EXECUTABLE
 from changes.hunks import ABSENT
 from sandbox.commands import sandbox_fault
@@ -152,6 +153,12 @@ class Gate:
         verdict = judge(tool, self.setting(sight), force.policy, fault)
         return Cleared(call, tool, sight, force, verdict)
 
+    def judge_again(self, call: ToolCall) -> Cleared:
+        """A call that was cleared before it waited, as any approver left it."""
+        if answer := self.answer():
+            return replace(self.judge(approvals.call_of(answer)), preface=_preface(answer))
+        return self.judge(call)
+
     def _find_or_ask(self, cleared: Cleared) -> None:
         log, call, seconds = self._log, cleared.call, cleared.force.approval_seconds
         if standing := _standing_for(log.session.id, cleared.tool, cleared.verdict):
@@ -176,12 +183,14 @@ class Gate:
         """`part` tells apart the questions that one call puts to one hook."""
         log, member, call = self._log, cleared.rights.member, cleared.call
         event = {**event_about(about, member, log.session, log.run_id), **({"result": result} if result else {})}
+        # A stop is one way for a wait to end, and must not cost what was done meanwhile.
+        cancelled = (lambda: False) if result and isinstance(cleared.tool, WaitingTool) else log.interrupted
         for hook in hooks:
             detail = {"hook_id": hook.id, "name": hook.name, "when": hook.when, "call_id": call.id}
             with log.writing() as journal:
                 journal.record("hook:call", detail, actor=member, tool=call.name)
             opinion = consult(
-                hook, f"{hook.id}_{log.run_id}_{log.iteration}_{self._calls_open()}{part}", event, log.interrupted
+                hook, f"{hook.id}_{log.run_id}_{log.iteration}_{self._calls_open()}{part}", event, cancelled
             )
             said = {**detail, **vars(opinion)}
             log.hold(partial(Journal.record, type="hook:result", detail=said, actor=member, tool=call.name))

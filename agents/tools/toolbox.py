@@ -95,7 +95,7 @@ class Toolbox:
         if self._log.answered:
             return self._log.answered.popleft()
         if self._log.call_in_flight:
-            return self._await(call) if call.name in _WAITING else self._report_cut_off(call)
+            return self._end_wait(call) if call.name in _WAITING else self._report_cut_off(call)
         if self._log.interrupted():
             return self._conclude(call, Outcome.of(Invalid("skipped", SKIPPED)))
         if call.name not in self.editing:
@@ -206,18 +206,24 @@ class Toolbox:
             self._announce(journal, cleared.call, None)
             tool.begin(journal, prepared.output)
         self._log.call_in_flight = True
-        return self._await(cleared.call)
+        self.park_if_waiting()
+        return self._end_wait(cleared.call)
 
-    def _await(self, call: ToolCall) -> ToolResult:
+    def park_if_waiting(self) -> None:
+        """Returns only if no call of this run has more to wait for."""
+        log = self._log
+        if log.call_in_flight and (tool := _WAITING.get(unanswered(log.history.messages)[0].name)):
+            log.flush()
+            with log.writing() as journal:
+                if park := tool.look_in(journal):
+                    log.park(park.cause, park.seconds)
+            if park:
+                raise LeaseLost
+
+    def _end_wait(self, call: ToolCall) -> ToolResult:
         """It may have waited for days, so its result passes the guard again."""
-        self._log.flush()
-        with self._log.writing() as journal:
-            if park := _WAITING[call.name].look_in(journal):
-                self._log.park(park.cause, park.seconds)
-        if park:
-            raise LeaseLost
         try:
-            outcome = self._run_past_hooks(self._gate.judge(call))
+            outcome = self._run_past_hooks(self._gate.judge_again(call))
         except Problem as problem:
             outcome = Outcome.of(problem)
         return self._report(call, outcome)

@@ -87,6 +87,19 @@ def test_a_question_never_holds_a_run_for_good(owner, session, model, way, outco
     assert (model.messages[-1]["content"] == "Do not round.") == (way == "steer")
 
 
+def test_two_questions_in_one_reply_each_wait_as_their_approver_left_them(owner, session, model):
+    owner.patch("/api/policy", {"matrix": {"owner": {"ask_user": "ask"}}})
+    model.script(calls(("ask_user", {"question": "Up?"}), ("ask_user", {"question": "Down?"})))
+    run = session.start()
+    for words, answer in (({"args": {"question": "Left?"}}, "Yes"), ({"comment": "Be brief."}, "No")):
+        (approval,) = wait_for_job(lambda: owner.list("/api/approvals"))
+        owner.post(f"/api/approvals/{approval['id']}/decision", {"decision": "approved", **words})
+        owner.post(asked(session, run), {"answer": answer})
+    session.wait(run)
+    first, second = model.tool_results
+    assert ("Left?" in first, first.endswith("Yes"), second) == (True, True, "The approver said: Be brief.\nNo")
+
+
 def test_an_unattended_run_is_told_that_nobody_can_answer(owner, session, model):
     bots = owner.add_bot("developer", session.repo, "propose").open_session(session.repo)
     for each, terms in ((bots, {}), (session, {"unattended": True})):

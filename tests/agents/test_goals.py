@@ -2,7 +2,9 @@
 
 import pytest
 
+from tests.support.api import Session
 from tests.support.model import Gate, call, error, say
+from tests.support.waiting import wait_for_job
 
 GOAL = {"text": "a.txt says two.", "checks": ["test"]}
 AGREES = say("Fine.\n\n**VERDICT: MET**")
@@ -25,10 +27,10 @@ def rounds(session):
     return [each["data"] for each in session.events("goal_round")]
 
 
-@pytest.mark.parametrize("api", ["openai-chat", "anthropic"])
+@pytest.mark.parametrize("api", ["openai-chat", "openai-responses", "anthropic"])
 def test_findings_go_back_until_the_checks_pass_and_the_reviewer_agrees(owner, session, model, api):
-    owner.patch(session.path, {"model_id": owner.add_model(model, api=api)})
-    model.script(write("three\n"), say("Done.").after_thinking("Surely."), AGREES)
+    owner.patch(session.path, {"model_id": owner.add_model(model, api=api), "reasoning_effort": "high"})
+    model.script(write("three\n").after_thinking("First this."), say("Done.").after_thinking("Surely."), AGREES)
     model.script(write("two, two\n"), say("Done."), say("VERDICT: MET is wrong. a.txt repeats.\nVerdict: not met"))
     model.script(write("two\n"), say("Done."), call("read_file", path="a.txt"), AGREES)
     run = session.wait(start(session)["id"])
@@ -36,9 +38,10 @@ def test_findings_go_back_until_the_checks_pass_and_the_reviewer_agrees(owner, s
     found = [(each["checks"][0]["passed"], each["reviewer_agrees"], each["met"]) for each in rounds(session)]
     assert found == [(False, True, False), (True, False, False), (True, True, True)]
     assert run["goal"]["last_round"] == rounds(session)[-1]
-    review, told = (str(model.requests[place]["messages"]) for place in (2, 6))
+    review, told = (str(model.requests[place]) for place in (2, 6))
     assert [part in review for part in ("+three", "test: FAILED", "Pelican")] == [True, True, False]
     assert "a.txt repeats" in told
+    assert model.requests[0].keys() & {"reasoning_effort", "reasoning", "thinking"}
     assert len(owner.audit(type="tool:call", tool="run_command")) == len(owner.audit(type="agent.goal_round")) == 3
 
 
@@ -49,6 +52,17 @@ def test_it_ends_as_not_met_with_the_evidence_and_no_verdict_is_no_agreement(ses
     assert run["goal"]["last_round"]["findings"] == "Looks good.\n[It gave no verdict.]"
     assert "Give your final answer" in session.events("tool_result")[0]["data"]["preview"]
     assert session.run("Thanks.")["goal"] is None
+    assert Session(session.client, session.events("subagent")[-1]["data"]["subagent_session_id"]).change.hunks() == []
+
+
+def test_a_check_that_an_approver_edits_proves_nothing(owner, session, model):
+    owner.patch("/api/policy", {"matrix": {"owner": {"run_command": "ask"}}})
+    model.script(say("Done."), AGREES)
+    run = start(session, rounds=1)["id"]
+    (approval,) = wait_for_job(lambda: owner.list("/api/approvals"))
+    edited = {"name": "test", "args": ["--version"]}
+    owner.post(f"/api/approvals/{approval['id']}/decision", {"decision": "approved", "args": edited})
+    assert (session.wait(run)["goal"]["status"], session.events("tool_result")[0]["data"]["ok"]) == ("not_met", True)
 
 
 def test_a_check_is_no_way_round_the_policy_and_a_failed_reviewer_no_way_to_success(owner, session, model):

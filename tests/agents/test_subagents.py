@@ -1,10 +1,13 @@
 """Subagents: their own context, never more rights, and edits that merge."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
 
+from agents.delegating import crew
 from agents.models import Event
+from tenants import caps
 from tenants.scoping import tenant_scope
 from tests.audit.steps import erase
 from tests.support.api import Session
@@ -76,7 +79,87 @@ def test_their_edits_merge_line_by_line_and_an_overlap_is_reported(owner, sessio
     assert session.events("session_end")[-1]["data"]["usage"] == run["usage"]
 
 
-def test_three_work_at_once_and_stopping_the_parent_stops_them_and_keeps_their_edits(session, model):
+def test_one_that_undoes_its_parents_edit_and_makes_it_again_loses_nothing(session, model):
+    undo = call("edit_file", path="poem", old_text="ten\n", new_text="line 10\n")
+    back = call("move_file", path="new", new_path="old")
+    by_task(
+        model,
+        Go=[edit(10, "ten"), call("move_file", path="old", new_path="new"), call("delegate", tasks=["A"])],
+        A=[undo, edit(10, "ten"), edit(1, "one"), back, call("move_file", path="old", new_path="newer")],
+    )
+    session.run("Go")
+    assert session.change.read("poem") == POEM.replace("line 1\n", "one\n").replace("line 10", "ten")
+    assert [file["path"] for file in session.change.get()["files"]] == ["newer", "poem"]
+    assert "OVERLAP" not in model.tool_results[-1]
+
+
+def test_what_people_did_meanwhile_stays_and_what_cannot_be_merged_is_named(owner, session, model):
+    long = "".join(f"verse {number}\n" for number in range(900))
+    writes = calls(*(("write_file", {"path": path, "content": long}) for path in ("gone", "old")))
+    by_task(
+        model,
+        Go=[edit(10, "ten"), edit(18, "eighteen"), call("delegate", tasks=["A"])],
+        A=[edit(1, "one"), writes, say("Done.").held_by(gate := Gate())],
+    )
+    run = session.start("Go")
+    gate.wait_until_reached()
+    session.change.decide(session.change.hunks()[1:], "rejected")
+    session.change.commit_all()
+    session.change.stage("old", "By hand.\n")
+    owner.add_rule(session.repo, "gone", access="write")
+    gate.open()
+    session.wait(run)
+    assert session.change.read("poem") == POEM.replace("line 1\n", "one\n").replace("line 10", "ten")
+    assert [session.change.read(path) for path in ("old", "gone")] == ["By hand.\n", "gone\n"]
+    report = model.tool_results[-1]
+    assert ["may no longer edit gone" in report, "+verse 450\n" in report] == [True, True]
+
+
+def test_one_that_is_erased_before_the_merge_takes_only_its_own_edits_with_it(owner, session, model):
+    late = say("Done.").held_by(gate := Gate())
+    by_task(model, Go=[edit(10, "ten"), call("delegate", tasks=["A", "B"])], A=[edit(1, "one")], B=[late])
+    run = session.start("Go")
+    wait_for_job(lambda: statuses(session) == ["succeeded", "running"])
+    erase(owner, session_id=subagents(session)[0].id)
+    gate.open()
+    assert (session.wait(run)["status"], session.change.read("poem")) == ("succeeded", POEM.replace("line 10", "ten"))
+
+
+def test_they_start_from_a_forks_files_and_a_rewind_into_the_wait_takes_their_edits_back(owner, session, model):
+    session.change.stage("poem", ten := POEM.replace("line 10", "ten"))
+    fork = Session(owner, owner.post(f"{session.path}/fork", {})["id"])
+    by_task(model, Go=[call("delegate", tasks=["A"])], A=[call("edit_file", path="poem", old_text="ten", new_text="X")])
+    fork.run("Go")
+    assert fork.change.read("poem") == ten.replace("ten", "X")
+    owner.post(f"{fork.path}/rewind", {"seq": fork.events("subagent")[1]["seq"]})
+    fork.run("Again")
+    assert (fork.change.read("poem"), model.tool_results[-1][:7], model.refusals) == (ten, "Not run", [])
+
+
+def test_a_full_queue_fails_no_parent_and_its_wake_ups_repeat_no_warning(make_session, model, monkeypatch):
+    session = make_session({".agents/skills/bad/SKILL.md": "No front matter.\n"})
+    monkeypatch.setattr(caps, "QUEUED_RUNS", replace(caps.QUEUED_RUNS, most=1))
+    by_task(model, Go=[call("delegate", tasks=list("AB"))])
+    session.run("Go")
+    assert statuses(session) == ["succeeded"] * 2
+    assert [each["data"].get("code") for each in session.events()].count("skill_skipped") == 1
+
+
+def test_a_parent_that_fails_leaves_none_going(session, model, monkeypatch):
+    gates = [Gate() for _ in range(3)]
+    scripts = {task: [say("Late.").held_by(gate)] for task, gate in zip("ABC", gates, strict=True)}
+    by_task(model, Go=[call("delegate", tasks=list("ABCD"))], **scripts)
+    run = session.start("Go")
+    for gate in gates:
+        gate.wait_until_reached()
+    monkeypatch.setattr(crew, "_start", None)
+    gates[0].open()
+    assert (session.wait(run)["status"], statuses(session)) == ("failed", ["succeeded"] + ["stopped"] * 3)
+    wait_for_job(lambda: all(session.client.get(each.path)["status"] == "idle" for each in subagents(session)))
+
+
+def test_three_work_at_once_and_stopping_the_parent_stops_them_and_keeps_their_edits(owner, session, model):
+    owner.post("/api/hooks", {"name": "slow", "when": "after", "tool": "delegate", "command": ["sleep", "0.3"]})
     gates = {task: Gate() for task in "ABC"}
     scripts = {task: [say("Late.").held_by(gate)] for task, gate in gates.items()}
     scripts["A"].insert(0, edit(1, "one"))
@@ -145,7 +228,8 @@ def test_they_are_held_and_removed_with_their_parent(owner, session, model, way)
     by_task(model, Go=[call("delegate", tasks=["Pelican"])])
     session.run("Go")
     (subagent,) = subagents(session)
-    hold = owner.post("/api/holds", {"reason": "Case 1", "session_id": session.id})
+    held = session.id if way == "delete" else owner.post(f"{session.path}/fork", {})["id"]
+    hold = owner.post("/api/holds", {"reason": "Case 1", "session_id": held})
     assert owner.post("/api/erasures", {"session_id": subagent.id}, expect=409)["code"] == "legal_hold"
     owner.delete(f"/api/holds/{hold['id']}")
     owner.delete(session.path) if way == "delete" else erase(owner, session_id=session.id)
