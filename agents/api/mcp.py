@@ -54,7 +54,10 @@ class McpToolChoicesSerializer(Fields):
 
 class McpSettingsSerializer(Fields):
     name = serializers.RegexField(
-        r"^[a-z][a-z0-9-]*$", max_length=24, help_text="Lower-case letters, digits and hyphens. It cannot change."
+        r"^[a-z][a-z0-9-]*$",
+        max_length=24,
+        help_text="Lower-case letters, digits and hyphens. It cannot change.",
+        error_messages={"invalid": "Use lower-case letters, digits and hyphens, and begin with a letter."},
     )
     url = serializers.CharField(max_length=2000, allow_null=True, default=None, help_text="For streamable HTTP.")
     command = serializers.ListField(

@@ -12,7 +12,7 @@ import httpx2
 import mcp_types as types
 from mcp import Client, MCPError
 from mcp_types.methods import validate_server_result
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from agents.background import background_loop
 from agents.mcp.definitions import Definition
@@ -28,6 +28,8 @@ LISTING_SECONDS = 30  # with its start
 MOST_PAGES = 50
 MOST_ITEMS = 1000
 _ITEMS = {"tools/list": "tools", "tools/call": "content"}
+_BARE = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private"}
+_PART = TypeAdapter[types.ContentBlock](types.ContentBlock)
 _US = types.Implementation(name="Countersign", version="1")
 _Answer = TypeVar("_Answer")
 Question = Callable[[Client], Awaitable[_Answer]]
@@ -129,7 +131,10 @@ class Link:
         raise Unreachable("mcp_malformed", f"Its list of tools has more than {MOST_PAGES} pages.")
 
     async def _sift(self, message: Any, send: Callable[[Any], Awaitable[dict[str, Any]]]) -> dict[str, Any]:
-        """The SDK would refuse a whole reply over one bad tool or one bad part."""
+        """The SDK would refuse a whole reply over one bad tool or one bad part.
+
+        Each is checked in a bare reply, since the rest of this one may be megabytes, and all runs share this loop.
+        """
         reply, key = await send(message), _ITEMS.get(message.method, "")
         if not key or not isinstance(items := reply.get(key), list):
             return reply
@@ -138,7 +143,9 @@ class Link:
         sound = []
         for place, item in enumerate(items, 1):
             try:
-                validate_server_result(message.method, message.context.protocol_version, {**reply, key: [item]})
+                validate_server_result(message.method, message.context.protocol_version, {**_BARE, key: [item]})
+                if key == "content":  # where a call may be answered with a question, anything passes for one
+                    _PART.validate_python(item)
                 sound.append(item)
             except ValidationError:
                 name = item.get("name") if isinstance(item, dict) and key == "tools" else None

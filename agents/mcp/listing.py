@@ -6,6 +6,7 @@ What is kept is shown to every member. So it comes only from a connection that h
 import json
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import closing
 from contextvars import copy_context
 from datetime import timedelta
@@ -31,15 +32,17 @@ LONGEST_DESCRIPTION = 4000
 logger = logging.getLogger(__name__)
 
 
-def refresh(server: McpServer, *, actor: Member) -> None:
+def refresh(server: McpServer, interrupted: Callable[[], bool] = lambda: False, *, actor: Member) -> None:
     """A server that fails keeps the tools that it had."""
     from agents.mcp.link import Link  # noqa: PLC0415
 
     redactor = tenant_redactor()
     try:
         with closing(Link(server, None, Asker(actor))) as link:
-            listed, warnings = link.tools(lambda: False), link.take_warnings()
+            listed, warnings = link.tools(interrupted), link.take_warnings()
     except Problem as problem:
+        if problem.code == "interrupted":
+            raise
         keep(server, None, [], clip(redactor.text(problem.detail), 2000), actor=actor)
         return
     usable = _usable(server, listed, warnings)

@@ -149,7 +149,7 @@ class McpCall(ForeignTool):
         link, digest = _listed_on_link(row, around)
         if digest != row.digest:
             link.close()
-            listing.refresh(row.server, actor=around.rights.member)
+            listing.refresh(row.server, around.interrupted, actor=around.rights.member)
             raise Forbidden("mcp_tool_changed", _CHANGED)
         try:
             return link.call(row.remote_name, self.arguments, row.server.timeout_seconds, around.interrupted)

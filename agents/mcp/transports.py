@@ -27,6 +27,7 @@ from tenants import outbound
 from tenants.problems import Problem
 
 MOST_BYTES = 4 * 2**20  # from one question to the next
+MOST_REQUESTS = 500  # likewise. The SDK dials again, and answers pings, as fast as a server tells it to.
 MOST_STRAY_LINES = 1000
 ENDING_SECONDS = 5
 _TOO_MUCH = f"It sent more than {MOST_BYTES >> 20} MiB."
@@ -37,10 +38,10 @@ class Way(ABC):
     def __init__(self) -> None:
         self.fault = ""  # what the SDK's own error would not say
         self.warnings: list[str] = []
-        self._received = 0
+        self._received = self._requests = 0
 
     def begin_question(self) -> None:
-        self._received = 0
+        self._received = self._requests = 0
 
     def overflows(self, data: bytes) -> bool:
         self._received += len(data)
@@ -76,6 +77,10 @@ class Http(Way, httpx2.AsyncBaseTransport):
         """Its connections are a shared pool's."""
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        self._requests += 1
+        if self._requests > MOST_REQUESTS and request.method != "DELETE":  # which takes leave, once
+            self.fault = f"It took more than {MOST_REQUESTS} requests to answer one."
+            raise httpx2.ConnectError(self.fault)
         response = await self._guarded.handle_async_request(request)
         if request.method == "POST":
             self.fault = _explain_status(response.status_code)

@@ -6,11 +6,11 @@ from datetime import timedelta
 
 import pytest
 
-from agents.mcp import listing, tools
+from agents.mcp import listing, tools, transports
 from tenants.models import Secret
 from tenants.scoping import tenant_scope
 from tests.mcp_tools.steps import SERVERS, Connected, marked, offered, use, warnings
-from tests.support.mcp_server import serving, tool
+from tests.support.mcp_server import serving, text, tool
 from tests.support.model import Gate
 from tests.support.waiting import wait_for
 
@@ -40,7 +40,7 @@ def test_what_cannot_be_saved(owner, remote, desk, settings):
     assert refusal(url="http://me:secret@127.0.0.1/") == "invalid_url"
     assert refusal(credentials={"Host": "a"}) == refusal(credentials={"Key": "a\nb"}) == "invalid_credential"
     assert refusal(409, name="desk") == "name_taken"
-    refusal(name="a__b")
+    assert "Use lower-case" in owner.post(SERVERS, {"name": "a__b", "url": remote.url}, expect=400)["detail"]
     refusal(404, repo_ids=["none"])
     assert desk.edit(400, name="renamed")["code"] == "name_fixed"
     settings.PRIVATE_HOSTS = []
@@ -86,6 +86,23 @@ def test_each_fault_is_named_and_the_tools_are_kept(remote, desk, settings):
     settings.PRIVATE_HOSTS = []
     assert "private address" in fault()
     assert remote.heard == []
+
+
+def test_a_server_cannot_keep_a_worker_dialling(remote, desk, monkeypatch):
+    monkeypatch.setattr(transports, "MOST_REQUESTS", 20, raising=False)
+    remote.stream = b"id: 1\nretry: 0\ndata:\n\n"
+    remote.instead = on("tools/list", lambda: (200, {"Content-Type": "text/event-stream"}, remote.stream))
+    assert "more than 20 requests" in desk.test()["fault"]
+    assert remote.listened <= 20
+
+
+def test_each_part_of_a_reply_is_checked_without_the_rest(session, model, remote, desk):
+    """Or a large rest would be checked a thousand times, on the loop that all of a worker's runs share."""
+    desk.set("find")
+    remote.answer = lambda params: {**text("Sound."), "_meta": 7}
+    model.script(use("find"))
+    session.run()
+    assert warnings(session) == ["The MCP server desk, asked for find: Its reply was skipped: it is malformed."]
 
 
 def test_malformed_tools_and_parts_are_skipped_by_name(owner, session, model, remote):
@@ -156,6 +173,20 @@ def test_a_stop_interrupts_a_call(session, model, desk, hang):
     session.stop()
     assert session.wait(run)["status"] == "stopped"
     assert "result is unknown" in session.events("tool_result")[0]["data"]["preview"]
+
+
+def test_a_stop_interrupts_the_listing_that_follows_a_change(session, model, remote, desk):
+    desk.set("find")
+    remote.tools, over = [tool("find", "Changed.")], threading.Event()
+    remote.instead = on("tools/list", lambda: over.wait(120) and None if len(remote.asked("tools/list")) > 2 else None)
+    model.script(use("find"))
+    run = session.start()
+    wait_for(lambda: len(remote.asked("tools/list")) > 2)
+    session.stop()
+    session.wait(run)
+    over.set()
+    assert [each["fault"] for each in desk.owner.list(SERVERS)] == [None]
+    assert remote.asked("tools/call") == []
 
 
 @pytest.mark.lengthy

@@ -53,7 +53,12 @@ class Handler(BaseHTTPRequestHandler):
         return 200, {"Mcp-Session-Id": "one"}, json.dumps(reply).encode()
 
     def do_GET(self):
-        self.send_error(405)
+        self.server.listened += 1
+        if self.server.stream is None:
+            return self.send_error(405)
+        with suppress(OSError):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: text/event-stream\r\n\r\n" + self.server.stream)
+        return None
 
     def do_DELETE(self):
         self.server.ended.set()
@@ -70,6 +75,7 @@ class Server(ThreadingHTTPServer):
         self.url, self.tools, self.heard = f"http://127.0.0.1:{self.server_port}/mcp", tools, []
         self.answer = lambda params: text(json.dumps(params.get("arguments")))
         self.instead = lambda request: None  # or a status, headers and a body
+        self.stream, self.listened = None, 0  # what a GET is sent, and how many came
         self.ended = threading.Event()
 
     def asked(self, method):
