@@ -1,10 +1,14 @@
+import signal
 import sys
+import threading
 from pathlib import Path
 
 import psutil
 import pytest
 
+from tests.mcp_tools.steps import Connected, use
 from tests.policy.steps import add_rule, answer, waiting
+from tests.support import mcp_server, site
 from tests.support.model import Gate, call, calls, say
 from tests.support.waiting import wait_for
 
@@ -41,6 +45,43 @@ def test_a_killed_server_goes_on_with_its_run_keeps_a_parked_one_and_loses_nothi
     assert [record["tool"] for record in owner.audit(type="tool:call")] == ["edit_file", "run_command", "edit_file"]
     answer(owner, approval)
     assert (parked.wait(parked_run)["status"], parked.change.hunks()[0]["kind"]) == ("succeeded", "delete")
+    assert owner.get("/api/audit/verify")["ok"]
+
+
+@pytest.mark.lengthy
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM])
+def test_an_outside_call_that_a_restart_cuts_off_is_not_made_again(install, model, make_origin, ending):
+    installation, over = install(DRAIN_SECONDS=1).up(), threading.Event()
+    owner = installation.create_tenant()
+    owner.add_model(model)
+    repo = owner.connect(make_origin({"a.txt": "one\n"}))
+    with mcp_server.serving(mcp_server.tool("find")) as remote, site.serving() as pages:
+        Connected(owner, url=remote.url).set("find")
+        owner.patch("/api/web", {"hosts": [pages.host]})
+        remote.answer = lambda params: (params["arguments"] or over.wait(120)) and mcp_server.text("Found.")
+        pages.pages = {"/slow": lambda request: over.wait(120), "/quick": site.page("Found.")}
+        cases = (
+            (use("find"), lambda: remote.asked("tools/call"), use("find", again=True)),
+            (
+                call("web_fetch", url=f"{pages.url}/slow"),
+                lambda: pages.asked,
+                call("web_fetch", url=f"{pages.url}/quick"),
+            ),
+        )
+        for slow, heard, quick in cases:
+            session = owner.open_session(repo)
+            model.script(slow, quick)
+            run_id = session.start()
+            wait_for(heard, "the call")
+            installation.signal(ending)
+            installation.process.wait(60)
+            installation.up(port=installation.port)
+
+            assert session.wait(run_id)["status"] == "succeeded"
+            cut_off, later = model.tool_results
+            assert ("its result is unknown" in cut_off, "Found." in later, len(heard())) == (True, True, 2)
+        over.set()
+    assert [len(owner.audit(type=each)) for each in ("tool:call", "tool:result")] == [4, 4]
     assert owner.get("/api/audit/verify")["ok"]
 
 
