@@ -1,6 +1,7 @@
 """Points a generated request at things that exist, and away from anything that the product might dial."""
 
 import re
+from urllib.parse import urlsplit
 
 from tests.support.api import Client
 from tests.tenants.permission_table import TABLE
@@ -8,7 +9,7 @@ from tests.tenants.permissions.standings import OWNERS
 from tests.tenants.world import World, shape
 
 # Whatever is generated for a field with such a name is replaced.
-DIALLED = re.compile(r"(?:^|_)(?:urls?|uris?|hosts?|issuer|endpoint|proxy|address)$")
+DIALLED = re.compile(r"(?:^|_)(?:urls?|uris?|hosts?|port|issuer|endpoint|proxy|address)$")
 REAL = {
     "repo_id": "repo",
     "member_id": "colleague",
@@ -64,11 +65,17 @@ def replace_fields(value, replacement):
 
 
 def with_own_addresses(value, world, label):
+    mock = urlsplit(world.model_url())
+
     def replacement(name, item):
         if not DIALLED.search(name) or item in (None, ""):
             return item
+        if "hosts" in name:
+            return [mock.netloc] if label.endswith(" /api/web") else []
         if "host" in name:
-            return []
+            return mock.hostname
+        if name.endswith("port"):
+            return mock.port
         if name == "proxy":
             return world.model_url().removesuffix("/v1")
         return world.origin_path() if label.endswith(" /api/repos") else world.model_url()
@@ -77,6 +84,8 @@ def with_own_addresses(value, world, label):
         isinstance(value, dict) and "preset" in value and label.startswith(("POST", "PATCH"))
     ):  # which would supply its vendor's address
         value = {**value, "base_url": world.model_url()}
+    if isinstance(value, dict) and "host" in value:  # or its port would be the usual one
+        value = {**value, "port": mock.port}
     return replace_fields(value, replacement)
 
 
