@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from tests.support.services import Services
+from tests.support.services import Services, free_port
 
 gc.set_threshold(50_000)
 sys.dont_write_bytecode = False  # or each process would compile the product and the tests anew
@@ -25,7 +25,7 @@ os.environ["COUNTERSIGN_PRIVATE_HOSTS"] = "127.0.0.1"
 os.environ["COUNTERSIGN_REQUEST_RATE"] = "10000"  # one token may stand for a crowd
 os.environ["COUNTERSIGN_CHECKPOINT_SECONDS"] = "86400"  # a test runs the schedule itself, or it might sign a spoilt log
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"  # Playwright runs an event loop in the test's own thread
-TEST_SERVICES = None if os.environ.get("TEST_SIZE") == "embedded" else Services()
+TEST_SERVICES = None if os.environ.get("TEST_SIZE") == "embedded" else Services(port=free_port())
 if TEST_SERVICES:
     os.environ.update({f"COUNTERSIGN_{name}": value for name, value in TEST_SERVICES.settings.items()})
 

@@ -32,7 +32,7 @@ def admin():
     server = Postgres(durable=False, port=free_port())
     try:
         server.start()
-        with psycopg.connect(server.url, port=server.port, autocommit=True) as connection:
+        with psycopg.connect(server.url, autocommit=True) as connection:
             AUTHORITY.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem := server.folder / "pem")
             pem.chmod(0o600)
             shutil.chown(pem, server.folder.owner())
@@ -122,6 +122,14 @@ def test_the_database_refuses_every_write_though_the_role_may_write(ask, add, ad
         assert (result[:6], cause in result) == ("Error:", True), result
     left = "SELECT (SELECT count(*) FROM orders), (SELECT count(*) FROM pg_largeobject_metadata), last_value"
     assert admin.execute(f"{left} FROM orders_id_seq").fetchone() == (1, 0, 1)
+
+
+def test_a_statement_can_add_to_the_write_ahead_log_unless_that_is_revoked(ask, add, admin):
+    """As the manual warns."""
+    add()
+    assert "[Rows: 1.]" in ask(emit := "SELECT pg_logical_emit_message(false, 'a', 'b')")[0]
+    admin.execute("REVOKE EXECUTE ON FUNCTION pg_logical_emit_message(boolean, text, text) FROM PUBLIC")
+    assert "permission denied" in ask(emit)[0]
 
 
 def test_a_role_that_reaches_past_the_transaction_is_refused_at_each_call(ask, add, admin, owner):

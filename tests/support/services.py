@@ -69,7 +69,7 @@ class Postgres(Killable):
         """With a port it also listens on TCP, where it asks for passwords."""
         self.programs = max(Path("/usr/lib/postgresql").glob("*/bin/initdb")).parent
         self.folder = Path(tempfile.gettempdir()) / f"countersign-pg-{os.urandom(6).hex()}"
-        self.url = f"postgresql://test@{quote(str(self.folder), safe='')}/postgres"
+        self.url = f"postgresql://test@{quote(str(self.folder), safe='')}{f':{port}' if port else ''}/postgres"
         self._settings = [] if durable else ["-c", "fsync=off"]
         self._settings += ["-h", "127.0.0.1", "-p", str(port)] if port else ["-h", ""]
         self.port = port or 5432
@@ -119,8 +119,8 @@ class Redis(Killable):
 class Services:
     """Its settings are known before it is entered, which starts both servers."""
 
-    def __init__(self, durable=False):
-        self.postgres, self.redis = Postgres(durable), Redis()
+    def __init__(self, durable=False, port=None):
+        self.postgres, self.redis = Postgres(durable, port), Redis()
         self.settings = {
             "DATABASE_URL": self.postgres.url,
             "REDIS_URL": self.redis.url,
