@@ -8,10 +8,13 @@ from pathlib import Path
 import httpx2
 from django.conf import settings
 
+from tenants.models import Tenant
 from tenants.problems import Invalid, Unreachable
+from tenants.scoping import own_tenant
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 
+OWN_FOLDER = "{tenant}"  # in a root, it stands for the slug. Any other root is open to every tenant.
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 # Python calls these global, yet they lead inside: site-local IPv6, and two clouds' services for their own machines.
 _INSIDE = [ipaddress.ip_network(each) for each in ("fec0::/10", "192.0.0.0/24", "168.63.129.16/32")]
@@ -121,12 +124,18 @@ def check_url(text: str, advice: str) -> None:
     check_host(url.raw_host.decode())
 
 
+def _own_root(root: Path) -> Path:
+    if OWN_FOLDER not in str(root):
+        return root
+    return Path(str(root).replace(OWN_FOLDER, Tenant.objects.get(pk=own_tenant()).slug)).resolve()
+
+
 def check_local_path(path: str) -> None:
     try:
         real = Path(path).resolve()
     except (OSError, RuntimeError, ValueError):  # links in a circle, or a NUL
         raise Invalid("invalid_url", "That path cannot be followed. Give the absolute path of a repository.") from None
-    inside = any(real.is_relative_to(root) for root in settings.LOCAL_REPO_ROOTS)
+    inside = any(real.is_relative_to(_own_root(root)) for root in settings.LOCAL_REPO_ROOTS)
     if not inside or real.is_relative_to(settings.DATA_DIR):  # which holds other tenants' mirrors
         raise Invalid(
             "path_not_allowed",

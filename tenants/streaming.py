@@ -15,6 +15,7 @@ from http import HTTPStatus
 import aiohttp
 import httpx2
 from aiohttp.abc import ResolveResult
+from yarl import URL
 
 from tenants import egress, outbound
 from tenants.problems import Unreachable
@@ -90,7 +91,7 @@ class Transport(httpx2.AsyncBaseTransport):
         try:
             response = await _session().request(
                 request.method,
-                str(request.url),
+                URL(str(request.url), encoded=True),  # or it would be spelt anew
                 headers=headers,
                 data=body or None,
                 allow_redirects=False,

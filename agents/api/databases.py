@@ -24,7 +24,11 @@ def _ids() -> serializers.ListField:
 
 class DatabaseSerializer(Fields):
     id = serializers.CharField(read_only=True)
-    name = serializers.SlugField(max_length=64, help_text="What the agent calls it.")
+    name = serializers.SlugField(
+        max_length=64,
+        help_text="What the agent calls it.",
+        error_messages={"invalid": "Use letters, digits, underscores and hyphens."},
+    )
     description = _optional(300, "For the model.")
     kind = serializers.ChoiceField(Database.Kind.choices)
     path = _optional(2000, "Of an SQLite file.")

@@ -26,6 +26,7 @@ class WebAccessSerializer(Fields):
         allow_blank=True,
         write_only=True,
         help_text="A bearer token, or USER:PASSWORD. An empty one, or a new URL, removes the stored one.",
+        error_messages={"invalid": "Use one line of ASCII."},
     )
     has_search_key = serializers.BooleanField(read_only=True)
     unlisted_results = serializers.BooleanField(help_text="Whether a search also shows pages on other domains.")

@@ -46,7 +46,8 @@ def _open(path: str, seconds: int) -> sqlite3.Connection:
     try:
         connection = sqlite3.connect(f"{Path(path).as_uri()}?mode=ro", seconds, isolation_level=None, uri=True)
         # A sort that spilled to the disk would be bound by nothing.
-        connection.executescript("PRAGMA query_only = ON; PRAGMA trusted_schema = OFF; PRAGMA temp_store = MEMORY")
+        # The schema stays trusted, since it can call only what a query can. Some versions would refuse JSON in it.
+        connection.executescript("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY")
         if connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [OWN_TABLE]).fetchone():
             raise own_database()
     except sqlite3.Error as error:

@@ -10,16 +10,19 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from agents.tools.outside import LOOK_SECONDS
 from tenants.outages import release_connection
 from tenants.problems import Invalid
+from tenants.scoping import own_tenant
 
 GRACE_SECONDS = 3  # for it to take leave of a server
 SECONDS_FOR_A_PLACE = 60
+PLACES_A_TENANT = 4
 _places = threading.BoundedSemaphore(8)  # each may take all of its memory
+_shares: dict[str, threading.BoundedSemaphore] = {}  # by tenant
 
 
 def call_apart(function: str, arguments: dict[str, Any], seconds: float, interrupted: Callable[[], bool]) -> Any:
@@ -45,13 +48,13 @@ def call_apart(function: str, arguments: dict[str, Any], seconds: float, interru
 @contextmanager
 def _place(interrupted: Callable[[], bool]) -> Iterator[None]:
     deadline = time.monotonic() + SECONDS_FOR_A_PLACE
-    while not _places.acquire(timeout=LOOK_SECONDS):
-        if interrupted() or time.monotonic() > deadline:
-            raise Invalid("decoders_busy", "It did not start, since the server is busy with others. Try again.")
-    try:
+    with ExitStack() as held:
+        for places in (_shares.setdefault(own_tenant(), threading.BoundedSemaphore(PLACES_A_TENANT)), _places):
+            while not places.acquire(timeout=LOOK_SECONDS):
+                if interrupted() or time.monotonic() > deadline:
+                    raise Invalid("decoders_busy", "It did not start, since the server is busy with others. Try again.")
+            held.callback(places.release)
         yield
-    finally:
-        _places.release()
 
 
 def _start(function: str, arguments: dict[str, Any], seconds: float) -> subprocess.Popen[bytes]:

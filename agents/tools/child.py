@@ -5,24 +5,27 @@ import resource
 import signal
 import sys
 from pkgutil import resolve_name
-from typing import Any
 
 from tenants.problems import Problem
 
 MEMORY = 512 * 2**20
+LARGEST_RESULT = 32 * 2**20  # which the worker must hold
 
 
-def _outcome(function: str) -> dict[str, Any]:
+def _outcome(function: str) -> str:
     try:
-        return {"result": resolve_name(function)(**json.load(sys.stdin))}
+        if len(outcome := json.dumps({"result": resolve_name(function)(**json.load(sys.stdin))})) <= LARGEST_RESULT:
+            return outcome
+        code, detail = "result_too_large", f"That comes to more than {LARGEST_RESULT >> 20} MiB of text. Ask for less."
     except Problem as problem:
-        return {"code": problem.code, "detail": problem.detail}
+        code, detail = problem.code, problem.detail
     except MemoryError:
-        return {"code": "out_of_memory", "detail": f"That takes more than {MEMORY >> 20} MiB. Ask for less."}
+        code, detail = "out_of_memory", f"That takes more than {MEMORY >> 20} MiB. Ask for less."
+    return json.dumps({"code": code, "detail": detail})
 
 
 if __name__ == "__main__":
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY, MEMORY))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     signal.alarm(int(sys.argv[2]))  # in case that its parent dies first
-    json.dump(_outcome(sys.argv[1]), sys.stdout)
+    sys.stdout.write(_outcome(sys.argv[1]))

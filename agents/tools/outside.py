@@ -15,7 +15,7 @@ from tenants.problems import Invalid
 
 LONGEST = 10_000  # tokens
 LOOK_SECONDS = 0.05
-_OUR_TAG = re.compile(r"<(?=\s*/?\s*untrusted)", re.IGNORECASE)
+_OUR_TAG = re.compile(r"<(?=[\s/]*+untrusted)", re.IGNORECASE)
 _Result = TypeVar("_Result")
 
 

@@ -4,6 +4,8 @@ import psycopg
 import pytest
 from django.conf import settings
 
+from countersign.doctor import machine
+
 
 @pytest.fixture(autouse=True)
 def repo_root():
@@ -72,3 +74,8 @@ def test_a_cluster_from_before_its_migrations_to_the_loss_of_its_servers(cluster
     found = examine(node)
     assert found.keys() == {"database", "redis"}
     assert "COUNTERSIGN_DATABASE_URL" in found["database"]
+
+
+def test_a_root_that_names_the_tenant_needs_only_the_folder_above(settings, tmp_path):
+    settings.LOCAL_REPO_ROOTS = [tmp_path / "{tenant}/code", tmp_path / "absent/of-{tenant}"]
+    assert f"names {tmp_path}/absent, which" in machine.variables().detail

@@ -1,13 +1,15 @@
 import shutil
 import sqlite3
 import threading
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 
 import psutil
 import pytest
 
 from agents.tools import apart
 from tenants.models import SealingKey
+from tenants.problems import Invalid
+from tenants.scoping import tenant_scope
 from tests.support.api import Session
 from tests.support.model import KEY, calls
 from tests.support.waiting import wait_for
@@ -35,6 +37,18 @@ def test_rows_and_the_schema_read_properly(ask, owner, file):
     assert tables.splitlines()[1:3] == ['"broken" | NULL', '"orders" | "id, customer"']
     assert '"index" | "CREATE INDEX by_customer ON orders (customer)"' in one
     assert {record["detail"]["database_id"] for record in owner.audit(type="tool:result")} == {id}
+
+
+def test_a_schema_may_use_json_and_text_indexes(ask, owner, file):
+    save(owner, file, **OPEN)
+    with closing(sqlite3.connect(file)) as connection:
+        connection.executescript("""
+            CREATE TABLE notes (body, title AS (json_extract(body, '$.title')));
+            INSERT INTO notes VALUES ('{"title": "Carts"}');
+            CREATE VIRTUAL TABLE words USING fts5(word);
+            CREATE VIEW titles AS SELECT title FROM notes UNION SELECT word FROM words;
+        """)
+    assert '"Carts"' in ask("SELECT * FROM titles")[0]
 
 
 @pytest.mark.lengthy
@@ -86,6 +100,20 @@ def test_a_file_must_be_under_the_roots_and_neither_in_a_repository_nor_our_own(
     assert problem(file) == "own_database"
 
 
+def test_a_root_that_names_the_tenant_is_closed_to_the_others(owner, make_tenant, file, make_origin, settings):
+    other, origin, root = make_tenant(), make_origin({"a.txt": "a\n"}), file.parent
+    (own := root / owner.slug).mkdir()
+    file, origin.path = file.rename(own / "shop"), origin.path.rename(own / "code")
+    (root / other.slug).mkdir()
+    (link := root / other.slug / "link").symlink_to(file)
+    settings.LOCAL_REPO_ROOTS = [root / "{tenant}"]
+    save(owner, file)
+    owner.connect(origin)
+    refusals = [save(other, path, expect=400) for path in (file, link)]
+    refusals.append(other.post("/api/repos", {"name": "code", "url": str(origin.path)}, expect=400))
+    assert {each["code"] for each in refusals} == {"path_not_allowed"}
+
+
 def test_a_grant_needs_both_the_repository_and_the_member_and_binds_guests(ask, session, owner, file, model):
     guest = owner.add_bot("developer", session.repo, "commit")
     team = owner.post("/api/teams", {"name": "data", "member_ids": [guest.id]})["id"]
@@ -131,6 +159,22 @@ def test_only_so_many_readers_run_at_once(owner, file, monkeypatch):
     assert owner.post(path)["found"] == {"tables": 2, "writable": 0}
     assert places.acquire(blocking=False)
     assert owner.post(path)["problem"]["code"] == "decoders_busy"
+
+
+def test_one_tenant_cannot_take_every_reader(owner, make_tenant, file, monkeypatch):
+    def trial(client):
+        return client.post(f"/api/databases/{client.list('/api/databases')[0]['id']}/test")["problem"]
+
+    other = make_tenant()
+    save(owner, file)
+    save(other, file)
+    monkeypatch.setattr(apart, "SECONDS_FOR_A_PLACE", 0)
+    with tenant_scope(owner.tenant_id), ExitStack() as held:
+        with suppress(Invalid):
+            while True:
+                held.enter_context(apart._place(lambda: False))
+        assert (trial(owner)["code"], trial(other)) == ("decoders_busy", None)
+    assert trial(owner) is None
 
 
 @pytest.mark.lengthy

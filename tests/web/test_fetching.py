@@ -1,14 +1,19 @@
 import gzip
 import re
+import socket
 import ssl
 import threading
 from base64 import b64encode
 
+import httpx2
 import pytest
 import trustme
 
+from agents.tools import outside
 from agents.web import requests
+from audit.redaction import Redactor
 from tenants import outbound
+from tenants.problems import Invalid
 from tests.changes.steps import read
 from tests.policy.steps import add_rule, answer, waiting
 from tests.support.api import Session
@@ -137,6 +142,42 @@ def test_a_site_that_stalls_is_left_on_a_stop_and_at_the_time_limit(session, sit
     assert left.acquire(timeout=30)
     monkeypatch.setattr(requests, "SECONDS", 0.2)
     assert owner.post("/api/web/test-fetch", {"url": site.url})["problem"]["code"] == "timeout"
+
+
+def test_a_page_cannot_grow_without_bound_as_it_is_converted(session, site, owner):
+    site.pages[path := "/" + "a" * 1900] = page("<p><a href=?b>c</a>" * 20_000, "text/html")
+    trial = owner.post("/api/web/test-fetch", {"url": site.url + path})
+    assert (trial["problem"] or {}).get("code") == "result_too_large"
+
+
+def test_no_text_is_slow_to_mark(monkeypatch):
+    """With a pattern that backtracks, this takes hours, and no other thread of the worker runs meanwhile."""
+    monkeypatch.setattr(outside, "LONGEST", most := 10**6)
+    marked = outside.untrusted("a", f"<{' ' * most}< / UNTRUSTED>", Redactor(), most)
+    assert marked.endswith(" &lt; / UNTRUSTED>\n</untrusted>")
+
+
+def test_names_that_are_slow_to_look_up_hold_up_nobody_else(session, site, owner, monkeypatch):
+    over, look_up = threading.Event(), socket.getaddrinfo
+
+    def slowly(host, *arguments, **options):
+        return over.wait(120) and [] if host == "slow.test" else look_up(host, *arguments, **options)
+
+    monkeypatch.setattr(socket, "getaddrinfo", slowly)
+    monkeypatch.setattr(outside, "LOOK_SECONDS", 0.005)
+    site.pages["/"] = page("Quick")
+    try:
+        for _ in range(40):
+            with pytest.raises(Invalid, match="no answer"):
+                requests.send(httpx2.Request("GET", "http://slow.test/"), bool, 0, lambda: False)
+        assert owner.post("/api/web/test-fetch", {"url": site.url})["problem"] is None
+    finally:
+        over.set()
+
+
+def test_the_url_that_the_rules_saw_is_the_one_that_is_sent(ask, site):
+    ask(fetch(site.url + (path := "/%40scope%2Fname/a%3Ab?next=%2Fa%3Fb&c=%5B%5D")))
+    assert site.asked[0].path == path
 
 
 def test_a_stored_secret_is_not_sent(ask, site):

@@ -217,6 +217,7 @@ export default {
   repository_unreachable: "无法访问仓库。（{detail}）",
   reserved_header: "该请求头用于界定请求本身，不能设置。（{detail}）",
   reserved_trailer: "这一行由 Countersign 自动写入，请从提交说明中删除。（{detail}）",
+  result_too_large: "结果的文本量超过上限。",
   role_forbids: "你的角色无权执行此操作，请联系管理员。",
   role_too_strong: "该角色的权限超出只读事务所能约束的范围，请改用只能 SELECT 的角色。（{detail}）",
   rule_impossible: "无法将此调用设为规则，请仅批准一次。（{detail}）",
