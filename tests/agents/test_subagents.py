@@ -191,6 +191,17 @@ def test_they_finish_under_a_limit_of_one_run_and_share_their_parents_budget(own
     assert (statuses(again), Decimal(run["cost"]) > 0) == (["succeeded", "failed"], True)
 
 
+def test_a_task_written_from_a_file_that_is_now_denied_goes_to_no_model_again(owner, session, model):
+    held = call("read_file", path="poem").held_by(gate := Gate())
+    by_task(model, Go=[call("read_file", path="vault/key.txt"), call("delegate", tasks=["ninth"])], ninth=[held])
+    run = session.start("Go")
+    gate.wait_until_reached()
+    owner.add_rule(session.repo, "vault/")
+    model.bodies.clear()
+    gate.open()
+    assert (session.wait(run)["error"]["code"], statuses(session), model.bodies) == ("history_revoked", ["failed"], [])
+
+
 def test_a_subagent_has_its_parents_mode_and_rules_and_asks_for_the_same_approvals(owner, session, model):
     owner.add_rule(session.repo, "vault/")
     owner.patch("/api/policy", {"matrix": {"owner": {"edit_file": "ask"}}})

@@ -70,12 +70,16 @@ def test_a_session_leaves_no_trace_and_spoils_no_proof(owner, first, work, setti
     earlier = Checkpoint.open(download(owner, "/api/audit/checkpoint").decode(), keys := keys_of(owner))
     bill, hashes = owner.get("/api/usage", group_by="repo"), [each["hash"] for each in owner.audit()]
 
+    index = settings.DATA_DIR / "mirrors" / owner.tenant_id / f"{first.repo}.git" / "search"
+
+    def indexed():
+        return any(b"pelican" in file.read_bytes() for file in index.rglob("*") if file.is_file())
+
+    assert indexed()
     erasure = erase(owner, session_id=session.id, reason="Asked for")
     assert (places_of("pelican", owner), "Event" in places_of("heron", owner)) == (set(), True)
-    index = settings.DATA_DIR / "mirrors" / owner.tenant_id / f"{first.repo}.git" / "search"
-    for expected in (True, False):
-        assert any(b"pelican" in file.read_bytes() for file in index.rglob("*") if file.is_file()) == expected
-        forget_erased()
+    forget_erased()
+    assert not indexed()
     records = owner.audit()
     assert [each["hash"] for each in records][: len(hashes)] == hashes
     assert erasure["records"] == sum(each["detail"] is None for each in records) > 10
