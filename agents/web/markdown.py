@@ -6,7 +6,7 @@ from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 
 # What surrounds a documentation page's content, or repeats it: menus, pictures in code, and each heading's own link.
 _LEFT_OUT = ["nav", "[role=navigation]", "[role=search]", "svg", "button", "select", ".headerlink", ".hash-link"]
-_FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n+", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\A---\n[^\n].*?\n---\n+", re.DOTALL)  # after a rule comes an empty line
 
 
 def from_html(html: str, url: str) -> str:

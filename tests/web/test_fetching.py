@@ -11,6 +11,7 @@ import trustme
 
 from agents.tools import outside
 from agents.web import requests
+from agents.web.markdown import from_html
 from audit.redaction import Redactor
 from tenants import outbound
 from tenants.problems import Invalid
@@ -70,6 +71,10 @@ def test_pages_read_as_text_and_are_marked_and_recorded(ask, site, owner):
     assert missing.startswith("Error: The site answered 404.\n<untrusted")
     visited = [record["detail"].get("urls") for record in owner.audit(type="tool:result")]
     assert [f"{site.url}/old", f"{site.url}/guide/carts/"] in visited
+
+
+def test_a_page_that_begins_with_a_rule_loses_nothing():
+    assert from_html("<hr><p>First<hr><p>Second", "http://a.test/") == "---\n\nFirst\n\n---\n\nSecond"
 
 
 def test_a_long_page_comes_whole_in_parts(ask, site):
