@@ -10,10 +10,10 @@ from agents.memory.events import LessonProposed
 from agents.memory.finding import rank
 from agents.memory.keeping import describe, fit_to_keep
 from agents.memory.models import Memory
+from agents.memory.naming import files_named
 from agents.memory.packing import pack, unpack_together
 from agents.tools.base import Briefing, Output, Setting, Surroundings, Tool
 from tenants import caps
-from tenants.paths import spell
 
 MOST_RECALLED = 10
 _PROPOSED = "Proposed. It is recalled only if the member keeps it, so do not remember it another way."
@@ -39,9 +39,7 @@ class Remember(Tool):
         if own.filter(text=text).exists() and any(each.text == text for each in recallable(around.rights)):
             return Output("That is remembered already.")
         caps.MEMORIES.check(own.count() + 1)  # now, since `store` may not refuse. A race can add a few more.
-        # A listing shows names without reading the files, and the text may repeat them.
-        named = (name for path in around.workspace.files if (name := spell(path)) in text)
-        sources = around.history.sources
+        sources, named = around.history.sources, files_named(text, around.workspace.files)
         memory = Memory(
             member=member,
             repository=repository,

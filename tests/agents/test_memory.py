@@ -10,6 +10,7 @@ from django.utils import timezone
 from agents.erasing.retention import expire_all
 from agents.memory.lessons import AFTER_FIX, AFTER_REJECTION
 from agents.memory.models import Memory
+from agents.memory.naming import files_named
 from agents.memory.packing import pack, unpack_together
 from agents.sources import Sandboxed, Sources
 from tenants import caps
@@ -98,7 +99,11 @@ def test_the_team_recalls_only_words_that_an_admin_published(session, owner, rec
 
 @pytest.mark.parametrize(
     ("first", "text"),
-    [(read("payroll/pay.csv"), "It is 90210."), (TEST, "It is 90210."), (("list_files", {}), "payroll/pay.csv: 90210")],
+    [
+        (read("payroll/pay.csv"), "It is 90210."),
+        (TEST, "It is 90210."),
+        *((("list_files", {}), f"{name}: 90210") for name in ("payroll/pay.csv", "payroll/", "见pay.csv")),
+    ],
 )
 def test_a_memory_cannot_carry_a_denied_file_to_another_member(session, owner, do, recall, first, text):
     guest = owner.add_bot("developer", session.repo, "commit")
@@ -198,6 +203,17 @@ def test_erasure_and_retention_reach_memories_and_a_hold_keeps_them(session, own
     owner.post("/api/memories", {"text": "Last.", "repo_id": session.repo})
     owner.delete(f"/api/repos/{session.repo}")
     assert texts(owner) == []
+
+
+def test_a_name_stands_for_the_nearest_file_that_shows_it():
+    paths = ["hr/pay/a.py", "hr/a.py", "hr/run", "src/data.py", "src/pay/b.py"]
+    texts = ["a.py", "data.py, run", "src/pay/", "See pay/."]
+    assert [files_named(text, paths) for text in texts] == [
+        {"hr/a.py"},
+        {"src/data.py"},
+        {"src/data.py", "src/pay/b.py"},
+        {"hr/pay/a.py"},
+    ]
 
 
 def test_sources_are_packed_small_and_whole():
