@@ -3,6 +3,7 @@
 from django.db import connection
 
 from agents.attachments import keeping as attachments
+from agents.events import AgentStart
 from agents.journal import writing
 from agents.models import Event, Session
 from agents.review.reasons import step_at
@@ -27,11 +28,12 @@ def fork(session_id: str, seq: int | None, *, rights: Rights) -> Session:
         course = past.course_to(origin, origin.last_seq if seq is None else seq)
         # A change can be taken over after the last event.
         moment = past.files_at(origin, origin.last_seq + 1 if seq is None else seq)
+        prompts = Event.objects.filter(session=origin, type=AgentStart.type, seq__lte=course.end)
         session = Session(
             forked_from=origin,
             forked_at=course.end,
             last_seq=course.end,
-            title=origin.title if course.end else "",
+            title=origin.title if prompts.exists() else "",  # it quotes the first
             mode=past.mode_on(origin, course),
             context_tokens=past.context_tokens(origin, course),
             **{name: getattr(origin, name) for name in _INHERITED},

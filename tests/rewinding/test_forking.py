@@ -93,6 +93,14 @@ def test_files_that_are_hidden_from_the_member_are_neither_copied_nor_undone(ses
     assert [file[0] for file in staged(Session(owner, own.id))] == ["payroll/pay.csv"]
 
 
+def test_a_fork_from_before_the_first_prompt_does_not_quote_it_in_its_title(session, owner):
+    session.change.stage("a.txt", "b\n")
+    session.run("Raise payroll/pay.csv")
+    (prompt,) = seqs(session, "agent_start")
+    titles = [owner.get(fork(session, seq).path)["title"] for seq in (prompt - 1, prompt)]
+    assert titles == ["", "Raise payroll/pay.csv"]
+
+
 def test_a_change_that_was_taken_over_is_in_the_past_of_both_sessions(session, owner):
     session.change.stage("a.txt", "b\n")
     heir = owner.open_session(session.repo, change_id=session.change.id)
