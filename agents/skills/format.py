@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate
 
 from agents.skills.models import NAME
 from audit.redaction import clean_text
 from tenants.problems import Invalid
 
 LONGEST_DESCRIPTION, LONGEST_HINT, LONGEST_FRONT_MATTER = 1024, 100, 16_000
+DEEPEST = 20
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 # Not YAML, but other agents take them: `description: Use when: ...` and `argument-hint: [file] [line]`.
 _LOOSE_VALUE = re.compile(r"""^(argument-hint:|[\w-]+:(?= +[^\s"'\[{|>].*:(?: |$))) +""", re.MULTILINE)
@@ -47,15 +49,23 @@ def _fields(front_matter: str) -> dict[str, str]:
     """Those whose values are text, each on one line. The base loader builds no objects, and leaves `name: no` text."""
     import yaml  # noqa: PLC0415 - most starts never need it
 
+    def load(text: str) -> object:
+        """The parser in Python can take seconds for a page, and the one in C has no limit to its recursion."""
+        events = yaml.parse(text, yaml.CBaseLoader)
+        steps = (isinstance(e, yaml.CollectionStartEvent) - isinstance(e, yaml.CollectionEndEvent) for e in events)
+        if any(depth > DEEPEST for depth in accumulate(steps)):
+            raise _malformed(f"Its front matter may be nested {DEEPEST} deep.")
+        return yaml.load(text, yaml.CBaseLoader)
+
     try:
         try:
-            fields = yaml.load(front_matter, yaml.BaseLoader)
+            fields = load(front_matter)
         except yaml.YAMLError as error:
             try:
-                fields = yaml.load(_LOOSE_VALUE.sub(r"\1 >-\n ", front_matter), yaml.BaseLoader)
+                fields = load(_LOOSE_VALUE.sub(r"\1 >-\n ", front_matter))
             except yaml.YAMLError:
                 raise error from None
-    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:  # the last two: a bad \U escape
+    except (yaml.YAMLError, RecursionError) as error:  # aliases can nest it further
         where = f", at line {mark.line + 2}" if (mark := getattr(error, "problem_mark", None)) else ""
         raise _malformed(f"Its front matter is not valid YAML{where}.") from None
     if not isinstance(fields, dict):

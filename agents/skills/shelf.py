@@ -33,6 +33,14 @@ def shelf_of(workspace: Workspace) -> Shelf:
     shelf = Shelf()
     for name in _folders(workspace):
         path = f"{ROOT}/{name}/{SKILL_FILE}"
+        # A malformed one counts, since it costs as much to read.
+        if len(shelf.skills) + len(shelf.skipped) == MOST_IN_A_REPOSITORY:
+            if not workspace.policy.can_read(path):
+                continue
+            shelf.skipped[path] = (
+                f"A repository may have {MOST_IN_A_REPOSITORY} skills, so it and the rest are left out."
+            )
+            break
         try:
             if not (skill := _open(workspace, name)):
                 continue
@@ -43,13 +51,8 @@ def shelf_of(workspace: Workspace) -> Shelf:
             continue
         if twin := shelf.skills.get(skill.heading.name):
             shelf.skipped[path] = f"The skill in {twin.folder} has the same name."
-        elif len(shelf.skills) < MOST_IN_A_REPOSITORY:
-            shelf.skills[skill.heading.name] = skill
         else:
-            shelf.skipped[path] = (
-                f"A repository may have {MOST_IN_A_REPOSITORY} skills, so it and the rest are left out."
-            )
-            break
+            shelf.skills[skill.heading.name] = skill
     for row in LibrarySkill.objects.order_by("name").values_list("name", "description", "hint", "listed"):
         shelf.skills.setdefault(row[0], Skill(Heading(*row)))
     return shelf

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from agents.skills import shelf
 from agents.skills.format import Heading, read_skill
 from agents.skills.slash import fill
 from tenants.problems import Problem
@@ -188,6 +189,19 @@ def test_slash_commands_are_expanded_on_the_server_and_a_path_is_left_alone(make
     before = session.events("agent_start")[0]["seq"] - 1
     session.wait(owner.post(f"{session.path}/rewind", {"seq": before, "prompt": "/fix b c"})["run_id"])
     assert model.messages[-1]["content"] == "Fix c of b."
+
+
+def test_malformed_skills_count_against_the_limit(make_session, monkeypatch):
+    monkeypatch.setattr(shelf, "MOST_IN_A_REPOSITORY", 2)
+    session = make_session({f"{ROOT}/{name}/SKILL.md": "?" for name in "abcde"})
+    skipped = session.client.get(f"{session.path}/slash-commands")["skipped"]
+    assert ["the rest are left out" in each["detail"] for each in skipped] == [False, False, True]
+
+
+@pytest.mark.parametrize("nest", ["[" * 200 + "]" * 200, "\n" + "- " * 7000])
+def test_deep_front_matter_is_refused_before_it_is_built(nest):
+    with pytest.raises(Problem, match="nested"):
+        read_skill(skill("a", "b", more=f"metadata: {nest}\n"))
 
 
 def test_the_library_refuses_what_it_could_not_use(owner):
