@@ -63,11 +63,10 @@ def discard(attachment: Attachment, *, actor: Member) -> None:
 
 
 def attach(session: Session, ids: Sequence[str]) -> list[AttachedFile]:
-    """Each must be an upload of the session's member, or one that the session names already."""
+    """Each must be an upload of the session's member."""
     if not ids:
         return []
-    named = AttachmentUse.objects.filter(session=session).values("attachment")
-    usable = (light().filter(member=session.member_id) | light().filter(pk__in=named)).filter(pk__in=ids)
+    usable = light().filter(member=session.member_id, pk__in=ids)
     rows = {row.id: row for row in usable.select_for_update(no_key=True).order_by("id")}
     if missing := [id for id in ids if id not in rows]:
         detail = f"You have no attachment {missing[0]}. One that is not sent within a day expires, so upload it again."

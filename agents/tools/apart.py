@@ -15,7 +15,7 @@ from typing import Any
 
 from agents.tools.outside import LOOK_SECONDS
 from tenants.outages import release_connection
-from tenants.problems import Invalid
+from tenants.problems import Invalid, TooMany
 from tenants.scoping import own_tenant
 
 GRACE_SECONDS = 3  # for it to take leave of a server
@@ -52,7 +52,8 @@ def _place(interrupted: Callable[[], bool]) -> Iterator[None]:
         for places in (_shares.setdefault(own_tenant(), threading.BoundedSemaphore(PLACES_A_TENANT)), _places):
             while not places.acquire(timeout=LOOK_SECONDS):
                 if interrupted() or time.monotonic() > deadline:
-                    raise Invalid("decoders_busy", "It did not start, since the server is busy with others. Try again.")
+                    detail = "It did not start, since the server is busy with others. Try again."
+                    raise TooMany("decoders_busy", detail, retry_after=10)
             held.callback(places.release)
         yield
 

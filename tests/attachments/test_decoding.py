@@ -2,6 +2,7 @@
 
 import io
 import random
+import re
 
 import pytest
 from PIL import Image
@@ -10,9 +11,16 @@ from agents.attachments.decoding import LARGEST_IMAGE
 from agents.attachments.extracting import draw, extract, is_image
 from audit.redaction import Redactor
 from tenants.problems import Invalid
+from tenants.scoping import new_id, tenant_scope
 from tests.support.files import image, pdf
 
 pytestmark = pytest.mark.lengthy
+
+
+@pytest.fixture(autouse=True)
+def _in_a_tenant():
+    with tenant_scope(new_id()):
+        yield
 
 
 def drawn(data):
@@ -30,6 +38,16 @@ def test_transparency_becomes_white_and_depth_is_kept():
     assert drawn(image(mode="RGBA", color=(0, 0, 0, 0))).getpixel((0, 0)) == (255, 255, 255)
     assert drawn(image(mode="I;16", color=0x8000)).getpixel((0, 0)) == (128, 128, 128)
     assert [drawn(image(format=format)).format for format in ("GIF", "WEBP")] == ["PNG", "JPEG"]
+
+
+@pytest.mark.parametrize(("format", "mode"), [("JPEG", "RGB"), ("PNG", "RGBA")])
+def test_the_largest_picture_fits_in_memory(format, mode):
+    assert drawn(image((8160, 6120), format, mode)).size == (1568, 1176)
+
+
+def test_what_a_decoder_says_of_a_file_stays_out_of_the_log(capfd):
+    damaged = re.sub(rb"startxref\s+\d+", b"startxref\n1", pdf("One"))
+    assert (extract("a.pdf", damaged, Redactor()).pages, capfd.readouterr().err) == (["One"], "")
 
 
 def test_even_noise_fits_the_size():

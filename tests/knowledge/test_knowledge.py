@@ -237,3 +237,7 @@ def test_a_pdf_is_cited_by_page(owner):
     made = add(owner, "policy.pdf", files.pdf("Travel by train.", b"", "Refunds take a week."))
     assert "policy.pdf has no text on 1 of" in made["warning"]
     assert found(owner, "refund") == [("policy.pdf", "page 3")]
+
+
+def test_a_document_of_wide_spaces_is_empty(owner):
+    assert add(owner, "blank.md", "\u3000\u00a0\n", 400)["code"] == "file_empty"
