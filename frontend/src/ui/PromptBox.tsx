@@ -64,8 +64,8 @@ export function PromptBox(props: PromptBoxProps) {
         )}
       />
       {props.children}
-      <div className="flex flex-wrap items-end gap-x-2 gap-y-1 p-2">
-        <div className="flex min-h-8 min-w-0 flex-auto flex-wrap items-center">{props.options}</div>
+      <div className="flex flex-wrap items-center gap-y-1 p-2">
+        {props.options}
         <div className="ml-auto flex gap-2">{props.actions}</div>
       </div>
     </form>
