@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from io import StringIO
 from itertools import islice
 from typing import Any
 
@@ -53,7 +54,7 @@ def save_document(stored: Document | None, name: str, data: bytes, *, actor: Mem
 def _read(name: str, data: bytes) -> tuple[dict[str, Any], list[cutting.Part]]:
     redactor = tenant_redactor()
     found = extract(name := redactor.text(name)[:200], data, redactor)
-    text = found.pages[0].replace("\r\n", "\n")
+    text = StringIO(found.pages[0], newline=None).read()
     if found.is_pdf:
         kind, cut = Document.Kind.PDF, cutting.by_page(found.pages)
     elif name.lower().endswith((".md", ".markdown", ".mdx")):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from io import StringIO
 from itertools import accumulate
 
 from agents.skills.models import NAME
@@ -26,7 +27,7 @@ class Heading:
 
 def read_skill(content: str, folder: str = "") -> tuple[Heading, str]:
     """With its body. A refusal quotes nothing of the file, since it is shown without being counted as a read."""
-    content = content.removeprefix("\ufeff").replace("\r\n", "\n")
+    content = StringIO(content.removeprefix("\ufeff"), newline=None).read()
     if not (found := _FRONT_MATTER.match(content)):
         raise _malformed("It must begin with YAML front matter between two lines of ---.")
     if len(found[1]) > LONGEST_FRONT_MATTER:

@@ -31,6 +31,7 @@ def commands(client, path):
     ("content", "name", "description"),
     [
         ("\ufeff---\r\nname: pdf\r\ndescription: Reads PDFs.\r\n---\r\n\r\nBody.\r\n", "pdf", "Reads PDFs."),
+        ("---\rname: pdf\rdescription: Reads PDFs.\r---\rBody.\r", "pdf", "Reads PDFs."),
         ("\n--- \nname: pdf\ndescription: >\n  Reads\n  PDFs --- all.\n---\nBody.", "pdf", "Reads PDFs --- all."),
         (skill("pdf", '"处理: PDF"', more="metadata:\n  v: 1.0\nat: 2024-13-45\nx: !odd [1]\n"), "pdf", "处理: PDF"),
         (
@@ -42,7 +43,7 @@ def commands(client, path):
         (skill("PDF Tools", "x" * 2000), "folder", "x" * 1024),
         ("---\ndescription: Nameless.\n---\nBody.", "folder", "Nameless."),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_ordinary_skill_files_are_read(content, name, description):
     heading, body = read_skill(content, "folder")

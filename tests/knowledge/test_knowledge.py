@@ -241,3 +241,11 @@ def test_a_pdf_is_cited_by_page(owner):
 
 def test_a_document_of_wide_spaces_is_empty(owner):
     assert add(owner, "blank.md", "\u3000\u00a0\n", 400)["code"] == "file_empty"
+
+
+@pytest.mark.parametrize("end", ["\r\n", "\r"], ids=["crlf", "cr"])
+def test_line_ends_change_no_citation(owner, end):
+    add(owner, "unix.md", HANDBOOK)
+    add(owner, "other.md", HANDBOOK.replace("\n", end))
+    labels = dict(found(owner, "approvals"))
+    assert (labels["other.md"], "Refunds" in labels["unix.md"]) == (labels["unix.md"], True)
