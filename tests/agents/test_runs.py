@@ -54,6 +54,9 @@ def test_the_prompt_carries_the_guide_the_layout_and_the_commands(make_session, 
         "cancel_job": ["job"],
         "remember": ["text"],
         "recall": ["query"],
+        "ask_user": ["question"],
+        "update_todos": ["items"],
+        "delegate": ["tasks"],
     }
 
 

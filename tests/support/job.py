@@ -35,7 +35,7 @@ def do_the_main_job(owner, model, origin):
     failing, denied, _, _, passing = model.tool_results
     assert failing.startswith("Exit code 1.")
     assert denied.startswith("Denied")
-    assert passing == "Exit code 0.\nNUL:\ufffd"
+    assert passing.startswith("Exit code 0.\nNUL:\ufffd\n\n[This failed before your edits."), passing
     assert "Keep functions short." in model.messages[0]["content"]
     assert "ninth" not in model.everything_sent
     assert origin.tip() == base
