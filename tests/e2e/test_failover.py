@@ -75,6 +75,7 @@ def test_a_worker_that_is_told_to_stop_keeps_the_reply_in_hand_and_hands_over(cl
     assert (session.change.read("a.txt"), len(model.bodies), causes(session)) == ("y\n", 2, ["handover"])
 
 
+@pytest.mark.lengthy
 def test_a_frozen_worker_that_wakes_after_losing_its_lease_writes_nothing(cluster, worker, session, model):
     first, second = Gate(), Gate()
     model.script(call("write_file", path="late.txt", content="late\n").held_by(first), say("Done.").held_by(second))

@@ -23,6 +23,7 @@ def until(events, type):
     return next(event for event in (each.json() for each in events) if event["type"] == type)
 
 
+@pytest.mark.lengthy
 def test_a_reply_waits_for_postgresql_and_its_watcher_stays_connected(cluster, session, model):
     owner, gate = session.client, Gate()
     model.script(calls(edit("a.txt", "x", "x1")).held_by(gate))

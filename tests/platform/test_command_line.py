@@ -63,6 +63,7 @@ def test_a_wrong_setting_stops_start_up_with_its_name(install, settings, argumen
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.lengthy
 def test_the_sample_tour_is_real_but_for_the_replies_and_says_so(install, model):
     installation = install().up("--sample")
     admin = log_in(installation)

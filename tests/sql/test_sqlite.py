@@ -8,7 +8,7 @@ import pytest
 
 from agents.tools import apart
 from tenants.models import SealingKey
-from tenants.problems import Invalid
+from tenants.problems import TooMany
 from tenants.scoping import tenant_scope
 from tests.support.api import Session
 from tests.support.model import KEY, calls
@@ -170,7 +170,7 @@ def test_one_tenant_cannot_take_every_reader(owner, make_tenant, file, monkeypat
     save(other, file)
     monkeypatch.setattr(apart, "SECONDS_FOR_A_PLACE", 0)
     with tenant_scope(owner.tenant_id), ExitStack() as held:
-        with suppress(Invalid):
+        with suppress(TooMany):
             while True:
                 held.enter_context(apart._place(lambda: False))
         assert (trial(owner)["code"], trial(other)) == ("decoders_busy", None)

@@ -30,6 +30,7 @@ def is_our_fault(response):
     {shape(row.call): row for row in reversed(TABLE) if row.body}.values(),
     ids=lambda row: row.call,
 )
+@pytest.mark.lengthy
 def test_an_odd_body_is_never_a_server_fault(world, row):
     world.caller = world.people["owner", None]
     method, path, usual = world.request(row)

@@ -59,6 +59,7 @@ def test_a_wrong_key_and_an_unreachable_repository_say_why(page, visit, owner, m
     expect_accessible_in_both_themes(page)
 
 
+@pytest.mark.lengthy
 def test_rights_set_on_the_settings_pages_hold(page, visit, owner, make_origin, server):
     repo, bot = owner.connect(make_origin({"open.txt": "a", "vault/b.txt": "b"})), owner.add_bot("developer")
     name = bot.get("/api/me")["member"]["username"]

@@ -1,5 +1,6 @@
 """From a preset to a working model."""
 
+import pytest
 from playwright.sync_api import expect
 
 from agents.routing import health
@@ -10,6 +11,7 @@ from tests.support.connection_test import pass_the_test
 from tests.support.model import KEY, say
 
 
+@pytest.mark.lengthy
 def test_a_model_is_picked_from_a_list_tested_and_saved(page, visit, owner, model):
     model.models, model.otherwise = [{"id": "gpt-4o-mini"}, {"id": "gpt-4o"}, {"id": "<b>house</b>"}], pass_the_test
     visit("/settings/models")

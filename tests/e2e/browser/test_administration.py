@@ -129,6 +129,7 @@ def test_commands_and_commit_rules_are_set_and_stay_in_step(page, visit, owner, 
     assert saved["protected_branches"] == ["main", "release/*"]
 
 
+@pytest.mark.lengthy
 def test_a_rule_is_previewed_as_a_member_before_and_after_it_is_saved(page, visit, owner, make_origin):
     repo = owner.connect(make_origin({"src/app.py": "a", "src/billing/rates.py": "b", ".env": "c"}))
     bot = owner.add_bot("developer", repo, "propose")

@@ -36,6 +36,7 @@ def test_a_check_shows_live_output_of_the_accepted_hunks_and_goes_stale(page, sh
     expect_accessible_in_both_themes(page)
 
 
+@pytest.mark.lengthy
 def test_the_dialog_leads_through_a_required_check_to_a_new_branch(page, show, session, owner):
     owner.patch(f"/api/repos/{session.repo}", {"required_checks": ["shouted"], "protected_branches": ["main"]})
     screen, tip = show(session), session.origin.tip()

@@ -38,6 +38,7 @@ def test_an_admin_sets_the_matrix_tries_a_rule_and_adds_a_hook(page, visit, owne
     assert owner.get("/api/policy")["matrix"]["developer"]["delete_file"] == "ask"
 
 
+@pytest.mark.lengthy
 def test_a_call_is_edited_and_approved_in_its_session_and_denied_from_the_inbox(page, show, owner, make_session, model):
     session = make_session({"a": ""}, {"say": ["echo"]})
     add_rule(owner, "ask", reason="We look first.")

@@ -26,6 +26,7 @@ def saved(page, control):
     return waiting.value.path().read_bytes()
 
 
+@pytest.mark.lengthy
 def test_a_line_leads_to_its_prompt_and_to_proofs_that_hold(page, visit, owner, session):
     commit = session.change.commit_all(message="Use a digit")["commit"]
     visit(f"/sessions/{session.id}?tab=files&path=count.py")

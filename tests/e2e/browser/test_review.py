@@ -100,6 +100,7 @@ def test_comments_survive_a_reload_go_back_together_and_the_answer_shows_as_what
     page.keyboard.type("Why so loud? <b>")
     page.reload()
     expect(screen.hunk("LINE 5")).to_contain_text("Why so loud? <b>")
+    expect(screen.hunk("LINE 5")).to_contain_text("These lines need force.")  # it moves the buttons below it
     button(screen.hunk("LINE 15"), "Reject").click()
     asked = len(model.requests)
 

@@ -1,5 +1,6 @@
 """Two people, each in a browser of their own."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.changes.steps import poem, write
@@ -8,6 +9,7 @@ from tests.e2e.browser.screens import SessionScreen, button, go_to, submit
 from tests.support.model import calls
 
 
+@pytest.mark.lengthy
 def test_a_second_person_reviews_live_what_they_may_read_and_commits_it(show, page_of, make_session, owner, model):
     session = make_session({"poem.txt": poem(), "payroll/pay.csv": "salary\n"})
     owner.patch(f"/api/repos/{session.repo}", {"require_second_person": True})
