@@ -14,6 +14,7 @@ from agents.events import EventData
 from agents.history import Private
 from agents.live import bus
 from agents.models import Event, Session
+from agents.triggers import following
 from audit import chain
 from audit.models import Record
 from audit.redaction import Redactor
@@ -90,6 +91,7 @@ def writing(session_id: str) -> Iterator[Journal]:
         if journal.events:
             session.updated_at = journal.events[-1].time
             insert(journal.events)
+            following.spread(session, journal.events)
             transaction.on_commit(partial(bus.announce, session.id, session.last_seq))
         if changed := {name for name, value in _columns(session).items() if value != before[name]}:
             update(session, changed)

@@ -17,6 +17,10 @@ import agents.routing.models
 import agents.search.models
 import agents.skills.models
 import agents.sql.models
+import agents.triggers.automations.models
+import agents.triggers.chat.models
+import agents.triggers.hosts.models
+import agents.triggers.models
 import agents.web.models  # noqa: F401 - this app's other models
 from agents.endpoints.models import Endpoint
 from changes.models import Change
@@ -49,6 +53,8 @@ class Session(TenantObject):
     profile_name = models.CharField(max_length=100, blank=True)
     instructions = models.TextField(blank=True)
     tools = models.JSONField(null=True)  # patterns of the only names that it may call
+    trigger = models.JSONField(null=True)  # what began it, if that was outside
+    follower = models.CharField(max_length=16, blank=True)  # the kind of job that tells the outside of it
     title = models.CharField(max_length=LONGEST_TITLE, blank=True)
     shared = models.BooleanField(default=False)
     archived = models.BooleanField(default=False)

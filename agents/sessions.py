@@ -1,5 +1,7 @@
 """Opens, updates and deletes sessions. Each has a change of its own."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
@@ -11,7 +13,8 @@ from agents.events import ModelSwitch
 from agents.journal import Journal, writing
 from agents.models import LONGEST_TITLE, Event, InboxItem, Run, Session
 from agents.policy.models import Approval
-from agents.routing.choosing import default_for
+from agents.profiles.models import Profile
+from agents.routing.choosing import choose, default_for
 from changes import trail
 from changes.git.mirror import check_branch_name
 from changes.models import Blob, Change, ChangedFile, Intent
@@ -19,24 +22,45 @@ from changes.repositories import open_mirror
 from changes.staging import lock_open_change
 from tenants import caps
 from tenants.access import Rights, find, not_found
-from tenants.models import Member
+from tenants.models import Member, Repository
 from tenants.problems import Conflict, Invalid
 from tenants.recording import record
 from tenants.scoping import new_id
 
 
-def create_session(
-    rights: Rights, branch: str, models: dict[str, Any], mode: str, take_over: str | None = None
-) -> Session:
-    """`models` is from `choose` and a profile. `take_over` names an open change of the member's, which moves here."""
+@dataclass(frozen=True)
+class Opening:
+    """A session and its change, not yet saved."""
+
+    session: Session
+    change: Change
+    take_over: str | None
+
+
+def columns_for(repository: Repository, profile: Profile | None, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """The mode and the models that `fields` names, or else the profile's."""
+    profile = profile or Profile(mode=Session.Mode.BUILD)
+    if not (fields.get("model_id") or fields.get("route_id")):
+        fields = {**fields, "model_id": profile.endpoint_id, "route_id": profile.route_id}
+    own = {"profile_name": profile.name, "instructions": profile.instructions, "tools": profile.tools}
+    return {**choose(repository, fields), **own, "mode": fields.get("mode", profile.mode)}
+
+
+def plan_opening(rights: Rights, branch: str, columns: Mapping[str, Any], take_over: str | None = None) -> Opening:
+    """It may fetch. `take_over` names an open change of the member's, which is to move here."""
     member, repository = rights.member, rights.repository
-    session = Session(id=new_id(), member=member, repository=repository, mode=mode, **models)
+    session = Session(id=new_id(), member=member, repository=repository, **columns)
     if not (session.endpoint or session.route):
         session.endpoint = default_for(repository)
     session.scripted = bool(session.endpoint and session.endpoint.scripted)
     change = Change(repository=repository, author=member, session_id=session.id)
     if not take_over:
         change.branch, change.base_commit = _starting_point(rights, branch)
+    return Opening(session, change, take_over)
+
+
+def create_session(opening: Opening) -> Session:
+    session, change, take_over, member = opening.session, opening.change, opening.take_over, opening.session.member
     with transaction.atomic():
         session.change = _take_over(take_over, change) if take_over else change
         session.change.save()
@@ -46,13 +70,14 @@ def create_session(
         caps.SESSIONS.check(Session.objects.filter(member=member, deleted=False, parent=None).count())
         detail = {
             "session_id": session.id,
-            "repo_id": repository.id,
+            "repo_id": session.repository_id,
             "change_id": session.change.id,
             "branch": session.change.branch,
             "base_commit": session.change.base_commit or None,
-            "mode": mode,
+            "mode": session.mode,
             "profile": session.profile_name or None,
             **_models_of(session),
+            **({"trigger": session.trigger} if session.trigger else {}),
         }
         record("session:create", detail, actor=member)
     return session

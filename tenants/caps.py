@@ -62,3 +62,7 @@ STAGED_MIB = Cap("too_much_staged", 1024, f"A change may hold {{}} MiB, with its
 REVIEWS = Cap("too_many_reviews", 1000, f"A change may have {{}} batches of comments. {_MOVE_ON}")
 CHECKS = Cap("too_many_checks", 10_000, f"A change may have {{}} checks. {_MOVE_ON}")
 RUNNING_CHECKS = Cap("too_many_running_checks", 100, "This tenant has {} checks running. Wait for one to end.", 10)
+
+ARRIVALS = Cap("too_many_deliveries", 10_000, "{} deliveries from this source wait to be handled. Send it again later.")
+LINKED_ACCOUNTS = Cap("too_many_links", 100, "A member may have {} linked accounts. Unlink one first.")
+WEBHOOKS = Cap("too_many_webhooks", 20, "A tenant may have {} webhooks. Remove one first.")

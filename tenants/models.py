@@ -317,8 +317,14 @@ class Job(TenantRow):
     fence = models.BigIntegerField(default=0)  # only the holder of this number may write
     losses = models.IntegerField(default=0)  # of its worker, since it last made progress
     all_losses = models.IntegerField(default=0)
+    poked = models.BooleanField(null=True)  # since it was claimed. Null for a job that was added, and never poked.
 
     class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["kind", "subject_id"], condition=models.Q(poked__isnull=False), name="one_poked_job"
+            )
+        ]
         indexes = [
             models.Index(fields=["turn", "id"], condition=models.Q(held_until=None), name="waiting_jobs"),
             models.Index(fields=["held_until"], condition=models.Q(held_until__isnull=False), name="held_jobs"),

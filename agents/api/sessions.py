@@ -18,11 +18,17 @@ from agents.profiles.models import Profile
 from agents.providers.base import Effort
 from agents.routing.choosing import choose
 from agents.searching import matching
-from agents.sessions import create_session, delete_session, update_session
+from agents.sessions import columns_for, create_session, delete_session, plan_opening, update_session
 from tenants.access import access_repository, find, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level
 from tenants.recording import record
+
+
+class SessionTriggerSerializer(Fields):
+    kind = serializers.ChoiceField(["host", "automation", "chat"])
+    label = serializers.CharField()  # type: ignore[assignment]
+    url = serializers.CharField(help_text="It may be empty, or a path of the workbench.")
 
 
 class SessionSerializer(Fields):
@@ -42,6 +48,7 @@ class SessionSerializer(Fields):
     scripted = serializers.BooleanField(help_text="Its replies are, or were, the tour's canned ones.")
     mode = serializers.ChoiceField(Session.Mode.choices)
     profile_name = serializers.CharField(help_text="Empty if it was opened without one.")
+    trigger = SessionTriggerSerializer(allow_null=True, help_text="What began it, if that was outside.")
     parent_id = serializers.CharField(allow_null=True, help_text="If it is a subagent's, which no list shows.")
     member_id = serializers.CharField()
     member_name = serializers.CharField(source="member.username")
@@ -149,12 +156,8 @@ class SessionList(TenantView):
         body = parse(NewSessionSerializer, request.data)
         rights = access_repository(self.member, body["repo_id"], Level.PROPOSE)
         named = body["profile_id"]
-        profile = find(Profile.objects.all(), named, "profile") if named else Profile(mode=Session.Mode.BUILD)
-        if not (body.get("model_id") or body.get("route_id")):
-            body |= {"model_id": profile.endpoint_id, "route_id": profile.route_id}
-        own = {"profile_name": profile.name, "instructions": profile.instructions, "tools": profile.tools}
-        columns, mode = choose(rights.repository, body) | own, body.get("mode", profile.mode)
-        return show_session(create_session(rights, body["branch"], columns, mode, body["change_id"]).id, 201)
+        columns = columns_for(rights.repository, find(Profile.objects.all(), named, "profile") if named else None, body)
+        return show_session(create_session(plan_opening(rights, body["branch"], columns, body["change_id"])).id, 201)
 
 
 class SessionDetail(TenantView):

@@ -27,6 +27,7 @@ from agents.api.policy import urls as policy_urls
 from agents.api.proving import urls as proving_urls
 from agents.api.review import urls as review_urls
 from agents.api.search import urls as search_urls
+from agents.api.triggers import urls as trigger_urls
 
 urlpatterns = [
     path("model-routes", routing.RouteList.as_view()),
@@ -85,4 +86,5 @@ urlpatterns = [
     *search_urls.urlpatterns,
     *review_urls.urlpatterns,
     *policy_urls.urlpatterns,
+    *trigger_urls.urlpatterns,
 ]

@@ -426,6 +426,68 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LinkCode",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("hash", models.CharField(max_length=64, unique=True)),
+                (
+                    "member",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="LinkedAccount",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("source_id", models.CharField(max_length=24)),
+                ("source_name", models.CharField(max_length=100)),
+                ("external_id", models.CharField(max_length=255)),
+                ("label", models.CharField(max_length=255)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="McpServer",
             fields=[
                 (
@@ -880,6 +942,8 @@ class Migration(migrations.Migration):
                 ("profile_name", models.CharField(blank=True, max_length=100)),
                 ("instructions", models.TextField(blank=True)),
                 ("tools", models.JSONField(null=True)),
+                ("trigger", models.JSONField(null=True)),
+                ("follower", models.CharField(blank=True, max_length=16)),
                 ("title", models.CharField(blank=True, max_length=120)),
                 ("shared", models.BooleanField(default=False)),
                 ("archived", models.BooleanField(default=False)),
@@ -1310,6 +1374,67 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Arrival",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("source_kind", models.CharField(max_length=16)),
+                ("source_id", models.CharField(max_length=24)),
+                ("key", models.CharField(max_length=64)),
+                ("event", models.CharField(blank=True, max_length=100)),
+                ("payload", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "Pending"),
+                            ("done", "Done"),
+                            ("ignored", "Ignored"),
+                            ("refused", "Refused"),
+                            ("failed", "Failed"),
+                        ],
+                        default="pending",
+                        max_length=8,
+                    ),
+                ),
+                ("due_at", models.DateTimeField(null=True)),
+                ("code", models.CharField(blank=True, max_length=64)),
+                ("outcome", models.TextField(blank=True)),
+                ("session_id", models.CharField(blank=True, max_length=24)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tenants.member",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["source_id", "status", "created_at"], name="arrivals_of_a_source"),
+                    models.Index(fields=["created_at"], name="arrivals_by_age"),
+                ],
+                "constraints": [models.UniqueConstraint(fields=("source_id", "key"), name="one_arrival_a_key")],
+            },
+        ),
+        migrations.CreateModel(
             name="Database",
             fields=[
                 (
@@ -1401,6 +1526,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="libraryskill",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_skill_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="linkedaccount",
+            constraint=models.UniqueConstraint(fields=("source_id", "external_id"), name="one_member_an_account"),
         ),
         migrations.AddConstraint(
             model_name="mcpserver",

@@ -22,6 +22,8 @@ from agents.erasing.retention import expire_all
 from agents.knowledge.indexing import refresh_indexes
 from agents.live import bus
 from agents.tasks import wake_interrupted
+from agents.triggers import arrivals
+from agents.triggers.automations import tasks as automations
 from audit import rule_set
 from changes.git.eviction import disk_used, evict_mirrors
 from changes.search.purging import forget_erased
@@ -64,6 +66,8 @@ class Process:
             _every(600, verifying.start_due)
             _every(3600, expire_all)
             _every(3600, expire_unsent)
+            _every(3600, arrivals.forget_old)
+            _every(5, automations.tick)
         if self._works or self._schedules:  # it may wait for a lock, which the keeper must not
             _every(2, settle_orphans)
         # Workers sweep too, so that a run's recovery waits on no single process.

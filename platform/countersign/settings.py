@@ -92,6 +92,7 @@ CELERY_IMPORTS = [
     *("agents.tasks", "agents.erasing.orders", "agents.erasing.retention", "changes.receipts", "changes.repositories"),
     *("sandbox.checks", "sandbox.setups", "tenants.mail", "tenants.proving.verifying", "tenants.proving.webhook"),
     "agents.knowledge.embedding",
+    *(f"agents.triggers.{part}" for part in ("arrivals", "automations.tasks", "chat.tasks", "hosts.tasks")),
 ]
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_POOL = "threads"

@@ -548,6 +548,7 @@ class Migration(migrations.Migration):
                 ("fence", models.BigIntegerField(default=0)),
                 ("losses", models.IntegerField(default=0)),
                 ("all_losses", models.IntegerField(default=0)),
+                ("poked", models.BooleanField(null=True)),
                 (
                     "member",
                     models.ForeignKey(
@@ -900,6 +901,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="job",
             index=models.Index(fields=["tenant", "turn"], name="jobs_by_tenant"),
+        ),
+        migrations.AddConstraint(
+            model_name="job",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("poked__isnull", False)), fields=("kind", "subject_id"), name="one_poked_job"
+            ),
         ),
         migrations.AddConstraint(
             model_name="identityprovider",

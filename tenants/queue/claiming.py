@@ -54,7 +54,8 @@ def claim(kinds: list[str]) -> Job | None:
                     return None
                 if job.member_id is None or _has_room(job):
                     job.fence += 1
-                    Job.objects.filter(pk=job.pk).update(fence=job.fence, held_until=leases.expiry())
+                    job.poked = None if job.poked is None else False
+                    Job.objects.filter(pk=job.pk).update(fence=job.fence, held_until=leases.expiry(), poked=job.poked)
                     return job
 
 

@@ -6,7 +6,7 @@ later. So a tenant's first job waits for at most two of each other tenant's, how
 
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import Max, Min, Q, QuerySet
 from django.db.models.functions import Now
 
@@ -19,15 +19,34 @@ def waiting() -> QuerySet[Job]:
     return Job.objects.filter(Q(due_at=None) | Q(due_at__lte=Now()), held_until=None).order_by("turn", "id")
 
 
-def add(kind: str, subject_id: str, *, member_id: str | None = None, delay: float = 0) -> None:
-    """Joins the caller's transaction. With a member, it counts against their runs at once and their tenant's."""
+def _next_turn() -> int:
     own = Job.objects.aggregate(last=Max("turn", default=0))["last"]
     with across_tenants():
-        serving = waiting().aggregate(first=Min("turn", default=0))["first"]
+        return int(max(own, waiting().aggregate(first=Min("turn", default=0))["first"]) + 1)
+
+
+def add(kind: str, subject_id: str, *, member_id: str | None = None, delay: float = 0) -> None:
+    """Joins the caller's transaction. With a member, it counts against their runs at once and their tenant's."""
     due_at = Now() + timedelta(seconds=delay) if delay else None
-    Job.objects.create(kind=kind, subject_id=subject_id, member_id=member_id, turn=max(own, serving) + 1, due_at=due_at)
+    Job.objects.create(kind=kind, subject_id=subject_id, member_id=member_id, turn=_next_turn(), due_at=due_at)
     if not delay:
         transaction.on_commit(ring)
+
+
+def poke(kind: str, subject_id: str) -> None:
+    """Its handler will begin after the caller's transaction, and never runs twice at once for one subject.
+
+    It locks the job's row, which comes after the audit chain's lock.
+    """
+    row = Job.objects.filter(kind=kind, subject_id=subject_id, poked__isnull=False)
+    while not row.update(poked=True, due_at=None):
+        try:
+            with transaction.atomic():
+                Job.objects.create(kind=kind, subject_id=subject_id, turn=_next_turn(), poked=True)
+            break
+        except IntegrityError:  # someone else has just made it
+            continue
+    transaction.on_commit(ring)
 
 
 def hasten(subject_id: str) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, QuerySet
+from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import Now
 
 from tenants.models import Job
@@ -62,9 +62,13 @@ class Lease:
             self.job.losses = 0
 
     def give_back(self, seconds: float = 0) -> None:
-        due_at = Now() + timedelta(seconds=seconds) if seconds else None
+        due_at = Case(When(poked=True, then=None), default=Now() + timedelta(seconds=seconds)) if seconds else None
         if self.row.update(held_until=None, fence=F("fence") + 1, due_at=due_at):
             ring()
+
+    def finish(self) -> None:
+        if not self.row.exclude(poked=True).delete()[0] and self.job.poked is not None:
+            self.give_back()
 
 
 held: set[Lease] = set()

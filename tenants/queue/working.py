@@ -81,7 +81,7 @@ def _see_through(lease: Lease) -> None:
             except Postponed as later:
                 lease.give_back(later.seconds)
             else:
-                lease.row.delete()
+                lease.finish()
             return
         except LeaseLost:
             return

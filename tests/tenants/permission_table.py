@@ -1,7 +1,8 @@
 """Who may call what.
 
 A new route needs one `Row` in permissions/. Each `{thing}` in its call or body is filled in by the `World` method
-of that name, in world.py. The cases of another tenant and of no credentials follow from the row.
+of that name, in world.py, or by its file's `THINGS`.
+The cases of another tenant and of no credentials follow from the row.
 """
 
 from importlib import import_module
@@ -17,7 +18,9 @@ from tests.tenants.permissions.standings import (
 )
 
 _FILES = [each.name for each in iter_modules(permissions.__path__) if each.name != "standings"]
-TABLE = [row for name in _FILES for row in import_module(f"{permissions.__name__}.{name}").ROWS]
+_MODULES = [import_module(f"{permissions.__name__}.{name}") for name in _FILES]
+TABLE = [row for module in _MODULES for row in module.ROWS]
+THINGS = {name: make for module in _MODULES for name, make in getattr(module, "THINGS", {}).items()}
 
 # A command of None only opens the socket.
 SOCKET_TABLE = [
@@ -51,4 +54,5 @@ OPEN = {
     "DELETE /_allauth/browser/v1/auth/session": 401,
     "POST /_allauth/browser/v1/auth/login": 400,
     "POST /_allauth/browser/v1/account/password/change": 401,
+    **{call: status for module in _MODULES for call, status in getattr(module, "OPEN", {}).items()},
 }

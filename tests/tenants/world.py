@@ -20,6 +20,7 @@ from audit.models import Head, Record
 from tenants.scoping import tenant_scope
 from tests.support.api import Client, unique
 from tests.support.waiting import wait_for
+from tests.tenants.permission_table import THINGS
 from tests.tenants.permissions.standings import ADMINS, EVERYONE, PROPOSERS
 
 _handler = cache(WSGIHandler)
@@ -75,6 +76,11 @@ class World:
         if level is None:
             self.owner.delete(f"{grants}/{grant['id']}")
         return Person(client, id, session.id, run)
+
+    def __getattr__(self, name):
+        if name not in THINGS:
+            raise AttributeError(name)
+        return lambda: THINGS[name](self)
 
     def fill(self, text):
         return re.sub(r"\{(\w+)\}", lambda match: getattr(self, match[1])(), text)

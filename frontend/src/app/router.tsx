@@ -33,6 +33,8 @@ const pages = [
   page("reviews", () => import("@/features/review/InboxPage"), "InboxPage"),
   page("commits/:id", () => import("@/features/provenance/CommitPage"), "CommitPage"),
   page("library", () => import("@/features/library/LibraryPage"), "LibraryPage"),
+  page("automations", () => import("@/features/automations/AutomationsPage"), "AutomationsPage"),
+  page("automations/:id", () => import("@/features/automations/AutomationPage"), "AutomationPage"),
   page("approvals", () => import("@/features/approvals/ApprovalsPage"), "ApprovalsPage"),
   {
     element: <RequirePermission permission="audit" />,
@@ -65,6 +67,11 @@ const pages = [
         "settings/connections",
         () => import("@/features/connections/ConnectionsPage"),
         "ConnectionsPage",
+      ),
+      page(
+        "settings/integrations",
+        () => import("@/features/integrations/IntegrationsPage"),
+        "IntegrationsPage",
       ),
       page("settings/models", () => import("@/features/models/ModelsPage"), "ModelsPage"),
       page("settings/members", () => import("@/features/people/MembersPage"), "MembersPage"),

@@ -1,5 +1,6 @@
 import {
   Building2,
+  CalendarClock,
   ChartColumn,
   CircleUserRound,
   Cpu,
@@ -18,6 +19,7 @@ import {
   User,
   Users,
   Wallet,
+  Webhook,
 } from "lucide-react";
 import type { ComponentType } from "react";
 import type { Permission } from "@/api/types";
@@ -46,6 +48,7 @@ const WORK: Destination[] = [
     needs: "work",
     Count: WaitingCount,
   },
+  { to: "/automations", label: t("Automations"), icon: CalendarClock, needs: "work" },
   { to: "/library", label: t("Library"), icon: Library, needs: "work" },
   { to: "/alerts", label: t("Alerts"), icon: TriangleAlert, Count: UnseenAlerts },
   { to: "/usage", label: t("Usage"), icon: ChartColumn },
@@ -56,6 +59,7 @@ const SETTINGS: Destination[] = [
   { to: "/settings/repos", label: t("Repositories"), icon: FolderGit2 },
   { to: "/settings/models", label: t("Models"), icon: Cpu, needs: "administer" },
   { to: "/settings/connections", label: t("Connections"), icon: Plug, needs: "administer" },
+  { to: "/settings/integrations", label: t("Integrations"), icon: Webhook, needs: "administer" },
   { to: "/settings/policy", label: t("Policy"), icon: ShieldCheck, needs: "administer" },
   { to: "/settings/budgets", label: t("Budgets and limits"), icon: Wallet },
   { to: "/settings/members", label: t("Members"), icon: User, needs: "administer" },

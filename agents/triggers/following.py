@@ -1,0 +1,31 @@
+"""Tells the outside of a session's turning points, from the transaction that makes them.
+
+A session's follower is a kind of job, whose subject is the session. It is poked, so it runs alone and misses nothing,
+but it is not told what happened: it compares the session with what it last said.
+"""
+
+import json
+from collections.abc import Sequence
+
+from agents.models import Event, Session
+from tenants.queue import jobs
+
+_TURNS = {"agent_start", "session_end", "approval_requested", "approval_decided", "question_asked", "question_closed"}
+
+
+def is_turning_point(event: Event) -> bool:
+    return event.type in _TURNS or (event.type == "change" and bool(json.loads(event.data)["commit"]))
+
+
+def follow(session: Session, kind: str) -> None:
+    """For the session of a journal, which saves it. It takes the place of any other follower."""
+    session.follower = kind
+
+
+def spread(session: Session, events: Sequence[Event]) -> None:
+    """A subagent's turning points are its parent's, whose approvals they include."""
+    if not any(map(is_turning_point, events)):
+        return
+    followed = Session.objects.get(pk=session.parent_id) if session.parent_id else session
+    if followed.follower:
+        jobs.poke(followed.follower, followed.id)

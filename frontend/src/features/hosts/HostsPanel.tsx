@@ -1,0 +1,3 @@
+export function HostsPanel() {
+  return null;
+}
