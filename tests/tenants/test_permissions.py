@@ -13,7 +13,7 @@ from countersign.asgi import socket_routes
 from tests.support.api import Client, unique
 from tests.tenants.permission_table import OPEN, SOCKET_TABLE, TABLE
 from tests.tenants.permissions.administration import RULE
-from tests.tenants.permissions.standings import ADMINS, EVERYONE, READERS
+from tests.tenants.permissions.standings import ADMINS, EVERYONE, READERS, borderline
 from tests.tenants.versions import under_a_new_version_if_changed
 from tests.tenants.world import World, in_process, shape
 
@@ -42,7 +42,10 @@ def test_the_table_has_every_method_of_every_route():
 
 
 @pytest.mark.parametrize("row", TABLE, ids=lambda row: row.call)
-def test_a_route_admits_exactly_those_in_its_row(world, stranger, row):
+@pytest.mark.parametrize(
+    "choose", [borderline, pytest.param(lambda _: EVERYONE, marks=pytest.mark.lengthy, id="everyone")]
+)
+def test_a_route_admits_exactly_those_in_its_row(world, stranger, row, choose):
     unused = []  # making a row's objects is most of its cost, and a refusal or a read leaves them as they were
 
     def send(client):
@@ -54,8 +57,9 @@ def test_a_route_admits_exactly_those_in_its_row(world, stranger, row):
             unused.append(request)
         return status
 
-    found = world.outcomes(send)
-    assert found == {standing: (row.status, 0) if standing in row.allowed else (403, 1) for standing in EVERYONE}
+    tried = choose(row.allowed)
+    found = world.outcomes(send, tried)
+    assert found == {standing: (row.status, 0) if standing in row.allowed else (403, 1) for standing in tried}
 
     request = unused.pop() if unused else world.request(row)
     for token in (None, "unknown"):

@@ -91,16 +91,17 @@ class World:
         method, path = self.fill(row.call).split()
         return method, path, None if method == "GET" else json.loads(self.fill(json.dumps(row.body)))
 
-    def outcomes(self, attempt):
+    def outcomes(self, attempt, standings=EVERYONE):
         """For each standing, the status that `attempt(client)` gives and the denials that it puts on the record."""
         statuses, before = {}, Head.objects.get(pk=self.owner.tenant_id).seq
-        for standing, person in self.people.items():
+        people = {standing: person for standing, person in self.people.items() if standing in standings}
+        for standing, person in people.items():
             self.caller = person
             statuses[standing] = attempt(person.client)
         self.caller = self.other
         since = Record.objects.filter(tenant_id=self.owner.tenant_id, seq__gt=before, type="access:deny")
         denials = Counter(since.values_list("actor", flat=True))
-        return {standing: (statuses[standing], denials[person.id]) for standing, person in self.people.items()}
+        return {standing: (statuses[standing], denials[person.id]) for standing, person in people.items()}
 
     def _stored(self, person):
         with tenant_scope(self.owner.tenant_id):

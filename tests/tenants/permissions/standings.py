@@ -27,3 +27,20 @@ class Row:
     allowed: set
     status: int = 200
     body: dict = field(default_factory=dict)
+
+
+_ROLES_BELOW = {"viewer": (), "auditor": ("viewer",), "developer": ("viewer",)}
+
+
+def _at_least(one, other):
+    if one in ADMINS or other in ADMINS:
+        return one in ADMINS and (one in OWNERS or other not in OWNERS)
+    return other[0] in (one[0], *_ROLES_BELOW[one[0]]) and LEVELS.index(one[1]) >= LEVELS.index(other[1])
+
+
+def borderline(allowed):
+    """The weakest who are allowed and the strongest who are not, and an owner."""
+    refused = EVERYONE - allowed
+    weakest = {one for one in allowed if not any(_at_least(one, other) for other in allowed - {one})}
+    strongest = {one for one in refused if not any(_at_least(other, one) for other in refused - {one})}
+    return weakest | strongest | OWNERS
