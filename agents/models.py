@@ -21,7 +21,8 @@ import agents.triggers.automations.models
 import agents.triggers.chat.models
 import agents.triggers.hosts.models
 import agents.triggers.models
-import agents.web.models  # noqa: F401 - this app's other models
+import agents.web.models
+import agents.webhooks.models  # noqa: F401 - this app's other models
 from agents.endpoints.models import Endpoint
 from changes.models import Change
 from tenants.models import Member, Repository

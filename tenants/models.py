@@ -184,6 +184,17 @@ class Letter(TenantObject):
     sealed = SealedField()
 
 
+class RequestKey(TenantRow):
+    """An `Idempotency-Key`."""
+
+    name = models.CharField(max_length=64, unique=True)  # a hash of it, with whose it is
+    sealed = SealedField(blank=True)  # the request's digest, and then its answer
+    attempt = models.IntegerField(default=0)  # only the request that holds this number may write
+    spent = models.BooleanField(default=False)
+    closed = models.BooleanField(default=False)
+    began_at = models.DateTimeField(db_index=True)
+
+
 class Alert(TenantObject):
     kind = models.CharField(max_length=32)
     message = models.TextField()

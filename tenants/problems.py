@@ -37,6 +37,10 @@ class TooLarge(Problem):
     status = 413
 
 
+class Unprocessable(Problem):
+    status = 422
+
+
 class TooMany(Problem):
     status = 429
 

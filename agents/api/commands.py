@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -66,19 +65,16 @@ class SteeringSerializer(Fields):
     run_id = serializers.CharField()
 
 
-def _start(member: Member, session_id: str, body: Any) -> Run:
+def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     session, fields = speak_in(member, session_id), parse(PromptSerializer, body)
-    return runs.start_run(
+    started = runs.start_run(
         session.id,
         expand(fields["prompt"], session, member),
         fields["focus"] or [],
         attachments=fields.get("attachments", ()),
         terms=terms_in(fields),
     )
-
-
-def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
-    return RunSerializer(_start(member, session_id, body)).data
+    return RunSerializer(started).data
 
 
 def steer(member: Member, session_id: str, body: Any) -> dict[str, Any]:
@@ -108,13 +104,18 @@ class StartRun(TenantView):
     needs = "use"
 
     @extend_schema(request=PromptSerializer, responses={202: RunSerializer})
-    def post(self, request: Request, id: str) -> HttpResponse:
+    def post(self, request: Request, id: str) -> Response:
         """Starts a run. With `Accept: text/event-stream`, answers 200 with its events until it ends."""
-        if not wants_stream(request):
-            return Response(run(self.member, id, request.data), 202)
-        started, credential = _start(self.member, id, request.data), credential_of(request, self.member)
-        after = started.first_seq - 1
-        return hand_over(request, Subscription(self.member.tenant_id, id, credential, after, started.id))
+        return Response(run(self.member, id, request.data), 202)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Response:
+        """Here, so that a repeat of an `Idempotency-Key` streams the same run."""
+        if response.status_code == 202 and wants_stream(request):
+            for started in Run.objects.filter(pk=response.data["id"]):
+                credential, after = credential_of(request, self.member), started.first_seq - 1
+                subscription = Subscription(started.tenant_id, started.session_id, credential, after, started.id)
+                response = hand_over(request, subscription)
+        return super().finalize_response(request, response, *args, **kwargs)
 
 
 class Steer(TenantView):

@@ -19,6 +19,7 @@ from agents.api import (
     skills,
     steers,
     web,
+    webhooks,
 )
 from agents.api.billing import urls as billing_urls
 from agents.api.endpoints import urls as endpoint_urls
@@ -83,6 +84,7 @@ urlpatterns = [
     *billing_urls.urlpatterns,
     *endpoint_urls.urlpatterns,
     *mcp_urls,
+    *webhooks.urlpatterns,
     *search_urls.urlpatterns,
     *review_urls.urlpatterns,
     *policy_urls.urlpatterns,

@@ -17,6 +17,7 @@ from audit.erasing import erasable
 from audit.models import Record
 from audit.reading import BrokenChain
 from tenants.holds import check_not_held
+from tenants.idempotency import forget_answers
 from tenants.models import Hold, Member
 from tenants.problems import NotFound, Problem
 from tenants.queue import jobs
@@ -78,6 +79,7 @@ def work(lease: Lease) -> None:
                 raise Postponed
     except (Problem, BrokenChain) as error:
         status, problem = Erasure.Status.FAILED, f"It stopped before its end. {error} Then order it again."
+    forget_answers()
     overwrite_old_pages()
     with transaction.atomic():
         row.update(status=status, problem=problem, ended_at=timezone.now())

@@ -4,15 +4,13 @@ import json
 import re
 import string
 from collections.abc import Mapping
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
-from time import time
 from typing import Any
 
 import httpx2
 
 from agents.providers.base import ModelError
 from audit.redaction import clean_text
+from tenants.retrying import retry_after
 
 _BILLING_CODES = {
     *("insufficient_quota", "billing_hard_limit_reached", "billing_not_active"),  # OpenAI
@@ -83,11 +81,10 @@ def _shortened(message: str) -> str:
 
 
 def _asked_wait(headers: Mapping[str, str], body: str) -> float | None:
-    for name, seconds in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d{1,12}(\.\d+)?", value := headers.get(name, "")):
-            return float(value) * seconds
-    with suppress(ValueError, OverflowError):
-        return max(parsedate_to_datetime(headers.get("retry-after", "")).timestamp() - time(), 0)
+    if re.fullmatch(r"\d{1,12}(\.\d+)?", milliseconds := headers.get("retry-after-ms", "")):
+        return float(milliseconds) / 1000
+    if (seconds := retry_after(headers)) is not None:
+        return seconds
     return float(found[1]) if (found := _DELAY_IN_BODY.search(body)) else None
 
 

@@ -8,12 +8,13 @@ import json
 from collections.abc import Sequence
 
 from agents.models import Event, Session
+from agents.webhooks.announcing import announce
 from tenants.queue import jobs
 
 _TURNS = {"agent_start", "session_end", "approval_requested", "approval_decided", "question_asked", "question_closed"}
 
 
-def is_turning_point(event: Event) -> bool:
+def _is_turning_point(event: Event) -> bool:
     return event.type in _TURNS or (event.type == "change" and bool(json.loads(event.data)["commit"]))
 
 
@@ -24,8 +25,9 @@ def follow(session: Session, kind: str) -> None:
 
 def spread(session: Session, events: Sequence[Event]) -> None:
     """A subagent's turning points are its parent's, whose approvals they include."""
-    if not any(map(is_turning_point, events)):
+    if not (events := [event for event in events if _is_turning_point(event)]):
         return
+    announce(session, events)
     followed = Session.objects.get(pk=session.parent_id) if session.parent_id else session
     if followed.follower:
         jobs.poke(followed.follower, followed.id)

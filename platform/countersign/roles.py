@@ -24,6 +24,7 @@ from agents.live import bus
 from agents.tasks import wake_interrupted
 from agents.triggers import arrivals
 from agents.triggers.automations import tasks as automations
+from agents.webhooks import delivering
 from audit import rule_set
 from changes.git.eviction import disk_used, evict_mirrors
 from changes.search.purging import forget_erased
@@ -34,6 +35,7 @@ from countersign.web.server import WebServer
 from sandbox import reports
 from sandbox.eviction import evict_sandbox_caches
 from tenants.budgets.ledger import settle_orphans
+from tenants.idempotency import forget_old_keys
 from tenants.outages import release_connection
 from tenants.proving import checkpoints, verifying
 from tenants.queue import leases, working
@@ -66,7 +68,8 @@ class Process:
             _every(600, verifying.start_due)
             _every(3600, expire_all)
             _every(3600, expire_unsent)
-            _every(3600, arrivals.forget_old)
+            for forget in (arrivals.forget_old, delivering.forget_old, forget_old_keys):
+                _every(3600, forget)
             _every(5, automations.tick)
         if self._works or self._schedules:  # it may wait for a lock, which the keeper must not
             _every(2, settle_orphans)

@@ -91,7 +91,7 @@ else:
 CELERY_IMPORTS = [
     *("agents.tasks", "agents.erasing.orders", "agents.erasing.retention", "changes.receipts", "changes.repositories"),
     *("sandbox.checks", "sandbox.setups", "tenants.mail", "tenants.proving.verifying", "tenants.proving.webhook"),
-    "agents.knowledge.embedding",
+    *("agents.knowledge.embedding", "agents.webhooks.delivering"),
     *(f"agents.triggers.{part}" for part in ("arrivals", "automations.tasks", "chat.tasks", "hosts.tasks")),
 ]
 CELERY_TASK_IGNORE_RESULT = True

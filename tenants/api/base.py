@@ -1,6 +1,9 @@
 """What every tenant's route is built on."""
 
+import json
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from django.conf import settings
@@ -9,12 +12,15 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import translation
 from rest_framework import generics, serializers
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from tenants.access import Permission
+from tenants.api.errors import PROBLEM_JSON
 from tenants.authentication import CookieAuthentication
+from tenants.idempotency import Answer, once
 from tenants.models import Member
 from tenants.outages import refuse_during_outage
 from tenants.scoping import tenant_scope
@@ -70,8 +76,31 @@ class TenantView(SpeakingView, generics.GenericAPIView[Any]):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         refuse_during_outage()
+        keyed = request.method == "POST" and "Idempotency-Key" in request.headers and hasattr(self, "post")
+        body = request.body if keyed else b""  # before the CSRF check parses it
         super().initial(request, *args, **kwargs)
         self._scopes.enter_context(tenant_scope(self.member.tenant_id))
+        if keyed:
+            asked = b"%s\n%s" % (request.get_full_path().encode(), body)
+            vars(self)["post"] = partial(self._once, cast(Any, self).post, asked)
+
+    def _once(self, post: Callable[..., Response], asked: bytes, request: Request, **ids: str) -> HttpResponseBase:
+        """A POST answers with JSON, so that is all that a repeat needs."""
+        first: list[HttpResponseBase] = []
+
+        def act() -> Answer:
+            try:
+                first.append(response := post(request, **ids))
+            except Exception as error:
+                first.append(response := self.handle_exception(error))
+            body = JSONRenderer().render(response.data) if isinstance(response, Response) else response.content
+            return Answer(response.status_code, json.loads(body or "null"))
+
+        answer = once(self.member, request.headers["Idempotency-Key"], asked, act)
+        if first:
+            return first[0]
+        media_type = PROBLEM_JSON if answer.status >= 400 else None
+        return Response(answer.data, answer.status, headers={"Idempotent-Replayed": "true"}, content_type=media_type)
 
     def page(self, rows: QuerySet[_Row], fields: type[serializers.BaseSerializer[Any]]) -> Response:
         page = self.paginate_queryset(rows)

@@ -19,7 +19,7 @@ class LinkedAccountSerializer(Fields):
     source_id = serializers.CharField(help_text="Of the git host or the chat app.")
     source_name = serializers.CharField()
     external_id = serializers.CharField()
-    label = serializers.CharField(help_text="Its name there, when it was linked.")
+    label = serializers.CharField(help_text="Its name there, when it was linked.")  # type: ignore[assignment]
     created_at = serializers.DateTimeField()
 
 

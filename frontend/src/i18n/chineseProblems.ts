@@ -305,6 +305,9 @@ export default {
   too_many_rows: "文件最多可有 {limit} 行，请拆分。",
   too_many_running_checks: "此租户已有 {limit} 项检查正在运行，请等待其中一项结束。",
   too_many_sessions: "每位成员最多可有 {limit} 个会话（含已归档的），请先删除一个。",
+  too_many_deliveries: "来自此来源的 {limit} 条投递仍在等待处理，请稍后再发送。",
+  too_many_links: "每个成员最多可关联 {limit} 个账号，请先解除一个。",
+  too_many_webhooks: "每个租户最多可有 {limit} 个 Webhook，请先移除一个。",
   too_many_notes: "等待智能体读取的拒绝和编辑过多。请先向它发送提示。",
   too_many_signing_keys: "每个租户最多可有 {limit} 个审计密钥（含已停用的）。",
   too_many_steers: "此会话中等待的引导消息过多。请撤回一些，或等待智能体处理。",
@@ -342,6 +345,7 @@ export default {
   wrong_issuer: "该提供方的签发方地址与所填不符。（{detail}）",
   window_too_small:
     "指令和工具已占满该模型的上下文窗口，请换用更大的模型或更正窗口大小。（{detail}）",
+  webhook_off: "此 Webhook 已关闭，请先开启。",
   wrong_password: "密码不正确。如果这不是你的账号，请让管理员用其他用户名邀请你。",
   zone_differs: "文件的每一行都是一整天，请选择文件自身的时区。（{detail}）",
   zone_needed: "文件中的时间带有多种时区偏移，请选择其日期的时区。",

@@ -4,10 +4,13 @@ import re
 from typing import Any
 
 from drf_spectacular.openapi import AutoSchema
+from drf_spectacular.utils import OpenApiParameter
 from rest_framework import serializers
 
-from tenants.api.base import Fields
+from tenants.api.base import Fields, TenantView
 from tenants.api.errors import PROBLEM_JSON
+
+_IDEMPOTENCY_KEY = OpenApiParameter("Idempotency-Key", location="header", description="A repeat gets the first answer.")
 
 
 class ProblemSerializer(Fields):
@@ -30,6 +33,9 @@ class ProblemSerializer(Fields):
 class Schema(AutoSchema):
     def get_operation_id(self) -> str:
         return self.method.lower() + re.sub("([A-Z])", r"_\1", type(self.view).__name__).lower()
+
+    def get_override_parameters(self) -> list[Any]:
+        return [_IDEMPOTENCY_KEY] if self.method == "POST" and isinstance(self.view, TenantView) else []
 
     def get_operation(self, *args: Any, **kwargs: Any) -> Any:
         operation = super().get_operation(*args, **kwargs)

@@ -4,6 +4,7 @@ import { useState } from "react";
 import { toast } from "sonner";
 import { changePassword, startSso } from "@/features/auth/api";
 import { useMe } from "@/features/auth/me";
+import { LinkedAccounts } from "@/features/linking/LinkedAccounts";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -29,6 +30,7 @@ export function AccountPage() {
           )}
         </Notice>
       )}
+      <LinkedAccounts />
     </Page>
   );
 }

@@ -13,6 +13,7 @@ import { useIsMine } from "./api";
 import { SessionMenu } from "./SessionMenu";
 import { Share } from "./Share";
 import { SessionStatusIcon, titleOf } from "./status";
+import { TriggerFact } from "./TriggerFact";
 
 interface SessionHeaderProps {
   session: Session;
@@ -55,6 +56,7 @@ export function SessionHeader({ session, spent, fill, connection }: SessionHeade
             <span className="truncate">{session.member_name}</span>
           </span>
         )}
+        {session.trigger && <TriggerFact trigger={session.trigger} className={FACT} />}
         <span className={FACT}>
           <FolderGit2 aria-hidden />
           <span className="max-w-48 truncate">{session.repo_name}</span>

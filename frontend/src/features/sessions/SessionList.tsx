@@ -91,7 +91,7 @@ export function SessionList({ hideWhenEmpty }: { hideWhenEmpty?: boolean }) {
 }
 
 function SessionRow({ session, showMember }: { session: Session; showMember: boolean }) {
-  const facts = [session.repo_name, session.branch, session.model_name];
+  const facts = [session.trigger?.label, session.repo_name, session.branch, session.model_name];
   if (showMember) facts.unshift(session.member_name);
   return (
     <li className="flex items-center pr-2 hover:bg-hover">

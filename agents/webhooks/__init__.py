@@ -1,0 +1,1 @@
+"""Tells a tenant's other systems of finished runs, waiting approvals and commits, as Standard Webhooks."""

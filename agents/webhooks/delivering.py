@@ -1,0 +1,93 @@
+"""Sends a webhook's messages, one at a time. One that fails waits, and does not hold up the next."""
+
+import random
+import time
+from datetime import datetime, timedelta
+from typing import Any
+
+import httpx2
+from django.db import transaction
+from django.db.models import Min
+from django.utils import timezone
+
+from agents.webhooks.announcing import WEBHOOK_JOB
+from agents.webhooks.models import Delivery, Webhook
+from tenants import webhooks
+from tenants.alerts import raise_alert
+from tenants.problems import Problem
+from tenants.queue.leases import Lease, Postponed
+from tenants.queue.working import draining, handles
+from tenants.recording import record
+from tenants.retrying import retry_after
+from tenants.scoping import across_tenants
+from tenants.vault import reveal
+
+WAITS = (5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # the specification's schedule
+SECONDS = 15
+MOST_LOGGED = 30
+BOTH_SIGN_FOR = timedelta(hours=24)
+KEPT_FOR = timedelta(days=30)
+Status = Delivery.Status
+
+
+@handles(WEBHOOK_JOB)
+def deliver(lease: Lease) -> None:
+    pending = Delivery.objects.filter(webhook=lease.job.subject_id, webhook__enabled=True, status=Status.PENDING)
+    in_turn = pending.select_related("webhook__secret", "webhook__old_secret").order_by("due_at")
+    while delivery := in_turn.filter(due_at__lte=timezone.now()).first():
+        lease.check()
+        if draining.is_set():
+            raise Postponed
+        _note(delivery, *_send(delivery))
+        lease.note_progress()
+    if due_at := pending.aggregate(first=Min("due_at"))["first"]:
+        raise Postponed(max((due_at - timezone.now()).total_seconds(), 0))
+
+
+def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:
+    """Also returns how long it was asked to wait. The answer's body is not kept: it may be anyone's text."""
+    hook, began, now = delivery.webhook, time.monotonic(), timezone.now()
+    both = hook.old_secret and hook.rotated_at and now - hook.rotated_at < BOTH_SIGN_FOR
+    status, problem, asked = None, "", 0.0
+    try:
+        old = reveal(hook.old_secret) if both else ""
+        answer = webhooks.post(hook.url, reveal(hook.secret), delivery.id, delivery.body, SECONDS, old_secret=old)
+        status, asked = answer.status_code, retry_after(answer.headers) or 0
+        if not answer.is_success:
+            problem = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)
+    except httpx2.RequestError as error:
+        problem = f"It could not be reached ({error})."
+    except Problem as refusal:
+        problem = refusal.detail
+    took = round((time.monotonic() - began) * 1000)
+    return {"time": now.isoformat(), "status": status, "problem": problem[:300], "milliseconds": took}, asked
+
+
+@transaction.atomic
+def _note(delivery: Delivery, attempt: dict[str, Any], asked: float) -> None:
+    hook, now, gone = delivery.webhook, timezone.now(), attempt["status"] == 410
+    last = bool(attempt["problem"]) and (gone or delivery.event == "ping" or delivery.failures >= len(WAITS))
+    since = (hook.failing_since or now) if attempt["problem"] else None
+    if gone:
+        record("webhook:disable", {"webhook_id": hook.id, "reason": attempt["problem"]}, actor=None)
+    if gone or (last and delivery.event != "ping"):
+        advice = "It is turned off." if gone else "Its log, under Integrations, can send it again."
+        message = f"The webhook at {httpx2.URL(hook.url).host} did not take a message. {attempt['problem']} {advice}"
+        raise_alert("webhook", message, key=f"webhook:{hook.id}:{gone}:{since}")
+    Webhook.objects.filter(pk=hook.pk).update(failing_since=since, **({"enabled": False} if gone else {}))
+    Delivery.objects.filter(pk=delivery.pk).update(
+        attempts=[*delivery.attempts, attempt][-MOST_LOGGED:],
+        failures=delivery.failures + bool(attempt["problem"]),
+        status=Status.FAILED if last else Status.PENDING if attempt["problem"] else Status.DELIVERED,
+        due_at=_next_time(delivery.failures, asked) if attempt["problem"] and not last else None,
+    )
+
+
+def _next_time(failures: int, asked: float) -> datetime:
+    seconds = max(WAITS[failures] * random.uniform(1, 1.1), min(asked, WAITS[-1]))
+    return timezone.now() + timedelta(seconds=seconds)
+
+
+def forget_old() -> None:
+    with across_tenants():
+        Delivery.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
