@@ -117,6 +117,111 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="ChatApp",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=100)),
+                ("platform", models.CharField(choices=[("slack", "Slack"), ("feishu", "Feishu")], max_length=16)),
+                ("api_url", models.CharField(max_length=2000)),
+                ("app_id", models.CharField(blank=True, max_length=100)),
+                (
+                    "language",
+                    models.CharField(choices=[("en", "English"), ("zh-CN", "Chinese")], default="en", max_length=8),
+                ),
+                ("saved_from", models.CharField(max_length=2000)),
+                ("bot_id", models.CharField(blank=True, max_length=100)),
+                ("quiet_until", models.DateTimeField(null=True)),
+                ("error_code", models.CharField(blank=True, max_length=64)),
+                ("error_detail", models.TextField(blank=True)),
+                (
+                    "api_secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "default_repo",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="tenants.repository",
+                    ),
+                ),
+                (
+                    "signing_secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Database",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=64)),
+                ("description", models.CharField(blank=True, max_length=300)),
+                ("kind", models.CharField(choices=[("postgresql", "Postgresql"), ("sqlite", "Sqlite")], max_length=16)),
+                ("path", models.CharField(blank=True, max_length=2000)),
+                ("host", models.CharField(blank=True, max_length=253)),
+                ("port", models.PositiveIntegerField(default=5432)),
+                ("dbname", models.CharField(blank=True, max_length=63)),
+                ("user", models.CharField(blank=True, max_length=128)),
+                (
+                    "tls",
+                    models.CharField(
+                        choices=[("verify-full", "Verify Full"), ("require", "Require"), ("disable", "Disable")],
+                        default="verify-full",
+                        max_length=16,
+                    ),
+                ),
+                ("certificates", models.TextField(blank=True)),
+                ("timeout_seconds", models.PositiveSmallIntegerField(default=15)),
+                ("all_repos", models.BooleanField(default=False)),
+                ("repo_ids", models.JSONField(default=list)),
+                ("all_members", models.BooleanField(default=False)),
+                ("member_ids", models.JSONField(default=list)),
+                ("team_ids", models.JSONField(default=list)),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Document",
             fields=[
                 (
@@ -205,6 +310,33 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="DocumentVector",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("space", models.CharField(max_length=16)),
+                ("digest", models.CharField(max_length=32)),
+                ("values", models.BinaryField()),
+                (
+                    "document",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.document",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Endpoint",
@@ -1102,6 +1234,111 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="ChatThread",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("channel", models.CharField(max_length=100)),
+                ("root", models.CharField(blank=True, max_length=100)),
+                ("user", models.CharField(blank=True, max_length=100)),
+                ("current", models.BooleanField(default=True)),
+                ("from_seq", models.BigIntegerField(default=0)),
+                (
+                    "app",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.chatapp",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="ChatMessage",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("key", models.CharField(max_length=150)),
+                ("channel", models.CharField(blank=True, max_length=100)),
+                ("root", models.CharField(blank=True, max_length=100)),
+                ("user", models.CharField(blank=True, max_length=100)),
+                ("awaits", models.CharField(blank=True, max_length=24)),
+                ("card", models.TextField(blank=True)),
+                ("digest", models.CharField(max_length=64)),
+                ("routine", models.BooleanField(default=False)),
+                ("wanted_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("failures", models.IntegerField(default=0)),
+                ("tried_at", models.DateTimeField(null=True)),
+                ("external_id", models.CharField(blank=True, max_length=100)),
+                (
+                    "app",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.chatapp",
+                    ),
+                ),
+                (
+                    "reader",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "thread",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="agents.chatthread",
+                    ),
+                ),
+                (
+                    "session",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="AttachmentUse",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1518,90 +1755,17 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("source_id", "key"), name="one_arrival_a_key")],
             },
         ),
-        migrations.CreateModel(
-            name="Database",
-            fields=[
-                (
-                    "id",
-                    models.CharField(
-                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
-                    ),
-                ),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("name", models.CharField(max_length=64)),
-                ("description", models.CharField(blank=True, max_length=300)),
-                ("kind", models.CharField(choices=[("postgresql", "Postgresql"), ("sqlite", "Sqlite")], max_length=16)),
-                ("path", models.CharField(blank=True, max_length=2000)),
-                ("host", models.CharField(blank=True, max_length=253)),
-                ("port", models.PositiveIntegerField(default=5432)),
-                ("dbname", models.CharField(blank=True, max_length=63)),
-                ("user", models.CharField(blank=True, max_length=128)),
-                (
-                    "tls",
-                    models.CharField(
-                        choices=[("verify-full", "Verify Full"), ("require", "Require"), ("disable", "Disable")],
-                        default="verify-full",
-                        max_length=16,
-                    ),
-                ),
-                ("certificates", models.TextField(blank=True)),
-                ("timeout_seconds", models.PositiveSmallIntegerField(default=15)),
-                ("all_repos", models.BooleanField(default=False)),
-                ("repo_ids", models.JSONField(default=list)),
-                ("all_members", models.BooleanField(default=False)),
-                ("member_ids", models.JSONField(default=list)),
-                ("team_ids", models.JSONField(default=list)),
-                (
-                    "secret",
-                    models.OneToOneField(
-                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [models.UniqueConstraint(fields=("tenant", "name"), name="one_database_a_name")],
-            },
+        migrations.AddConstraint(
+            model_name="chatapp",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_chat_a_name"),
         ),
-        migrations.CreateModel(
-            name="DocumentVector",
-            fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("space", models.CharField(max_length=16)),
-                ("digest", models.CharField(max_length=32)),
-                ("values", models.BinaryField()),
-                (
-                    "document",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="agents.document",
-                    ),
-                ),
-                (
-                    "tenant",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="+",
-                        to="tenants.tenant",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("document", "space", "digest"), name="one_vector_a_document")
-                ],
-            },
+        migrations.AddConstraint(
+            model_name="database",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_database_a_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="documentvector",
+            constraint=models.UniqueConstraint(fields=("document", "space", "digest"), name="one_vector_a_document"),
         ),
         migrations.AddConstraint(
             model_name="endpoint",
@@ -1650,6 +1814,26 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="event",
             constraint=models.UniqueConstraint(fields=("session", "seq"), name="one_event_a_seq"),
+        ),
+        migrations.AddIndex(
+            model_name="chatthread",
+            index=models.Index(fields=["app", "channel", "root"], name="threads_by_place"),
+        ),
+        migrations.AddIndex(
+            model_name="chatmessage",
+            index=models.Index(
+                condition=models.Q(("card", ""), _negated=True),
+                fields=["app", "wanted_at"],
+                name="unsent_chat_messages",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="chatmessage",
+            index=models.Index(fields=["app", "external_id"], name="chat_messages_by_id"),
+        ),
+        migrations.AddConstraint(
+            model_name="chatmessage",
+            constraint=models.UniqueConstraint(fields=("app", "key"), name="one_message_a_key"),
         ),
         migrations.AddConstraint(
             model_name="attachmentuse",

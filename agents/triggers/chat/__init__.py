@@ -1,0 +1,1 @@
+"""Slack and Feishu: a thread is a session."""

@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agents.triggers.chat import api
+
+urlpatterns = [
+    path("chats", api.ChatList.as_view()),
+    path("chats/<slug:id>", api.ChatDetail.as_view()),
+    path("chats/<slug:id>/test", api.ChatTest.as_view()),
+    path("chats/<slug:id>/deliveries", api.ChatDeliveries.as_view()),
+    path("chats/<slug:id>/events", api.ChatEvents.as_view()),
+]

@@ -1,0 +1,138 @@
+"""Approvals and the agent's questions go by direct message, and are closed there however they end."""
+
+import json
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q
+
+from agents.access import open_transcript, refusal_to_show
+from agents.conferring import questions
+from agents.conferring.events import QuestionAsked
+from agents.models import Session
+from agents.policy.deciding import refusal_to_answer
+from agents.policy.models import Approval
+from agents.tools.executing import RunCommand
+from agents.triggers import linking
+from agents.triggers.chat import outbox
+from agents.triggers.chat.cards import Button, Card, Tone, exact_json, shorten
+from agents.triggers.chat.interface import Place
+from agents.triggers.chat.models import ChatApp, ChatMessage
+from agents.triggers.chat.wording import Voice
+from agents.triggers.models import LinkedAccount
+from tenants.models import Role
+from tenants.recording import record
+from tenants.vault import tenant_redactor
+
+LONGEST_CALL = 2800
+LONGEST_QUESTION = 2000
+LONGEST_CHOICE = 200
+MOST_APPROVERS = 20
+Status = Approval.Status
+
+
+@dataclass(frozen=True)
+class Waits:
+    approvals: list[Approval]
+    question: QuestionAsked | None
+
+    def __bool__(self) -> bool:
+        return bool(self.approvals or self.question)
+
+
+def open_question(session: Session) -> QuestionAsked | None:
+    latest = questions.latest(session.id, session.last_run_id) if session.busy else None
+    return latest if isinstance(latest, QuestionAsked) else None
+
+
+def waits_of(session: Session) -> Waits:
+    """Its subagents' approvals are its own."""
+    approvals = Approval.objects.filter(Q(session=session) | Q(session__parent=session), status=Status.WAITING)
+    return Waits(list(approvals.select_related("session__repository", "session__member")), open_question(session))
+
+
+def ask(app: ChatApp, session: Session, waits: Waits) -> None:
+    voice, waiting = Voice(app), [approval.id for approval in waits.approvals]
+    for approval in waits.approvals:
+        for link in _approvers(app, approval):
+            _send_approval(app, voice, session, approval, link)
+    if (question := waits.question) and not refusal_to_show(session.member, session):
+        waiting.append(question.question_id)
+        for link in linking.links_in(app.id).filter(member=session.member):
+            key, card = f"ask:{question.question_id}:{link.external_id}", _question(voice, session, question)
+            place = Place(user=link.external_id)
+            outbox.show(app, key, place, card, reader=session.member, session=session, awaits=question.question_id)
+    for message in ChatMessage.objects.filter(app=app, session=session).exclude(awaits__in=["", *waiting]):
+        outbox.show(app, message.key, Place(user=message.user), _closed(voice, session, message.awaits), awaits="")
+
+
+def _approvers(app: ChatApp, approval: Approval) -> list[LinkedAccount]:
+    """Admins may answer any, but are asked only if the session's member cannot be."""
+    owner = approval.session.member
+    links = linking.links_in(app.id).select_related("member__user").order_by("created_at")
+    if not refusal_to_answer(owner, approval) and (own := list(links.filter(member=owner))):
+        return own
+    admins = links.filter(member__role__in=(Role.OWNER, Role.ADMIN))[:MOST_APPROVERS]
+    return [link for link in admins if not refusal_to_answer(link.member, approval)]
+
+
+def exact_call(approval: Approval) -> str | None:
+    """None unless it can be shown whole: it is short enough, and holds no secret."""
+    if len(approval.arguments) > LONGEST_CALL * 12:  # as many characters as an escaped one takes
+        return None
+    call = {"tool": approval.tool, "args": json.loads(approval.arguments)}
+    if approval.tool == RunCommand.tool_name:
+        call["command"] = approval.session.repository.commands.get(call["args"].get("name"))
+    text = exact_json(call)
+    return text if len(text) <= LONGEST_CALL and tenant_redactor().value(call) == call else None
+
+
+def _send_approval(app: ChatApp, voice: Voice, session: Session, approval: Approval, link: LinkedAccount) -> None:
+    key = f"ask:{approval.id}:{link.external_id}"
+    if outbox.has(app, key):
+        return
+    call = exact_call(approval)
+    lines = [voice("{member}'s agent wants to call {tool}.", member=session.member.username, tool=approval.tool)]
+    lines += [shorten(approval.reason, 500)] if approval.reason else []
+    buttons = [Button(label=voice("Deny"), action=f"deny {approval.id}", style="danger")]
+    if call:
+        buttons.insert(0, Button(label=voice("Approve"), action=f"approve {approval.id}", style="primary"))
+    else:
+        lines.append(
+            voice("The call is too long to show here, or holds a secret. Read and approve it in the workbench.")
+        )
+    buttons.append(voice.session_link(approval.session_id))
+    title = f"{voice('Approval needed')} · {session.repository.name}"
+    card = Card(title=title, lines=lines, code=call or "", buttons=buttons, tone="warn")
+    with transaction.atomic():
+        open_transcript(link.member, approval.session_id)
+        sent = {"approval_id": approval.id, "chat_id": app.id, "member_id": link.member_id, "with_call": bool(call)}
+        record("chat:ask", {"session_id": session.id, **sent}, actor=session.member, run_id=approval.run_id)
+        outbox.show(
+            app, key, Place(user=link.external_id), card, reader=link.member, session=session, awaits=approval.id
+        )
+
+
+def _question(voice: Voice, session: Session, question: QuestionAsked) -> Card:
+    lines, buttons = [shorten(question.question, LONGEST_QUESTION)], []
+    for number, choice in enumerate(question.choices, 1):
+        lines.append(f"{number}. {shorten(choice, LONGEST_CHOICE)}")
+        action = f"answer {session.id} {question.question_id} {number}"
+        buttons.append(Button(label=shorten(" ".join(lines[-1].split()), 30), action=action))
+    lines.append(voice("To answer in your own words, reply to this message."))
+    title = f"{voice('The agent asks')} · {session.repository.name}"
+    return Card(title=title, lines=lines, buttons=[*buttons, voice.session_link(session.id)], tone="warn")
+
+
+def _closed(voice: Voice, session: Session, awaited: str) -> Card:
+    """It quotes nothing, so it may replace the call whatever its reader's rights are by now."""
+    approval = Approval.objects.filter(pk=awaited).select_related("decided_by").first()
+    who = approval.decided_by.username if approval and approval.decided_by else ""
+    endings: dict[str, tuple[str, Tone]] = {
+        Status.APPROVED: (voice("Approved by {member}", member=who), "good"),
+        Status.DENIED: (voice("Denied by {member}", member=who), "bad"),
+        Status.EXPIRED: (voice("Nobody answered in time"), "plain"),
+    }
+    title, tone = endings.get(approval.status if approval else "", (voice("This no longer waits"), "plain"))
+    lines = [approval.tool] if approval else []
+    return Card(title=title, lines=lines, buttons=[voice.session_link(session.id)], tone=tone)

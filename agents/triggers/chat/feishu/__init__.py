@@ -1,0 +1,1 @@
+"""Feishu and Lark, through event subscriptions and lark-oapi."""

@@ -1,0 +1,32 @@
+"""A card in Feishu's card JSON 2.0. Its words are plain text, never Markdown."""
+
+from typing import Any
+
+from agents.triggers.chat.cards import Button, Card, defang, shorten
+
+LONGEST_LABEL = 100
+_COLOURS = {"plain": "default", "busy": "blue", "good": "green", "warn": "orange", "bad": "red"}
+
+
+def card_of(card: Card) -> dict[str, Any]:
+    elements = [{"tag": "div", "text": _text(text)} for text in ("\n".join(card.lines), card.code) if text]
+    if card.buttons:
+        columns = [{"tag": "column", "width": "auto", "elements": [_button(each)]} for each in card.buttons]
+        elements.append({"tag": "column_set", "flex_mode": "flow", "columns": columns})
+    return {
+        "schema": "2.0",
+        "config": {"update_multi": True, "enable_forward": False},  # only a shared card can be updated
+        "header": {"title": _text(card.title), "template": _COLOURS[card.tone]},
+        "body": {"elements": elements},
+    }
+
+
+def _text(text: str) -> dict[str, Any]:
+    return {"tag": "plain_text", "content": defang(text)}
+
+
+def _button(button: Button) -> dict[str, Any]:
+    opens = {"type": "open_url", "default_url": button.url}
+    does = opens if button.url else {"type": "callback", "value": {"action": button.action}}
+    label = _text(shorten(button.label, LONGEST_LABEL))
+    return {"tag": "button", "text": label, "type": button.style, "behaviors": [does]}

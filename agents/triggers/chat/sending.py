@@ -1,0 +1,126 @@
+"""Brings an app's messages up to date, one call at a time and within the platform's rates."""
+
+import logging
+from datetime import datetime, timedelta
+from functools import cache
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import F, Min, Q, QuerySet
+from django.utils import timezone
+
+from agents.triggers import linking
+from agents.triggers.chat.cards import Card
+from agents.triggers.chat.interface import Later, Place, Posted
+from agents.triggers.chat.models import ChatApp, ChatMessage, ChatThread
+from agents.triggers.chat.outbox import SEND_JOB
+from agents.triggers.chat.platforms import connect, load_app
+from tenants.outages import is_outage
+from tenants.problems import Problem
+from tenants.queue.leases import Lease, Postponed
+from tenants.queue.working import draining, handles
+from tenants.rates import Counter
+from tenants.vault import tenant_redactor
+
+# Feishu remembers a `uuid` for an hour, so a message is not tried for longer.
+TRIED_FOR = timedelta(minutes=55)
+NOTICES_KEPT = timedelta(days=2)
+# Calls and seconds. Slack, the stricter, takes a post a second in a channel, and 50 updates a minute from an app.
+POSTS, UPDATES, ROUTINE_UPDATES = (5, 5), (50, 60), (25, 60)
+logger = logging.getLogger(__name__)
+_counter = cache(Counter)
+
+
+@handles(SEND_JOB)
+def send_all(lease: Lease) -> None:
+    unsent = ChatMessage.objects.filter(app=lease.job.subject_id).exclude(card="")
+    while (app := load_app(lease.job.subject_id)) and (message := _next(unsent)):
+        lease.check()
+        if draining.is_set():
+            raise Postponed
+        if app.quiet_until and app.quiet_until > timezone.now():
+            raise Postponed(_seconds_to(app.quiet_until))
+        _attempt(app, message)
+        lease.note_progress()
+    if due_at := unsent.aggregate(first=Min("due_at"))["first"]:
+        raise Postponed(_seconds_to(due_at))
+    old = timezone.now() - NOTICES_KEPT
+    ChatMessage.objects.filter(app=lease.job.subject_id, session=None, created_at__lt=old).delete()
+
+
+def _next(unsent: QuerySet[ChatMessage]) -> ChatMessage | None:
+    return unsent.filter(Q(due_at=None) | Q(due_at__lte=timezone.now())).order_by("routine", "wanted_at").first()
+
+
+def _seconds_to(time: datetime) -> float:
+    return max((time - timezone.now()).total_seconds(), 0)
+
+
+def _attempt(app: ChatApp, message: ChatMessage) -> None:
+    row = ChatMessage.objects.filter(pk=message.pk, digest=message.digest)  # a newer card stays wanted
+    if timezone.now() - message.wanted_at > TRIED_FOR or not _reader_is_there(app, message):
+        row.update(card="")
+    elif not _has_turn(app, message):
+        row.update(due_at=timezone.now() + timedelta(seconds=5 if message.routine else 1))
+    else:
+        try:
+            if _deliver(app, message):
+                row.update(card="", failures=0, due_at=None)
+            _note(app, None)
+        except Later as later:
+            _note(app, later)
+            _put_off(app, message, later.seconds)
+        except Problem as problem:
+            _note(app, problem)
+            row.update(card="")
+        except Exception as error:  # one bad message must not hold up the others
+            if is_outage(error):
+                raise
+            logger.exception("Chat message %s could not be sent", message.id)
+            _note(app, Problem("internal_error", "The server hit a fault, which is in its log."))
+            row.update(card="")
+
+
+def _reader_is_there(app: ChatApp, message: ChatMessage) -> bool:
+    """The account may have been unlinked, or linked to someone else, while the message waited."""
+    links = linking.links_in(app.id).filter(external_id=message.user)
+    return message.reader_id is None or links.filter(member=message.reader_id).exists()
+
+
+def _has_turn(app: ChatApp, message: ChatMessage) -> bool:
+    admits = _counter(settings.RATE_STORE).admits
+    if not message.external_id:
+        return admits(f"chat-post:{app.id}:{message.user or message.channel}", *POSTS)
+    if message.routine and not admits(f"chat-progress:{app.id}", *ROUTINE_UPDATES):
+        return False
+    return admits(f"chat-update:{app.id}", *UPDATES)
+
+
+def _deliver(app: ChatApp, message: ChatMessage) -> bool:
+    """Whether the message now shows its card. One that an earlier try posted may show an older card."""
+    client, card = connect(app), Card.model_validate_json(message.card)
+    if message.external_id:
+        client.update(Posted(message.channel, message.external_id), card, message.id)
+        return True
+    row, thread = ChatMessage.objects.filter(pk=message.pk), ChatThread.objects.filter(pk=message.thread_id, user="")
+    row.filter(tried_at=None).update(tried_at=timezone.now())
+    place = Place(message.channel, message.root, message.user)
+    posted = client.post(place, card, message.id, message.tried_at)
+    with transaction.atomic():
+        thread.filter(root="").update(root=posted.id)
+        row.update(channel=posted.channel, external_id=posted.id)
+    return message.tried_at is None
+
+
+def _put_off(app: ChatApp, message: ChatMessage, quiet_seconds: float) -> None:
+    now, row = timezone.now(), ChatMessage.objects.filter(pk=message.pk)
+    if quiet_seconds:
+        ChatApp.objects.filter(pk=app.pk).update(quiet_until=now + timedelta(seconds=quiet_seconds))
+    else:
+        row.update(failures=F("failures") + 1, due_at=now + timedelta(seconds=2 ** min(message.failures, 8)))
+
+
+def _note(app: ChatApp, problem: Problem | None) -> None:
+    code, detail = (problem.code, tenant_redactor().text(problem.detail)) if problem else ("", "")
+    if (code, detail) != (app.error_code, app.error_detail):
+        ChatApp.objects.filter(pk=app.pk).update(error_code=code, error_detail=detail)

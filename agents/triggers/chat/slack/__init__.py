@@ -1,0 +1,1 @@
+"""Slack, through its Events API and slack-sdk."""

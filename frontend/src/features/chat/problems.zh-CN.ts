@@ -1,0 +1,23 @@
+export default {
+  app_id_needed: "飞书应用需要 App ID，它以 cli_ 开头。",
+  call_not_shown: "这次调用无法在聊天中完整显示，请到工作台批准。",
+  chat_channel_closed: "机器人无法在该群发言，请先把它加入该群。（{detail}）",
+  chat_incomplete: "此应用还缺少密钥，请先完成设置。",
+  chat_rate_limited: "聊天平台限制了此应用的调用频率，请稍后再试。",
+  chat_refused: "聊天平台拒绝了这次调用。（{detail}）",
+  chat_scope_missing: "应用缺少权限。请添加后重新安装或发布。（{detail}）",
+  chat_secret_needed: "请重新输入令牌或 App Secret，已保存的不会发给另一台服务器。",
+  chat_token_refused: "聊天平台不接受这些凭据，请重新复制。（{detail}）",
+  chat_unreachable: "聊天平台的 API 没有应答，请检查它的 URL 或稍后再试。（{detail}）",
+  feishu_not_installed:
+    "飞书需要额外的组件。请运维人员运行 pip install countersign-platform[feishu] 并重启。",
+  invalid_channel: "请填写群的 ID，而不是名称。（{detail}）",
+  no_session_here: "那里没有会话。",
+  not_a_chat_api: "该服务器的应答不像聊天平台的 API，请检查 API 的 URL。",
+  repository_needed: "消息没有指明仓库，应用也没有默认仓库。",
+  repository_unknown: "发送者可以使用的仓库中没有这个名称。",
+  session_followed: "该会话向它的发起处汇报，不能切换到聊天。",
+  session_unknown: "发送者没有这个 ID 的会话。",
+  thread_taken: "该话题是另一位成员的会话。",
+  too_many_chats: "一个租户最多有 {limit} 个聊天应用，请先移除一个。",
+};
