@@ -37,14 +37,14 @@ def trust_with(certificates: str) -> ssl.SSLContext:
 class _Exchange(httpcore2.NetworkStream):
     """One request's connection. A timeout on each read or write would let a server drip for ever."""
 
-    def __init__(self, stream: httpcore2.NetworkStream, deadline: float) -> None:
-        self._stream, self._deadline, self._received = stream, deadline, 0
+    def __init__(self, stream: httpcore2.NetworkStream, deadline: float, largest: int) -> None:
+        self._stream, self._deadline, self._largest, self._received = stream, deadline, largest, 0
 
     def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
         data = self._stream.read(max_bytes, _left(self._deadline))
         self._received += len(data)
-        if self._received > LARGEST_ANSWER:
-            raise httpcore2.ReadError(f"The answer is longer than {LARGEST_ANSWER:,} bytes.")
+        if self._received > self._largest:
+            raise httpcore2.ReadError(f"The answer is longer than {self._largest:,} bytes.")
         return data
 
     def write(self, buffer: bytes, timeout: float | None = None) -> None:
@@ -54,7 +54,8 @@ class _Exchange(httpcore2.NetworkStream):
     def start_tls(
         self, ssl_context: ssl.SSLContext, server_hostname: str | None = None, timeout: float | None = None
     ) -> httpcore2.NetworkStream:
-        return _Exchange(self._stream.start_tls(ssl_context, server_hostname, _left(self._deadline)), self._deadline)
+        secured = self._stream.start_tls(ssl_context, server_hostname, _left(self._deadline))
+        return _Exchange(secured, self._deadline, self._largest)
 
     def close(self) -> None:
         self._stream.close()
@@ -70,22 +71,25 @@ def _left(deadline: float) -> float:
 
 
 class _Dialler(httpcore2.SyncBackend):
+    def __init__(self, largest: int) -> None:
+        self._largest = largest
+
     def connect_tcp(self, host: str, port: int, timeout: float | None = None, *_: Any, **__: Any) -> _Exchange:
         deadline = time.monotonic() + (timeout or 60)
         *others, last = egress.resolve(host)
         for address in others:
             try:
-                return _Exchange(super().connect_tcp(address, port, _left(deadline) / 2), deadline)
+                return _Exchange(super().connect_tcp(address, port, _left(deadline) / 2), deadline, self._largest)
             except _NOT_ANSWERING:
                 continue
-        return _Exchange(super().connect_tcp(last, port, _left(deadline)), deadline)
+        return _Exchange(super().connect_tcp(last, port, _left(deadline)), deadline, self._largest)
 
 
 # httpx2 has no argument for the dialler, so the transport is given its pool.
 class _Transport(httpx2.HTTPTransport):
-    def __init__(self) -> None:
+    def __init__(self, largest: int) -> None:
         self._pool = httpcore2.ConnectionPool(
-            ssl_context=trust(), max_connections=None, max_keepalive_connections=0, network_backend=_Dialler()
+            ssl_context=trust(), max_connections=None, max_keepalive_connections=0, network_backend=_Dialler(largest)
         )
 
 
@@ -94,10 +98,10 @@ def _refuse_compressed(response: httpx2.Response) -> None:
         raise httpx2.DecodingError("The answer is compressed, which was not asked for.", request=response.request)
 
 
-def client() -> httpx2.Client:
+def client(largest: int = LARGEST_ANSWER) -> httpx2.Client:
     """For short calls, and cheap to make. `timeout`, 10 s unless given, covers a request from dial to last byte."""
     return httpx2.Client(
-        transport=_Transport(),
+        transport=_Transport(largest),
         cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
         timeout=10,
         max_redirects=3,
