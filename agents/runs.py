@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -49,9 +49,11 @@ def start_run(
     *,
     attachments: Sequence[str] = (),
     terms: Terms | None = None,
+    read: Sequence[str] = (),
 ) -> Run:
+    """`read` names the files that the prompt quotes, which the session then counts as having read."""
     with writing(session_id) as journal:
-        return agree(journal, start_in(journal, prompt, focus, attachments=attachments), terms or Terms())
+        return agree(journal, start_in(journal, prompt, focus, attachments=attachments, read=read), terms or Terms())
 
 
 def agree(journal: Journal, run: Run, terms: Terms) -> Run:
@@ -76,10 +78,11 @@ def start_in(
     steer: InboxItem | None = None,
     *,
     attachments: Sequence[str] = (),
+    read: Sequence[str] = (),
 ) -> Run:
     check_idle(journal.session)
     _need_model(journal)
-    run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments))
+    run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments), read)
     caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
     return run
 
@@ -216,6 +219,7 @@ def _begin(
     focus: Sequence[str],
     steer: InboxItem | None = None,
     files: Sequence[AttachedFile] = (),
+    read: Sequence[str] = (),
 ) -> Run:
     session, journal.iteration = journal.session, 0
     files = inbox.steer_event(SteerQueued, steer).attachments if steer else list(files)
@@ -228,7 +232,7 @@ def _begin(
     session.title = session.title or title_for(journal.redactor.text(prompt))
     journal.add(
         AgentStart(prompt=prompt, focus=list(focus), steer_id=steer.id if steer else None, attachments=files),
-        inbox.as_message(journal, "prompt", prompt, focus, files),
+        replace(inbox.as_message(journal, "prompt", prompt, focus, files), read=tuple(read)),
     )
     detail: dict[str, object] = {
         "prompt": prompt,

@@ -34,10 +34,12 @@ class Launch:
     opening: Opening
 
     @transaction.atomic
-    def start(self, prompt: str, *, attachments: Sequence[str] = (), unattended: bool = True) -> Run:
+    def start(
+        self, prompt: str, *, attachments: Sequence[str] = (), unattended: bool = True, read: Sequence[str] = ()
+    ) -> Run:
         """Once. The prompt is taken as it is: a slash command is not expanded."""
-        session = create_session(self.opening)
-        return runs.start_run(session.id, _checked(prompt), attachments=attachments, terms=runs.Terms(unattended))
+        session, terms = create_session(self.opening), runs.Terms(unattended)
+        return runs.start_run(session.id, _checked(prompt), attachments=attachments, terms=terms, read=read)
 
 
 def prepare(
