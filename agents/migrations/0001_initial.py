@@ -83,6 +83,92 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Automation",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("name", models.CharField(max_length=100)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("schedule", "Schedule"), ("push", "Push"), ("webhook", "Webhook")], max_length=16
+                    ),
+                ),
+                ("branch", models.CharField(blank=True, max_length=255)),
+                ("prompt", models.TextField()),
+                (
+                    "overlap",
+                    models.CharField(choices=[("skip", "Skip"), ("allow", "Allow")], default="skip", max_length=8),
+                ),
+                ("profile_id", models.CharField(blank=True, max_length=24)),
+                ("model_id", models.CharField(blank=True, max_length=24)),
+                ("route_id", models.CharField(blank=True, max_length=24)),
+                ("revision", models.IntegerField(default=0)),
+                (
+                    "pause_reason",
+                    models.CharField(
+                        blank=True,
+                        choices=[("asked", "Asked"), ("failing", "Failing"), ("rights_lost", "Rights Lost")],
+                        max_length=16,
+                    ),
+                ),
+                ("failures", models.IntegerField(default=0)),
+                ("problem_code", models.CharField(blank=True, max_length=64)),
+                ("problem_detail", models.TextField(blank=True)),
+                ("problem_since", models.DateTimeField(null=True)),
+                ("check_at", models.DateTimeField(db_index=True, null=True)),
+                ("cron", models.CharField(blank=True, max_length=200)),
+                ("time_zone", models.CharField(blank=True, max_length=64)),
+                ("next_at", models.DateTimeField(null=True)),
+                ("paths", models.JSONField(default=list)),
+                ("except_paths", models.JSONField(default=list)),
+                ("seen_commit", models.CharField(blank=True, max_length=40)),
+                ("skipped_commit", models.CharField(blank=True, max_length=40)),
+                ("old_secret_until", models.DateTimeField(null=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "old_secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "repository",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.repository"
+                    ),
+                ),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
             name="Backlog",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1025,6 +1111,67 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Firing",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "cause",
+                    models.CharField(
+                        choices=[
+                            ("schedule", "Schedule"),
+                            ("push", "Push"),
+                            ("webhook", "Webhook"),
+                            ("manual", "Manual"),
+                        ],
+                        max_length=16,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[("started", "Started"), ("skipped", "Skipped"), ("failed", "Failed")], max_length=16
+                    ),
+                ),
+                ("pending", models.BooleanField(default=False)),
+                ("code", models.CharField(blank=True, max_length=64)),
+                ("detail", models.TextField(blank=True)),
+                ("due_at", models.DateTimeField(null=True)),
+                ("missed", models.IntegerField(default=0)),
+                ("commit", models.CharField(blank=True, max_length=40)),
+                ("delivery_id", models.CharField(blank=True, max_length=200)),
+                (
+                    "automation",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.automation",
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "run",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="firing", to="agents.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Section",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1806,6 +1953,14 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="modelcall",
             index=models.Index(fields=["tenant", "time"], name="calls_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="firing",
+            index=models.Index(fields=["automation", "created_at"], name="firings_by_time"),
+        ),
+        migrations.AddIndex(
+            model_name="firing",
+            index=models.Index(condition=models.Q(("pending", True)), fields=["automation"], name="pending_firings"),
         ),
         migrations.AddConstraint(
             model_name="section",

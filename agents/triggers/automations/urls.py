@@ -1,3 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agents.triggers.automations import views
+
+urlpatterns = [
+    path("automations", views.AutomationList.as_view()),
+    path("automations/preview", views.AutomationPreview.as_view()),
+    path("automations/<slug:id>", views.AutomationDetail.as_view()),
+    path("automations/<slug:id>/history", views.AutomationHistory.as_view()),
+    path("automations/<slug:id>/run", views.AutomationRun.as_view()),
+    path("automations/<slug:id>/secret", views.AutomationSecret.as_view()),
+    path("automations/<slug:id>/deliveries", views.AutomationDeliveries.as_view()),
+]

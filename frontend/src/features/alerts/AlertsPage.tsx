@@ -26,7 +26,9 @@ export function AlertsPage() {
   );
   const empty = (
     <EmptyState icon={TriangleAlert} title={t("No alerts")}>
-      {t("One appears here when a budget runs low, a command hits a limit or the record fails.")}
+      {t(
+        "One appears here when a budget runs low, a command hits a limit, an automation is paused or the record fails.",
+      )}
     </EmptyState>
   );
   return (
@@ -52,7 +54,7 @@ export function AlertsPage() {
 
 function AlertRow({ alert }: { alert: Alert }) {
   const Icon = alert.kind === "budget" ? Wallet : TriangleAlert;
-  const { run_id } = alert.facts;
+  const { run_id, automation_id } = alert.facts;
   const canAudit = useCan("audit");
   return (
     <li className="flex gap-3 px-4 py-3">
@@ -64,6 +66,11 @@ function AlertRow({ alert }: { alert: Alert }) {
           {alert.kind === "budget" && (
             <Link to="/settings/budgets" className={LINK}>
               {t("Budgets and limits")}
+            </Link>
+          )}
+          {typeof automation_id === "string" && (
+            <Link to={`/automations/${automation_id}`} className={LINK}>
+              {t("Open the automation")}
             </Link>
           )}
           {canAudit && alert.kind === "audit" && (

@@ -25,6 +25,12 @@ export function describeAlert({ kind, facts, message }: Alert): string {
     if (repo && cause) return t("A command in {repo} was killed for its {cause}.", { repo, cause });
   }
   if (kind === "audit" && facts.first_bad_seq) return translateProblem("audit_broken", message);
+  if (kind === "automation") {
+    const { name, reason } = facts as { name: string; reason: string };
+    return reason === "rights_lost"
+      ? t("The automation “{name}” was paused, since its member has lost their rights.", { name })
+      : t("The automation “{name}” was paused, since it keeps failing.", { name });
+  }
   if (kind !== "budget") return message;
   const { scope, period, subject, percent, spent, limit } = facts as BudgetFacts;
   const values = {

@@ -1,0 +1,79 @@
+import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
+import { profilesQuery } from "@/features/profiles/api";
+import { useOptions } from "@/features/routing/options";
+import { t } from "@/i18n";
+import { FieldRow, type FormValues, SelectField } from "@/ui/Form";
+import type { Automation } from "./api";
+
+const ROUTE = "route:";
+
+export function readRun({ text }: FormValues) {
+  const choice = text("model_id");
+  const isRoute = choice.startsWith(ROUTE);
+  return {
+    profile_id: text("profile_id") || null,
+    model_id: isRoute ? null : choice || null,
+    route_id: isRoute ? choice.slice(ROUTE.length) : null,
+    overlap: text("overlap") as Automation["overlap"],
+  };
+}
+
+export function RunFields({ repoId, automation }: { repoId?: string; automation?: Automation }) {
+  const { data: profiles = [] } = useQuery(profilesQuery);
+  const models = useOptions(repoId)
+    .filter(({ barred }) => !barred)
+    .map(({ id, name, line }) => ({ id: line ? ROUTE + id : id, name }));
+  return (
+    <FieldRow>
+      <Choice
+        name="profile_id"
+        label={t("Profile")}
+        none={t("No profile")}
+        choices={profiles}
+        first={automation?.profile_id}
+      />
+      <Choice
+        name="model_id"
+        label={t("Model or route")}
+        none={t("The default")}
+        choices={models}
+        first={automation?.route_id ? ROUTE + automation.route_id : automation?.model_id}
+      />
+      <SelectField
+        name="overlap"
+        label={t("While a run is going")}
+        defaultValue={automation?.overlap}
+      >
+        <option value="skip">{t("Skip")}</option>
+        <option value="allow">{t("Start another")}</option>
+      </SelectField>
+    </FieldRow>
+  );
+}
+
+interface ChoiceProps {
+  name: string;
+  label: string;
+  none: string;
+  choices: { id: string; name: string }[];
+  first?: string | null;
+}
+
+/** A choice that has gone, or has not loaded, is not dropped unseen. */
+function Choice({ none, choices, first, ...field }: ChoiceProps) {
+  const [value, setValue] = useState(first ?? "");
+  return (
+    <SelectField {...field} value={value} onChange={({ target }) => setValue(target.value)}>
+      <option value="">{none}</option>
+      {value && !choices.some(({ id }) => id === value) && (
+        <option value={value}>{t("Not available")}</option>
+      )}
+      {choices.map(({ id, name }) => (
+        <option key={id} value={id}>
+          {name}
+        </option>
+      ))}
+    </SelectField>
+  );
+}
