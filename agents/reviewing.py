@@ -14,6 +14,7 @@ from agents.memory.lessons import invite_after_rejection
 from agents.models import InboxItem, Run
 from agents.provenance.evidence import credits_for, evidence_for
 from agents.review import messages
+from agents.review.committing import aim_pull_request, check_outcomes
 from agents.review.reasons import step_at
 from agents.sessions import check_not_deleted
 from changes import commits, edits, finishing, receipts, review, staging, trail, updating
@@ -21,6 +22,7 @@ from changes.comments import add_review, shown_of
 from changes.conflicts import Keep
 from changes.git.building import entry_of
 from changes.git.mirror import Mirror
+from changes.hosts import pulls
 from changes.hunks import Decision
 from changes.ledger import version_of
 from changes.models import Change, Intent, Receipt
@@ -178,10 +180,11 @@ def update(change: Change, *, rights: Rights) -> tuple[bool, list[str]]:
         return result.moved, readable_under(rights.policy)
 
 
-def commit(change: Change, message: str, version: str, branch: str, *, rights: Rights) -> Landed:
+def commit(change: Change, message: str, version: str, branch: str, pull_request: bool, *, rights: Rights) -> Landed:
+    branch, base = aim_pull_request(change, branch, rights.repository) if pull_request else (branch, "")
     passed = passed_checks(change) if version == version_of(change) else []
     intent = commits.push_commit(
-        change, message, version, branch or change.branch, passed, credits_for(change), rights=rights
+        change, message, version, branch or change.branch, passed, credits_for(change), rights=rights, pull_base=base
     )
     return finish(intent)
 
@@ -212,10 +215,13 @@ def _record_landing(intent: Intent) -> Change:
         runs = Run.objects.filter(change=change).order_by("-created_at")
         evidence = finishing.Evidence(runs.values_list("id", flat=True).first() or session.last_run_id, records)
         if change.status == Change.Status.OPEN:
+            outcomes = check_outcomes(change)
             session.change = finishing.finish_commit(intent, mirror, passed_checks(change), evidence)
+            pulls.note_landing(intent, outcomes)
             _log(journal, change.id, "committed", intent.actor, intent)
         else:
             finishing.finish_revert(intent, mirror, session.change, evidence)
+            pulls.note_landing(intent, None)
             _log(journal, change.id, "reverted", intent.actor, intent)
             _tell(
                 journal,

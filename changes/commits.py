@@ -42,6 +42,7 @@ def push_commit(
     credits: Credits,
     *,
     rights: Rights,
+    pull_base: str = "",
 ) -> Intent:
     """Puts the accepted hunks on the branch. `finishing.finish_commit` must follow.
 
@@ -62,7 +63,7 @@ def push_commit(
         return steps
 
     try:
-        return _land(change, accepted, message, credits, branch, change.base_commit, rights)
+        return _land(change, accepted, message, credits, branch, change.base_commit, rights, pull_base)
     except SecretsFound as refusal:
         findings = [finding.facts() for finding in refusal.blocking[:100]]
         record("secret:block", {"change_id": change.id, "findings": findings}, actor=rights.member)
@@ -99,6 +100,7 @@ def _land(
     branch: str,
     start: str | None,
     rights: Rights,
+    pull_base: str = "",
 ) -> Intent:
     """`read_steps` locks the change and raises if it has moved on. A new branch begins at `start`."""
     mirror, member = Mirror(rights.repository), rights.member
@@ -131,6 +133,7 @@ def _land(
             facts = {"branch": branch, "message": message, "commit": commit, "parent": parent, "author": vars(author)}
             signature = mirror.git[commit].peel(pygit2.Commit).gpg_signature[0].decode()
             intent = Intent(change=change, actor=member, signature=signature, credits=vars(credits), **facts)
+            intent.pull_base = pull_base
             with transaction.atomic():
                 read_steps()
                 if Intent.objects.filter(change=change).exists():

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import IO
 
-import pygit2
 from django.db import transaction
 from django.utils import timezone
 
@@ -33,7 +32,7 @@ def accepted_steps(change: Change) -> Steps:
 def undoing_steps(mirror: Mirror, commit: str) -> Steps:
     """A file that the commit moved goes back as one step, so that later edits go with it."""
     mirror.snapshot(commit)
-    parent = next(map(str, mirror.git[commit].peel(pygit2.Commit).parent_ids), NO_COMMIT)
+    parent = mirror.parent(commit)
     came_from = {new: old for old, new in mirror.renames(parent, commit)}
     paths = {path for path, _, _ in differences_between(mirror, parent, commit)} - set(came_from.values())
     return [

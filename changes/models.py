@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+import changes.hosts.models  # noqa: F401 - this app's other models
 from changes.git.snapshot import Entry, to_name, to_raw
 from tenants.models import Member, Repository
 from tenants.scoping import TenantObject, TenantRow, new_id
@@ -161,6 +162,7 @@ class Intent(TenantRow):
     change = models.OneToOneField(Change, models.CASCADE, related_name="intent")
     actor = models.ForeignKey(Member, models.CASCADE, related_name="+")
     branch = models.CharField(max_length=255)
+    pull_base = models.CharField(max_length=255, blank=True)  # a pull request into this branch is wanted
     message = models.TextField()
     commit = models.CharField(max_length=40)
     parent = models.CharField(max_length=40, blank=True)

@@ -1052,6 +1052,54 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Reply",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("cause", models.CharField(max_length=255)),
+                ("number", models.BigIntegerField(null=True)),
+                ("is_pull", models.BooleanField(default=False)),
+                ("notice", models.TextField(blank=True)),
+                ("comment_id", models.BigIntegerField(null=True)),
+                ("attempted", models.CharField(blank=True, max_length=64)),
+                ("told", models.CharField(blank=True, max_length=64)),
+                ("failures", models.IntegerField(default=0)),
+                ("done", models.BooleanField(default=False)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "tie",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.tie"
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.run"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ModelCall",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
@@ -1659,6 +1707,42 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Thread",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("number", models.BigIntegerField(null=True)),
+                ("is_pull", models.BooleanField()),
+                ("failed_branch", models.CharField(blank=True, max_length=255)),
+                (
+                    "session",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "tie",
+                    models.ForeignKey(
+                        db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.tie"
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="ToolRule",
             fields=[
                 (
@@ -1947,6 +2031,14 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_profile_a_name"),
         ),
         migrations.AddIndex(
+            model_name="reply",
+            index=models.Index(fields=["tie", "created_at"], name="replies_by_age"),
+        ),
+        migrations.AddConstraint(
+            model_name="reply",
+            constraint=models.UniqueConstraint(fields=("tie", "cause"), name="one_reply_a_cause"),
+        ),
+        migrations.AddIndex(
             model_name="modelcall",
             index=models.Index(fields=["endpoint_id", "time"], name="calls_of_a_model"),
         ),
@@ -2001,6 +2093,10 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="template",
             index=models.Index(fields=["tenant", "name"], name="templates_by_name"),
+        ),
+        migrations.AddIndex(
+            model_name="thread",
+            index=models.Index(fields=["tie", "number"], name="threads_of_a_topic"),
         ),
         migrations.AddIndex(
             model_name="vector",

@@ -39,6 +39,17 @@ def stays_within(session: Session, rights: Rights) -> bool:
     return _catch_up(cleared, session, rights.policy) and holds_grants(rights.member, cleared.grants.copy())
 
 
+def is_public_under(session: Session, policy: PathPolicy) -> bool:
+    """For readers who hold no grant at all."""
+    cleared = _cleared(session.id, policy)
+    return _catch_up(cleared, session, policy) and not cleared.grants
+
+
+def names_hidden(text: str, snapshot: Snapshot, policy: PathPolicy) -> bool:
+    names = _hidden_names(snapshot, PathPolicy(), policy)
+    return bool(names and names.search(json.dumps(text)))
+
+
 def _catch_up(cleared: _Cleared, session: Session, policy: PathPolicy) -> bool:
     if (after := cleared.seq) >= session.last_seq:
         return True

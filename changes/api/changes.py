@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from changes.api.pulls import PullRequestSerializer, describe_pull
 from changes.drafts import paths_of
 from changes.flags import Flag, flags_for
 from changes.hunks import ABSENT
@@ -72,7 +73,13 @@ class ChangeSummarySerializer(Fields):
     commit = serializers.SerializerMethodField()
     revert_commit = serializers.SerializerMethodField()
     message = serializers.CharField()
+    pull_request = serializers.SerializerMethodField()
     created_at = serializers.DateTimeField()
+
+    @extend_schema_field(PullRequestSerializer(allow_null=True))
+    def get_pull_request(self, change: Change) -> dict[str, Any] | None:
+        entries = change.pull_commits.all() if change.commit else ()
+        return describe_pull(next((entry.pull_request for entry in entries), None))
 
     @extend_schema_field(serializers.ChoiceField(STATUSES))
     def get_status(self, change: Change) -> str:
@@ -212,6 +219,7 @@ class ChangeList(TenantView):
         changes = Change.objects.filter(repository__in=usable_repositories(self.member)).select_related(
             "intent", "author"
         )
+        changes = changes.prefetch_related("pull_commits__pull_request")
         return self.page(changes.filter(**parse(ChangeQuerySerializer, request.query_params)), ChangeSummarySerializer)
 
 

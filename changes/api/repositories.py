@@ -7,7 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from changes import repositories
+from changes.api.ties import access_host, site_of
 from changes.git.mirror import check_branch_name
+from changes.hosts import ties
 from tenants.access import access_repository, level_of, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level, Repository
@@ -105,6 +107,12 @@ class RepositorySettingsSerializer(Fields):
 
 class NewRepositorySerializer(RepositorySettingsSerializer):
     url = serializers.CharField(max_length=2000, help_text="A git URL, or a path under the operator's roots.")
+    git_host_id = serializers.CharField(
+        max_length=24,
+        default=None,
+        allow_null=True,
+        help_text="The git host that it is on. It lends its token, and gets a webhook.",
+    )
 
 
 class RepositoryView(TenantView):
@@ -126,7 +134,11 @@ class RepositoryList(RepositoryView):
     def post(self, request: Request) -> Response:
         """Connects a repository and starts its first sync. It begins with deny rules for secrets."""
         body = parse(NewRepositorySerializer, request.data)
-        repository = repositories.connect_repository(body.pop("url"), body, actor=self.member)
+        url, host_id = body.pop("url"), body.pop("git_host_id")
+        if host_id:
+            repository = ties.connect_from(access_host(host_id), url, body, site_of(request), actor=self.member)
+        else:
+            repository = repositories.connect_repository(url, body, actor=self.member)
         return self.answer(repository, 201)
 
 
@@ -147,7 +159,7 @@ class RepositoryDetail(RepositoryView):
         """Disconnects it, with its sessions and staged changes. The origin and the audit record stay."""
         repository = access_repository(self.member, id, Level.ADMIN).repository
         require(self.member, "administer")
-        repositories.disconnect_repository(repository, actor=self.member)
+        ties.disconnect(repository, actor=self.member)
         return Response(status=204)
 
 

@@ -1,9 +1,11 @@
 from django.urls import path
 
-from changes.api import changes, contents, looks, repository_urls, secrets
+from changes.api import changes, contents, looks, repository_urls, secrets, ties
 
 urlpatterns = [
     *repository_urls.urlpatterns,
+    path("repos/<slug:id>/git-host", ties.RepositoryHost.as_view()),
+    path("repos/<slug:id>/git-host/webhook", ties.RepositoryWebhook.as_view()),
     path("changes", changes.ChangeList.as_view()),
     path("changes/<slug:id>", changes.ChangeDetail.as_view()),
     path("changes/<slug:id>/file", contents.StagedFile.as_view()),

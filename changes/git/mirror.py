@@ -194,6 +194,9 @@ class Mirror:
     def subject(self, commit: str) -> str:
         return self.git[commit].peel(pygit2.Commit).raw_message.decode(errors="replace").strip().partition("\n")[0]
 
+    def parent(self, commit: str) -> str:
+        return next(map(str, self.git[commit].peel(pygit2.Commit).parent_ids), NO_COMMIT)
+
     def size(self, oid: str) -> int:
         return self.git.odb.read_header(oid)[1]
 

@@ -32,7 +32,8 @@ _CAUSES = (
     (
         "Authentication failed|could not read (Username|Password)|Permission denied \\(|error: 40[13]",
         "repository_auth_failed",
-        "The host refused access. Give the repository a token or SSH key that may read and write it.",
+        "The host refused access, as it does once a token has expired. "
+        "Give the repository, or its git host, a token or SSH key that may read and write it.",
     ),
     (
         "not found|does not appear to be a git repository|not valid: is this a git|not exported",

@@ -1,6 +1,7 @@
 """Puts a commit on the origin's branch, never by force and never over someone's own edits."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO
@@ -16,6 +17,7 @@ from tenants.problems import Conflict
 PUSH_TIMEOUT = 120
 # A local checkout's files follow its branch, and git refuses if any tracked file is modified.
 _UPDATE_CHECKOUT = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead receive-pack"
+_PROTECTED = re.compile(r"protected branch|GH006|GH013", re.IGNORECASE)  # the last is for GitHub's rulesets
 _DIRTY = ("Working directory has", "Could not update working tree", "Up-to-date check failed")
 
 
@@ -39,6 +41,8 @@ def push(mirror: Mirror, commit: str, branch: str, differences: Sequence[Differe
     if any(sign in refusal for sign in _DIRTY):
         raise _dirty(branch)
     advice = "Commit to a new branch, or ask its admins."
+    if _PROTECTED.search(refusal):
+        advice = "The host protects that branch. Commit to a new one, and open a pull request."
     raise Refused("push_refused", f"The repository refused the commit on {branch}: {refusal}. {advice}")
 
 

@@ -130,10 +130,51 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GitHost",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("github", "Github"), ("gitlab", "Gitlab"), ("gitea", "Gitea")], max_length=8
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("url", models.CharField(max_length=500)),
+                ("label", models.CharField(max_length=50)),
+                ("account_id", models.BigIntegerField()),
+                ("account_name", models.CharField(max_length=255)),
+                ("token_refused_at", models.DateTimeField(null=True)),
+                ("resting_until", models.DateTimeField(null=True)),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Intent",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("branch", models.CharField(max_length=255)),
+                ("pull_base", models.CharField(blank=True, max_length=255)),
                 ("message", models.TextField()),
                 ("commit", models.CharField(max_length=40)),
                 ("parent", models.CharField(blank=True, max_length=40)),
@@ -200,6 +241,85 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="PullRequest",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("branch", models.CharField(max_length=255)),
+                ("base", models.CharField(max_length=255)),
+                ("number", models.BigIntegerField(null=True)),
+                ("url", models.CharField(blank=True, max_length=2000)),
+                ("ours", models.BooleanField(default=False)),
+                ("comment_id", models.BigIntegerField(null=True)),
+                ("closed", models.BooleanField(default=False)),
+                ("revision", models.IntegerField(default=0)),
+                ("published", models.IntegerField(default=0)),
+                ("busy_until", models.DateTimeField(null=True)),
+                ("failures", models.IntegerField(default=0)),
+                ("problem_code", models.CharField(blank=True, max_length=64)),
+                ("problem_detail", models.TextField(blank=True)),
+                (
+                    "member",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PullCommit",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("asked", models.BooleanField()),
+                ("checks", models.JSONField()),
+                ("revision", models.IntegerField()),
+                (
+                    "change",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="pull_commits", to="changes.change"
+                    ),
+                ),
+                (
+                    "committer",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.member"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+                (
+                    "pull_request",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="commits", to="changes.pullrequest"
+                    ),
+                ),
+            ],
+            options={
+                "abstract": False,
+            },
         ),
         migrations.CreateModel(
             name="Receipt",
@@ -316,6 +436,59 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Tie",
+            fields=[
+                (
+                    "id",
+                    models.CharField(
+                        default=tenants.scoping.new_id, editable=False, max_length=24, primary_key=True, serialize=False
+                    ),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("remote_id", models.BigIntegerField()),
+                ("path", models.CharField(max_length=500)),
+                ("site", models.CharField(max_length=500)),
+                ("hook_id", models.BigIntegerField(null=True)),
+                ("hook_problem", models.TextField(blank=True)),
+                ("forged_at", models.DateTimeField(null=True)),
+                ("fix_pipelines", models.BooleanField(default=False)),
+                (
+                    "host",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.githost"
+                    ),
+                ),
+                (
+                    "repository",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.repository"
+                    ),
+                ),
+                (
+                    "secret",
+                    models.OneToOneField(
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
+                    ),
+                ),
+                (
+                    "tenant",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="tenants.tenant",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="pullrequest",
+            name="tie",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="changes.tie"
+            ),
+        ),
+        migrations.CreateModel(
             name="Waiver",
             fields=[
                 (
@@ -391,8 +564,20 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["session_id", "seq"], name="footprints_by_step"),
         ),
         migrations.AddConstraint(
+            model_name="githost",
+            constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_git_host_a_name"),
+        ),
+        migrations.AddConstraint(
             model_name="look",
             constraint=models.UniqueConstraint(fields=("change", "member"), name="one_look_a_member"),
+        ),
+        migrations.AddConstraint(
+            model_name="tie",
+            constraint=models.UniqueConstraint(fields=("host", "remote_id"), name="one_tie_a_remote"),
+        ),
+        migrations.AddIndex(
+            model_name="pullrequest",
+            index=models.Index(fields=["tie", "branch"], name="pull_requests_by_branch"),
         ),
         migrations.AddConstraint(
             model_name="waiver",

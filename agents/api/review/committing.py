@@ -7,9 +7,15 @@ from agents import reviewing
 from agents.api.fields import Prose
 from agents.api.proving.commits import ReceiptSerializer
 from agents.review.committing import plan_commit
+from agents.triggers.hosts.proposing import propose
+from changes.api.pulls import PullRequestSerializer, describe_pull
+from changes.hosts.models import GitHost
+from changes.hosts.ties import NO_HOST
 from changes.review import access_change
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level
+
+_NO_HOST = {"url": None, "number": None, "base": "", "problem": {"code": "no_git_host", "detail": NO_HOST}}
 
 
 class CommitPlanSerializer(Fields):
@@ -23,6 +29,9 @@ class CommitPlanSerializer(Fields):
     passed_checks = serializers.ListField(child=serializers.CharField())
     second_person_needed = serializers.BooleanField(help_text="Someone other than you must commit it.")
     hidden_accepted_files = serializers.IntegerField(help_text="With any, you cannot commit it.")
+    git_host = serializers.ChoiceField(GitHost.Kind.choices, allow_null=True, help_text="With none, no pull request.")
+    pull_request = PullRequestSerializer(allow_null=True, help_text="That of `branch`, which a commit there updates.")
+    suggest_pull_request = serializers.BooleanField(help_text="From `new_branch`, given where the work came from.")
 
 
 class CommitInputSerializer(Fields):
@@ -30,6 +39,11 @@ class CommitInputSerializer(Fields):
     version = serializers.CharField()
     branch = serializers.CharField(
         max_length=255, default="", allow_blank=True, allow_null=True, help_text="It is created if need be."
+    )
+    pull_request = serializers.BooleanField(
+        default=False,
+        allow_null=True,
+        help_text="Opens one for the branch. With no `branch`, a session on the default branch gets a new one.",
     )
 
 
@@ -42,6 +56,7 @@ class RevertedSerializer(Fields):
 class CommittedSerializer(RevertedSerializer):
     change_id = serializers.CharField()
     next_change_id = serializers.CharField(help_text="Where the pending hunks are now.")
+    pull_request = PullRequestSerializer(allow_null=True, help_text="If one was asked for, or the branch has one.")
 
 
 class UpdatedSerializer(Fields):
@@ -67,14 +82,17 @@ class Commit(TenantView):
     def get(self, request: Request, id: str) -> Response:
         """What a commit by you would be, and what stands in its way."""
         change, rights = access_change(self.member, id, Level.COMMIT)
-        return Response(vars(plan_commit(change, rights=rights)))
+        plan = plan_commit(change, rights=rights)
+        return Response({**vars(plan), "pull_request": describe_pull(plan.pull_request)})
 
     @extend_schema(request=CommitInputSerializer, responses=CommittedSerializer)
     def post(self, request: Request, id: str) -> Response:
         """Pushes the accepted hunks as one signed commit by you, and then its receipt."""
         change, rights = access_change(self.member, id, Level.COMMIT)
-        landed = reviewing.commit(change, **parse(CommitInputSerializer, request.data), rights=rights)
-        return Response(CommittedSerializer(landed, context={"request": request}).data)
+        body = parse(CommitInputSerializer, request.data)
+        landed = reviewing.commit(change, **body, rights=rights)
+        pull = describe_pull(propose(landed.change_id)) or (_NO_HOST if body["pull_request"] else None)
+        return Response(CommittedSerializer({**vars(landed), "pull_request": pull}, context={"request": request}).data)
 
 
 class Revert(TenantView):

@@ -1,3 +1,11 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from agents.api.triggers import git_hosts
+
+urlpatterns = [
+    path("git-hosts", git_hosts.GitHostList.as_view()),
+    path("git-hosts/<slug:id>", git_hosts.GitHostDetail.as_view()),
+    path("git-hosts/<slug:id>/repos", git_hosts.HostedRepositories.as_view()),
+    path("git-hosts/<slug:id>/deliveries", git_hosts.Deliveries.as_view()),
+    path("git-hosts/<slug:id>/webhooks/<slug:repo_id>", git_hosts.Webhook.as_view()),
+]
