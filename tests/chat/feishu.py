@@ -63,7 +63,7 @@ class Feishu(StandIn):
 
     def say(self, user, text, *, root=None, private=False, mention=False, id=None, bot=False, file=False, **options):
         fields = {"message_id": id or f"om_{next(numbers)}", **({"root_id": root} if root else {})}
-        fields |= {"chat_id": self.direct(user), "chat_type": "p2p"} if private else {}
+        fields |= {"chat_id": self.direct(user), "chat_type": "p2p"} if private else {"chat_id": self.GROUP}
         if mention:
             text = f"@_user_1 {text}"
             fields["mentions"] = [{"key": "@_user_1", "id": {"open_id": self.BOT}, "name": "Countersign"}]
@@ -127,7 +127,8 @@ class Feishu(StandIn):
         assert len(json.dumps(json.dumps(card, ensure_ascii=False), ensure_ascii=False).encode()) < 30_000
         elements = card["body"]["elements"]
         buttons = [column["elements"][0] for each in elements for column in each.get("columns", [])]
-        texts = [card["header"]["title"], *(each["text"] for each in elements if each["tag"] == "div")]
+        texts = [card["header"]["title"]] if "header" in card else []
+        texts += [each["text"] for each in elements if each["tag"] == "div"]
         assert {each["tag"] for each in (*texts, *(button["text"] for button in buttons))} == {"plain_text"}
         does = [each["behaviors"][0] for each in buttons]
         values = [each.get("default_url") or each["value"]["action"] for each in does]

@@ -53,7 +53,10 @@ class StandIn:
 
     def connect(self, owner, **fields):
         self.app = owner.post("/api/chats", {**self.settings, **fields}, expect=201)
-        self.owner, self.id, self.path = owner, self.app["id"], f"/api/chats/{self.app['id']}"
+        return self.attach(owner, self.app["id"])
+
+    def attach(self, owner, id):
+        self.owner, self.id, self.path = owner, id, f"/api/chats/{id}"
         self._caller = Client(owner.url)
         return self
 

@@ -56,7 +56,7 @@ def test_all_of_the_bots_words_have_chinese_with_the_same_values():
         assert english == translated, pair
 
 
-def test_sessions_are_started_listed_switched_and_archived(chat, owner, chat_origin):
+def test_sessions_are_started_switched_and_archived(chat, owner, chat_origin):
     def tell(text):
         chat.say(ME, text, private=True)
         return chat.last()
@@ -96,6 +96,7 @@ def test_lists_go_by_direct_message_and_a_thread_stays_its_members(chat, owner, 
     assert chat.awaited(chat.direct(COLLEAGUE), "Your repositories").lines == "billing (the default)"
 
     chat.say(ME, "archive", root=root)
+    chat.awaited(chat.GROUP, f"Session {mine[:8]} is archived.")
     chat.say(ME, "Start afresh", root=root, mention=True)
     assert session_of(chat).id not in ("", mine)
 

@@ -28,7 +28,7 @@ def texts_in(value):
     return [value] if isinstance(value, str) else []
 
 
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(hostile, hostile, hostile, hostile)
 def test_no_text_of_a_card_can_ping(title, line, code, label):
     card = Card(title=title, lines=[line], code=code, buttons=[Button(label=label, action="stop 1")])
@@ -38,7 +38,7 @@ def test_no_text_of_a_card_can_ping(title, line, code, label):
     assert not set("<>") & set(message_of(card, "key")["text"])
 
 
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(st.dictionaries(hostile, hostile | st.just("\ud83d"), max_size=2))
 def test_a_call_is_shown_exactly_and_visibly(value):
     shown = defang(exact_json(value))

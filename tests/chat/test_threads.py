@@ -13,7 +13,7 @@ from tests.support.waiting import wait_for
 
 
 def test_a_mention_starts_a_run_and_replies_count_by_who_wrote_them(chat, model, owner):
-    add_member(chat, COLLEAGUE)
+    add_member(chat, COLLEAGUE, level="commit")
     edit = call("edit_file", path="ledger.py", old_text="1", new_text="22")
     model.script(edit.held_by(gate := Gate()), say("I raised the rate."))
     root = chat.say(ME, "Fix ledger.py & more", mention=True)
@@ -63,8 +63,9 @@ def test_the_button_stops_its_own_run_for_those_who_may(chat, model, owner):
 
     chat.press(ME, stop)
     assert "Stop" not in chat.awaited(chat.GROUP, "Stopped").buttons
-    chat.say(ME, "Go again", root=root)
+    chat.say(ME, ", go again", root=root, mention=True)
     second.wait_until_reached()
+    assert session_of(chat).events("agent_start")[-1]["data"]["prompt"] == "go again"
     chat.press(ME, stop)
     assert chat.last()["code"] == "run_ended"
     second.open()

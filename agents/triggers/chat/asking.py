@@ -63,7 +63,9 @@ def ask(app: ChatApp, session: Session, waits: Waits) -> None:
             place = Place(user=link.external_id)
             outbox.show(app, key, place, card, reader=session.member, session=session, awaits=question.question_id)
     for message in ChatMessage.objects.filter(app=app, session=session).exclude(awaits__in=["", *waiting]):
-        outbox.show(app, message.key, Place(user=message.user), _closed(voice, session, message.awaits), awaits="")
+        reader = None if message.external_id else message.reader  # what was shown is closed even for one who has left
+        card = _closed(voice, session, message.awaits)
+        outbox.show(app, message.key, Place(user=message.user), card, reader=reader, awaits="")
 
 
 def _approvers(app: ChatApp, approval: Approval) -> list[LinkedAccount]:

@@ -102,4 +102,5 @@ PROBLEMS = {
     "session_followed": "该会话向它的发起处汇报。请在那里继续。",
     "session_unknown": "请给出你某个会话的 ID。发送“列表”可以查看。",
     "thread_taken": "这个话题是另一位成员的会话。请在话题之外 @ 我。",
+    "too_many_threads": "这个会话所在的话题已达上限。请在其中一个里继续。",
 }

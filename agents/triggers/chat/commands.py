@@ -76,7 +76,8 @@ def _repository(turn: Turn, where: str) -> tuple[Repository, str]:
     for name, branch in parsing.readings_of(where):
         if repository := usable.filter(name=name).first() or usable.filter(name__iexact=name).first():
             return repository, branch
-    raise NotFound("repository_unknown", "No repository of that name is open to you. `repos` lists those that are.")
+    cause = "A task that begins `in NAME:` names a repository, and none of that name is open to you."
+    raise NotFound("repository_unknown", f"{cause} `repos` lists those that are.")
 
 
 def list_repositories(turn: Turn, _: str) -> None:

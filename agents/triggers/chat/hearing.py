@@ -29,7 +29,7 @@ def hear(app: ChatApp, arrival: Arrival, said: Said) -> str | None:
         return None
     if (member := linking.member_for(app.id, said.user)) is None:
         if addressed:
-            hint(app, arrival, threads.shown_at(threads.place_of(said)))
+            hint(app, arrival, said.user, threads.shown_at(threads.place_of(said)))
         return STRANGER
     arrival.member = member
     turn = Turn(app, arrival, said, member, threads.session_at(app, said, member), Voice(app))
@@ -85,16 +85,16 @@ def _link(app: ChatApp, arrival: Arrival, said: Said, code: str) -> None:
         raise
 
 
-def hint(app: ChatApp, arrival: Arrival, place: Place) -> None:
+def hint(app: ChatApp, arrival: Arrival, user: str, place: Place) -> None:
     voice = Voice(app)
     card = Card(
         title=voice("Link your account first"),
         lines=[voice("Make a code on your Account page in the workbench, and send it to me directly: link CODE")],
         buttons=[voice.link(voice("Open the Account page"), page_url("/settings/account"))],
     )
-    outbox.show(app, _once_a_minute("hint", arrival, place.user or place.root), place, card)
+    outbox.show(app, _once_a_minute("hint" if place.user else "group hint", arrival, user), place, card)
 
 
-def _once_a_minute(kind: str, arrival: Arrival, place: str) -> str:
+def _once_a_minute(kind: str, arrival: Arrival, user: str) -> str:
     """A stranger cannot make the bot flood a conversation."""
-    return f"{kind}:{place}:{int(arrival.created_at.timestamp()) // 60}"
+    return f"{kind}:{user}:{int(arrival.created_at.timestamp()) // 60}"

@@ -35,7 +35,8 @@ class Said(Frozen):
         return any(bot_id in ("", id) for id, _ in _MENTION.findall(self.text))
 
     def words(self, bot_id: str) -> str:
-        return _MENTION.sub(lambda found: "" if found[1] == bot_id else f"@{found[2] or found[1]}", self.text).strip()
+        text = _MENTION.sub(lambda found: "" if found[1] == bot_id else f"@{found[2] or found[1]}", self.text)
+        return text.strip().lstrip(":,\uff1a\uff0c").lstrip()  # which often follow a mention
 
 
 class Pressed(Frozen):

@@ -25,7 +25,7 @@ def press(app: ChatApp, arrival: Arrival, pressed: Pressed) -> str | None:
     """Returns why it is ignored, if it is."""
     direct = Place(user=pressed.user)
     if (member := linking.member_for(app.id, pressed.user)) is None:
-        hearing.hint(app, arrival, direct)
+        hearing.hint(app, arrival, pressed.user, direct)
         return hearing.STRANGER
     arrival.member = member
     try:

@@ -48,8 +48,12 @@ def send_all(lease: Lease) -> None:
     ChatMessage.objects.filter(app=lease.job.subject_id, session=None, created_at__lt=old).delete()
 
 
+def _is_due() -> Q:
+    return Q(due_at=None) | Q(due_at__lte=timezone.now())
+
+
 def _next(unsent: QuerySet[ChatMessage]) -> ChatMessage | None:
-    return unsent.filter(Q(due_at=None) | Q(due_at__lte=timezone.now())).order_by("routine", "wanted_at").first()
+    return unsent.filter(_is_due()).order_by("routine", "wanted_at").first()
 
 
 def _seconds_to(time: datetime) -> float:
@@ -61,7 +65,7 @@ def _attempt(app: ChatApp, message: ChatMessage) -> None:
     if timezone.now() - message.wanted_at > TRIED_FOR or not _reader_is_there(app, message):
         row.update(card="")
     elif not _has_turn(app, message):
-        row.update(due_at=timezone.now() + timedelta(seconds=5 if message.routine else 1))
+        _queued_with(message).update(due_at=timezone.now() + timedelta(seconds=5 if message.routine else 1))
     else:
         try:
             if _deliver(app, message):
@@ -94,6 +98,14 @@ def _has_turn(app: ChatApp, message: ChatMessage) -> bool:
     if message.routine and not admits(f"chat-progress:{app.id}", *ROUTINE_UPDATES):
         return False
     return admits(f"chat-update:{app.id}", *UPDATES)
+
+
+def _queued_with(message: ChatMessage) -> QuerySet[ChatMessage]:
+    """Those that wait for the same turn. They are put off together, and so keep their order."""
+    unsent = ChatMessage.objects.filter(_is_due(), app=message.app_id).exclude(card="")
+    if message.external_id:
+        return unsent.filter(routine=message.routine).exclude(external_id="")
+    return unsent.filter(Q(user=message.user) if message.user else Q(channel=message.channel), external_id="")
 
 
 def _deliver(app: ChatApp, message: ChatMessage) -> bool:

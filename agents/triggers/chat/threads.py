@@ -8,10 +8,12 @@ from agents.sessions import check_not_deleted
 from agents.triggers import following
 from agents.triggers.chat.interface import Place, Said
 from agents.triggers.chat.models import ChatApp, ChatMessage, ChatThread
+from tenants.caps import Cap
 from tenants.models import Member
 from tenants.queue import jobs
 
 TELL_JOB = "chat_tell"
+THREADS = Cap("too_many_threads", 50, "A session may show in {} threads. Go on with it in one of those.")
 
 
 def place_of(said: Said) -> Place:
@@ -59,4 +61,5 @@ def attach(app: ChatApp, place: Place, session_id: str, *, actor: Member | None 
         if not _at(app, place).filter(session=session).update(current=True):
             from_seq = Run.objects.filter(pk=session.last_run_id).values_list("first_seq", flat=True).first()
             ChatThread.objects.create(app=app, session=session, from_seq=from_seq or 0, **place._asdict())
+            THREADS.check(ChatThread.objects.filter(session=session).count())
         jobs.poke(TELL_JOB, session.id)

@@ -9,15 +9,18 @@ _COLOURS = {"plain": "default", "busy": "blue", "good": "green", "warn": "orange
 
 
 def card_of(card: Card) -> dict[str, Any]:
-    elements = [{"tag": "div", "text": _text(text)} for text in ("\n".join(card.lines), card.code) if text]
+    elements: list[dict[str, Any]] = [
+        {"tag": "div", "text": _text(text)} for text in ("\n".join(card.lines), card.code) if text
+    ]
     if card.buttons:
         columns = [{"tag": "column", "width": "auto", "elements": [_button(each)]} for each in card.buttons]
         elements.append({"tag": "column_set", "flex_mode": "flow", "columns": columns})
+    header = {"header": {"title": _text(card.title), "template": _COLOURS[card.tone]}} if elements else {}
     return {
         "schema": "2.0",
         "config": {"update_multi": True, "enable_forward": False},  # only a shared card can be updated
-        "header": {"title": _text(card.title), "template": _COLOURS[card.tone]},
-        "body": {"elements": elements},
+        **header,
+        "body": {"elements": elements or [{"tag": "div", "text": _text(card.title)}]},
     }
 
 

@@ -71,23 +71,23 @@ class SlackClient:
 
     def _find(self, place: Place, key: str, tried_at: datetime) -> Posted | None:
         """Slack takes no idempotency key, so the conversation is read instead."""
-        oldest, cursor = f"{tried_at.timestamp() - CLOCKS_DIFFER:.6f}", None
+        asked: dict[str, Any] = {"oldest": f"{tried_at.timestamp() - CLOCKS_DIFFER:.6f}", "limit": 100}
         with _explained():
             channel = place.channel or self._conversation_with(place.user)
             for _ in range(MOST_PAGES):
-                asked: dict[str, Any] = {"channel": channel, "oldest": oldest, "limit": 100, "cursor": cursor}
                 if place.root:
-                    page = self._web.conversations_replies(ts=place.root, **asked)
+                    page = self._web.conversations_replies(channel=channel, ts=place.root, **asked)
                 else:
-                    page = self._web.conversations_history(**asked)
+                    page = self._web.conversations_history(channel=channel, **asked)
                 for message in page.get("messages") or []:
                     match message:
                         case {"bot_id": _, "blocks": [{"block_id": found}, *_], "ts": id} if found == key:
                             return Posted(channel, calling.name_in(id))
                 match page.get("response_metadata"):
                     case {"next_cursor": str(cursor)} if cursor:
-                        continue
-                break
+                        asked["cursor"] = cursor
+                    case _:
+                        break
         return None
 
     def _conversation_with(self, user: str) -> str:

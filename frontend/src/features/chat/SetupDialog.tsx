@@ -25,6 +25,13 @@ export function SetupDialog({ chat, onClose }: SetupDialogProps) {
       description={t("The platform must be able to reach this server.")}
       onClose={onClose}
     >
+      {!chat.request_url.startsWith("https://") && (
+        <Notice tone="warn" className="mb-5">
+          {t(
+            "This server's address is not HTTPS, so the platform may not call it. The operator sets COUNTERSIGN_PUBLIC_URL.",
+          )}
+        </Notice>
+      )}
       <ol className="flex list-decimal flex-col gap-5 pl-5 marker:text-faint">
         {chat.platform === "slack" ? (
           <>

@@ -20,4 +20,5 @@ export default {
   session_unknown: "发送者没有这个 ID 的会话。",
   thread_taken: "该话题是另一位成员的会话。",
   too_many_chats: "一个租户最多有 {limit} 个聊天应用，请先移除一个。",
+  too_many_threads: "该会话所在的话题已达上限。",
 };
