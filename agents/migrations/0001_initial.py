@@ -108,6 +108,8 @@ class Migration(migrations.Migration):
                 ("profile_id", models.CharField(blank=True, max_length=24)),
                 ("model_id", models.CharField(blank=True, max_length=24)),
                 ("route_id", models.CharField(blank=True, max_length=24)),
+                ("chat_id", models.CharField(blank=True, max_length=24)),
+                ("channel", models.CharField(blank=True, max_length=100)),
                 ("revision", models.IntegerField(default=0)),
                 (
                     "pause_reason",

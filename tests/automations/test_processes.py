@@ -20,7 +20,7 @@ def test_two_schedulers_and_two_workers_fire_each_time_once_and_one_carries_on_a
     origin.commit({"a.txt": "two\n"})
     wait_for(lambda: all(each.history() for each in schedules), "the first minute", 120, pause=1)
     first.kill()
-    wait_for(lambda: all(len(each.history()) > 1 for each in (schedules)) and watcher.history(), "the next", 120, 1)
+    wait_for(lambda: all(len(each.history()) > 1 for each in schedules) and watcher.history(), "the next", 120, 1)
     for each in schedules:
         each.edit(paused=True)
     histories = [each.history() for each in schedules]

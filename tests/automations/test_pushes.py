@@ -57,6 +57,7 @@ def test_its_own_change_does_not_fire_it_even_when_squashed(owner, repo, origin,
     assert "-Two.\n+Three." in watcher.prompt(watcher.wait(2)[1])
 
 
+@pytest.mark.lengthy
 def test_pushes_during_a_run_are_skipped_and_one_run_after_it_covers_them(owner, repo, origin, model, look, tick):
     watcher, gate = Automation(owner, repo, "push"), Gate()
     model.script(say("Slow.").held_by(gate))

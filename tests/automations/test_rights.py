@@ -60,6 +60,7 @@ def test_it_pauses_at_once_when_its_member_may_no_longer_run_agents(owner, repo,
     assert (len(owner.list("/api/alerts")), model.requests) == (2, [])
 
 
+@pytest.mark.lengthy
 def test_it_keeps_to_its_profile_model_and_budget_and_fails_when_the_profile_is_gone(owner, repo, model):
     other = ScriptedModel()
     route = owner.post("/api/model-routes", {"name": "cheap", "model_ids": [owner.add_model(other)]})["id"]
@@ -87,6 +88,7 @@ def test_bad_settings_are_refused_and_counts_are_capped(owner, repo, monkeypatch
     assert refusal(cron="@daily") == "wrong_kind"
     assert refusal(kind="push", paths=["!docs"]) == "invalid_pattern"
     assert refusal(kind="push", prompt="{{payload}}") == refusal(prompt="{{payload[0]}}") == "invalid_placeholder"
+    assert refusal(channel="C024BE91L") == "chat_missing"
     assert refusal(branch="mian") == "branch_not_found"
     assert refusal(409, member_id=owner.add_bot("developer").id) == "member_lacks_grant"
     monkeypatch.setattr(editing, "OWN_AUTOMATIONS", Cap("too_many_own_automations", 0, "{}"))

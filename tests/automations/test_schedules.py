@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -12,6 +13,7 @@ from agents.triggers.automations.models import Automation as Row
 from tenants.queue.leases import Postponed
 from tenants.scoping import tenant_scope
 from tests.automations.steps import Automation
+from tests.chat.slack import Slack
 from tests.support.model import Gate, call, error, say
 from tests.tenants.world import in_process
 
@@ -94,6 +96,7 @@ def test_the_third_failure_in_a_row_pauses_it_and_tells_its_member(owner, repo, 
     assert datetime.fromisoformat(resumed["next_at"]) > timezone.now()
 
 
+@pytest.mark.lengthy
 def test_a_time_waits_for_an_unreachable_repository_but_not_for_ever(owner, repo, origin, stored, fall_due):
     schedule = Automation(owner, repo, "schedule", cron=RARELY)
     origin.path.rename(origin.path.with_suffix(".away"))
@@ -107,6 +110,19 @@ def test_a_time_waits_for_an_unreachable_repository_but_not_for_ever(owner, repo
         "repository_not_found",
         1,
     )
+
+
+def test_it_reports_to_a_chat_and_goes_on_when_that_is_removed(owner, repo, fall_due):
+    with closing(Slack()) as chat:
+        chat.connect(owner)
+        schedule = Automation(owner, repo, "schedule", cron=RARELY, chat_id=chat.id, channel=chat.GROUP)
+        assert schedule.edit(channel="#general", expect=400)["code"] == "invalid_channel"
+        fall_due(schedule)
+        chat.awaited(chat.GROUP, "Finished")
+        owner.delete(f"/api/chats/{chat.id}")
+    schedule.edit(name="Unreported")
+    fall_due(schedule)
+    assert [row["status"] for row in schedule.wait(2)] == ["succeeded"] * 2
 
 
 def test_the_screens_ask_the_database_no_more_for_more_rows(owner, repo, model):

@@ -13,6 +13,7 @@ from agents.triggers.automations.firing import prepare_launch
 from agents.triggers.automations.models import Automation
 from agents.triggers.automations.templates import check_template, has_placeholders
 from agents.triggers.automations.timetable import read_timetable
+from agents.triggers.chat.reports import check_target
 from tenants.caps import Cap
 from tenants.holds import check_not_held
 from tenants.models import Member, Repository
@@ -26,7 +27,8 @@ AUTOMATIONS = Cap("too_many_automations", 500, "A tenant may have {} automations
 OWN_AUTOMATIONS = Cap("too_many_own_automations", 100, "A member may have {} automations. Delete one first.")
 Kind = Automation.Kind
 _ONLY_FOR = {"cron": Kind.SCHEDULE, "time_zone": Kind.SCHEDULE, "paths": Kind.PUSH, "except_paths": Kind.PUSH}
-_RECORDED = ("name", "kind", "member_id", "branch", "overlap", "profile_id", "model_id", "route_id", *_ONLY_FOR)
+_CHOICES = ("profile_id", "model_id", "route_id", "chat_id", "channel")
+_RECORDED = ("name", "kind", "member_id", "branch", "overlap", *_CHOICES, *_ONLY_FOR)
 
 
 def create_automation(
@@ -35,6 +37,7 @@ def create_automation(
     """Also returns a webhook's secret."""
     automation = Automation(member=member, repository=repository)
     _set(automation, fields)
+    _check_chat(automation, fields)
     _begin(automation, _check(automation))
     secret = new_secret() if automation.kind == Kind.WEBHOOK else None
     with transaction.atomic():
@@ -49,6 +52,7 @@ def create_automation(
 def update_automation(seen: Automation, fields: Mapping[str, Any], *, resume: bool, actor: Member) -> None:
     """Times and pushes that passed while it was paused are not caught up."""
     _set(draft := copy(seen), fields)
+    _check_chat(draft, fields)
     tip = _check(draft)
     with health.locked(seen.id) as automation:
         if automation.revision != seen.revision:
@@ -96,8 +100,17 @@ def remove_automations(**which: str) -> None:
 def _set(automation: Automation, fields: Mapping[str, Any]) -> None:
     for name, value in fields.items():
         setattr(automation, name, "" if value is None else value)
+    automation.channel = automation.channel if automation.chat_id else ""
     if automation.kind == Kind.SCHEDULE:
         automation.cron, automation.time_zone = " ".join(automation.cron.split()), automation.time_zone or "UTC"
+
+
+def _check_chat(automation: Automation, fields: Mapping[str, Any]) -> None:
+    """Only as it is set: one whose chat app has been removed runs unreported, and may still be edited."""
+    if fields.get("channel") and not automation.chat_id:
+        raise Invalid("chat_missing", "A channel is in a chat app. Give chat_id too.")
+    if automation.chat_id and fields.keys() & {"chat_id", "channel"}:
+        check_target(automation.member, automation.chat_id, automation.channel)
 
 
 def _check(automation: Automation) -> str:

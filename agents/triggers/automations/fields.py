@@ -43,6 +43,8 @@ class AutomationFields(Fields):
     profile_id = _given(24)
     model_id = _given(24, "Null is the profile's, or else the default.")
     route_id = _given(24, "In place of a model.")
+    chat_id = _given(24, "A chat app, in which each run's status is shown.")
+    channel = _given(100, "The id of a channel there.")
     cron = _given(200, "A schedule's five fields.")
     time_zone = _given(64, "A schedule's. By default UTC.")
     paths = _patterns("Those that a push must touch, written as in path rules. None is all.")

@@ -19,6 +19,7 @@ from agents.triggers.automations import health
 from agents.triggers.automations.access import rights_to_run
 from agents.triggers.automations.models import Automation, Firing
 from agents.triggers.automations.templates import fill
+from agents.triggers.chat.reports import report_to
 from agents.triggers.launching import Launch, Trigger, prepare
 from tenants.models import Member
 from tenants.problems import Conflict, Invalid, Problem, TooMany, Unreachable
@@ -136,6 +137,8 @@ def _start(automation: Automation, firing: Firing, plan: Plan | Problem) -> None
         raise _overlap()
     with transaction.atomic():
         firing.run = plan.launch.start(plan.prompt, read=plan.read)
+        if automation.chat_id:
+            report_to(firing.run.session_id, automation.chat_id, automation.channel)
     firing.outcome, firing.pending = Outcome.STARTED, True
 
 

@@ -32,6 +32,8 @@ class Automation(TenantObject):
     profile_id = models.CharField(max_length=24, blank=True)
     model_id = models.CharField(max_length=24, blank=True)
     route_id = models.CharField(max_length=24, blank=True)
+    chat_id = models.CharField(max_length=24, blank=True)
+    channel = models.CharField(max_length=100, blank=True)
     revision = models.IntegerField(default=0)  # of what a member has set, so that nothing fires as it was before
 
     pause_reason = models.CharField(max_length=16, choices=Pause, blank=True)

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
 import { useCan, useMe } from "@/features/auth/me";
+import { ReportFields } from "@/features/chat/ReportFields";
 import { membersQuery } from "@/features/people/api";
 import { holds, reposQuery } from "@/features/repos/api";
 import { t } from "@/i18n";
@@ -33,6 +34,8 @@ function readSettings(kind: Kind, values: FormValues) {
     name: values.text("name"),
     branch: values.text("branch") || null,
     prompt: values.text("prompt"),
+    chat_id: values.text("chat_id") || null,
+    channel: values.text("channel") || null,
     ...readTrigger(kind, values),
     ...readRun(values),
   };
@@ -91,7 +94,12 @@ export function NewAutomationDialog({ onClose }: { onClose(): void }) {
           </SelectField>
           <BranchField />
         </FieldRow>
-        <Segmented label={t("Starts on")} value={kind} choices={CHOICES} onChange={setKind} />
+        <div className="flex flex-col gap-1.5">
+          <span aria-hidden className="text-sm font-medium">
+            {t("Starts on")}
+          </span>
+          <Segmented label={t("Starts on")} value={kind} choices={CHOICES} onChange={setKind} />
+        </div>
         <Settings kind={kind} repoId={repoId} />
       </Form>
     </Dialog>
@@ -150,6 +158,7 @@ function Settings(props: { kind: Kind; repoId?: string; automation?: Automation 
         defaultValue={automation?.prompt}
       />
       <RunFields repoId={repoId} automation={automation} />
+      <ReportFields chatId={automation?.chat_id} channel={automation?.channel ?? ""} />
     </>
   );
 }

@@ -88,6 +88,7 @@ function Facts({ automation }: { automation: Automation }) {
       <Fact name={t("While a run is going")}>
         {automation.overlap === "allow" ? t("Start another") : t("Skip")}
       </Fact>
+      {automation.channel && <Fact name={t("Report to a chat")}>{automation.channel}</Fact>}
       <Fact name={t("Runs in 30 days")}>{last_30_days.runs}</Fact>
       <Fact name={t("Cost in 30 days")}>{costOf(last_30_days.cost)}</Fact>
     </dl>

@@ -87,7 +87,9 @@ function FiringRow({ firing, zone }: { firing: BilledFiring; zone?: string | nul
     >
       {reason && (
         <p className="pl-7 text-sm text-muted wrap-anywhere">
-          {translateProblem(reason.code, reason.detail)}
+          {reason.code === "overlap"
+            ? t("The run before it had not ended.")
+            : translateProblem(reason.code, reason.detail)}
         </p>
       )}
     </Row>

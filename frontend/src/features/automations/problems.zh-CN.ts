@@ -4,6 +4,7 @@ export default {
   automation_paused: "此自动化已暂停，其成员可以恢复它。",
   bad_timestamp: "webhook-timestamp 必须是 Unix 秒数，且与当前时间相差不超过 5 分钟。请重新签名。",
   branch_gone: "所监视的分支已不存在。请重新推送它，或改为监视其他分支。（{detail}）",
+  chat_missing: "频道属于某个聊天应用，请同时给出 chat_id。",
   choice_gone: "它指定的配置、模型或路由已不存在。请编辑并另选一个。",
   field_missing: "投递内容缺少提示词所需的字段。（{detail}）",
   invalid_cron: "无法读取此 cron 表达式。请依次写出分、时、日、月、星期。（{detail}）",
