@@ -75,13 +75,13 @@ def once(member: Member, key: str, request: bytes, act: Callable[[], Answer]) ->
             row.update(closed=True)
         raise
     if not ((answer.status == 429 or answer.status >= 500) and row.filter(spent=False).delete()[0]):
-        row.update(sealed=_seal(fingerprint, answer), spent=True, closed=True)
+        row.update(sealed=vault.seal(_kept(fingerprint, answer)), spent=True, closed=True)
     return answer
 
 
-def _seal(fingerprint: str, answer: Answer | None = None) -> str:
-    """An answer may hold a new token, and a request's digest may be that of a password."""
-    return vault.seal(json.dumps({"request": fingerprint, "answer": answer and vars(answer)}))
+def _kept(fingerprint: str, answer: Answer | None = None) -> str:
+    """To be sealed, since an answer may hold a new token, and a request's digest may be that of a password."""
+    return json.dumps({"request": fingerprint, "answer": answer and vars(answer)})
 
 
 def _hold(name: str, fingerprint: str) -> RequestKey | Answer:
@@ -91,7 +91,7 @@ def _hold(name: str, fingerprint: str) -> RequestKey | Answer:
         if held is None:
             try:
                 with transaction.atomic():
-                    return RequestKey.objects.create(name=name, sealed=_seal(fingerprint), began_at=Now())
+                    return RequestKey.objects.create(name=name, sealed=vault.seal(_kept(fingerprint)), began_at=Now())
             except IntegrityError:
                 continue
         kept = json.loads(vault.unseal(held.sealed)) if held.sealed else {}

@@ -98,7 +98,7 @@ def test_a_cluster_changes_its_key_while_it_serves(cluster, model, make_origin):
 
     assert "Encrypted 2 credential(s)" in during.run("key", "rotate").stdout
     [record] = browser.audit(type="secret_key:rotate")
-    assert (record["actor"], record["detail"]["resealed"]) == ("operator", 1)
+    assert (record["actor"], record["detail"]["resealed"]) == ("operator", 2)  # the model's key, and the audit key
     assert record["detail"]["from"][0] in refused.stderr
 
     during.kill()
