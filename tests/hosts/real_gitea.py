@@ -4,6 +4,7 @@ import base64
 import os
 import subprocess
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
 
 import httpx2
 
@@ -68,6 +69,24 @@ class RealGitea:
     def token_of(self, name, title):
         body = {"name": title, "scopes": ["write:repository", "write:issue", "read:user"]}
         return self.as_user(name).post(f"/users/{name}/tokens", body)["sha1"]
+
+
+class Runner:
+    """Plays a runner of Gitea Actions, over the runners' own protocol."""
+
+    def __init__(self, url, registration_token):
+        self.client = Client(f"{url}/api/actions/runner.v1.RunnerService")
+        runner = self.client.post("/Register", {"name": "test", "token": registration_token, "labels": ["here"]})[
+            "runner"
+        ]
+        self.client.http.headers.update({"x-runner-uuid": runner["uuid"], "x-runner-token": runner["token"]})
+
+    def fail_a_job(self, lines):
+        id = wait_for(lambda: self.client.post("/FetchTask", {}).get("task"), "a job")["id"]
+        now = datetime.now(UTC).isoformat()
+        rows = [{"time": now, "content": line} for line in lines]
+        self.client.post("/UpdateLog", {"taskId": id, "index": 0, "rows": rows, "noMore": True})
+        self.client.post("/UpdateTask", {"state": {"id": id, "result": "RESULT_FAILURE", "stoppedAt": now}})
 
 
 @contextmanager

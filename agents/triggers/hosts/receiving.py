@@ -9,6 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from agents.triggers import arrivals, linking
+from agents.triggers.automations.pushes import look_soon
 from agents.triggers.hosts import conversing, fixing, replying
 from agents.triggers.models import Arrival
 from changes.hosts import pulls, setting
@@ -70,6 +71,7 @@ def act_on(arrival: Arrival, payload: Any) -> str | None:
     if isinstance(event, Pushed):
         with arrivals.settling(arrival, f"The mirror of {tie.path} is refreshed."):
             jobs.poke(SYNC_JOB, tie.repository_id)
+            look_soon(tie.repository_id)
         return None
     if event.time < arrival.created_at - OLDEST:
         raise Conflict("delivery_too_old", f"It tells of something that happened over {OLDEST.days} days ago.")
