@@ -26,7 +26,9 @@ export function HostsPanel() {
   return (
     <Section
       title={t("Git hosts")}
-      description={t("Issues, reviews and failed pipelines start runs. Commits open pull requests.")}
+      description={t(
+        "Issues, reviews and failed pipelines start runs. Commits open pull requests.",
+      )}
       action={
         <Button icon={Plus} onClick={() => setAdding(true)}>
           {t("Add a git host")}

@@ -19,7 +19,10 @@ export function PullRequestTrouble({ pull }: { pull: PullRequest | null }) {
   const trouble = pull && troubleWith(pull);
   if (!trouble) return null;
   return (
-    <Notice tone="warn" title={t("The pull request is not up to date. It is tried again by itself.")}>
+    <Notice
+      tone="warn"
+      title={t("The pull request is not up to date. It is tried again by itself.")}
+    >
       {trouble}
     </Notice>
   );

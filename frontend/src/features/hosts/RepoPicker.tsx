@@ -34,12 +34,14 @@ export function RepoPicker({ hostId, url, onPick }: RepoPickerProps) {
   );
   return (
     <>
-      <SearchBox
-        label={t("Search the host's repositories")}
-        value={words}
-        busy={query.isFetching}
-        onChange={setWords}
-      />
+      <div className="flex">
+        <SearchBox
+          label={t("Search the host's repositories")}
+          value={words}
+          busy={query.isFetching}
+          onChange={setWords}
+        />
+      </div>
       <Loaded query={query}>
         {({ repos, more }) => (
           <CheckboxGroup

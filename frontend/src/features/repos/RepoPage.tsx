@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Lock } from "lucide-react";
 import { useParams } from "react-router";
+import { RepoHost } from "@/features/hosts/RepoHost";
 import { RepoToolRules } from "@/features/policy/Rules";
 import { AllowedModels } from "@/features/routing/AllowedModels";
 import { t } from "@/i18n";
@@ -19,6 +20,7 @@ import { PathRules } from "./PathRules";
 
 const TABS = [
   { name: "general", label: t("General"), Panel: General },
+  { name: "host", label: t("Git host"), Panel: RepoHost },
   { name: "commands", label: t("Commands"), Panel: CommandList },
   { name: "environment", label: t("Environment"), Panel: Environment },
   { name: "grants", label: t("Grants"), Panel: Grants },

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Tabs } from "radix-ui";
 import { Link, useParams } from "react-router";
 import type { Change } from "@/api/types";
+import { PullRequestLink } from "@/features/hosts/PullRequestLink";
 import { repoQuery } from "@/features/repos/api";
 import { usePlace } from "@/features/sessions/place";
 import { t } from "@/i18n";
@@ -90,6 +91,12 @@ function Closed({ change, commit }: { change: Change; commit: string }) {
       {t("Committed {commit} to {branch}", { commit: shortHash(commit), branch: change.branch })}
       {change.revert_commit &&
         ` · ${t("Reverted by {commit}", { commit: shortHash(change.revert_commit) })}`}
+      {change.pull_request && (
+        <>
+          {" "}
+          · <PullRequestLink pull={change.pull_request} />
+        </>
+      )}
     </Notice>
   );
 }

@@ -53,6 +53,8 @@ export const commitsQuery = (session_id: string) =>
       allPages((page) =>
         unwrap(api.GET("/api/changes", { params: { query: { ...page, session_id } } })),
       ),
+    refetchInterval: ({ state }) =>
+      state.data?.some((change) => change.pull_request?.problem) ? 10_000 : false,
   });
 
 export const inboxQuery = queryOptions({

@@ -5,10 +5,11 @@ import { hasCode } from "@/api/problem";
 import type { Change, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 import { useAnnounceCommit } from "@/features/provenance/announce";
+import { repoQuery } from "@/features/repos/api";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
-import { Form, TextareaField, TextField } from "@/ui/Form";
+import { Form, TextareaField } from "@/ui/Form";
 import { shortHash } from "@/ui/format";
 import { submitOnChord } from "@/ui/keys";
 import { Loaded } from "@/ui/Loaded";
@@ -19,7 +20,9 @@ import { CHANGES } from "../api";
 import { AcceptedChecks } from "../checks/AcceptedChecks";
 import { AcceptedSecrets } from "../secrets/AcceptedSecrets";
 import { AcceptedFiles } from "./AcceptedFiles";
+import { announcePullRequest } from "./announce";
 import { commitChange, planQuery, updateChange, useRefreshAfterCommit } from "./api";
+import { type Aim, Destination, firstAim } from "./Destination";
 
 interface CommitDialogProps {
   change: Change;
@@ -56,16 +59,18 @@ function CommitForm({
   const [typed, setTyped] = useDraft(`commit:${change.id}`);
   const [touched, setTouched] = useState(typed !== "");
   const message = touched ? typed : plan.message;
-  const [branch, setBranch] = useState(plan.protected ? plan.new_branch : plan.branch);
+  const [aim, setAim] = useState(firstAim(plan));
+  const repo = useQuery(repoQuery(change.repo_id)).data;
   const refresh = useRefreshAfterCommit(change.session_id);
   const announce = useAnnounceCommit();
   const commit = useMutation({
-    mutationFn: (branch: string) =>
-      commitChange(change.id, { message: message.trim(), version: shown.version, branch }),
+    mutationFn: (to: Aim) =>
+      commitChange(change.id, { message: message.trim(), version: shown.version, ...to }),
     onSuccess: (made) => {
       setTyped("");
       const values = { commit: shortHash(made.commit), branch: made.branch };
       announce(t("Committed {commit} to {branch}", values), made);
+      if (made.pull_request) announcePullRequest(made.pull_request);
       onClose();
     },
     onSettled: () => void refresh(),
@@ -82,12 +87,19 @@ function CommitForm({
 
   const outdated = !commit.isPending && change.version !== shown.version;
   const moved = hasCode(commit.error, "merge_conflict", "branch_moved");
-  const blocked = hasCode(commit.error, "merge_conflict", "branch_moved", "checkout_dirty")
+  const blocked = hasCode(
+    commit.error,
+    "merge_conflict",
+    "branch_moved",
+    "checkout_dirty",
+    "push_refused",
+  )
     ? commit.error
     : null;
   const toNewBranch = () => {
-    setBranch(plan.new_branch);
-    commit.mutate(plan.new_branch);
+    const to = { branch: plan.new_branch, pull_request: plan.git_host !== null };
+    setAim(to);
+    commit.mutate(to);
   };
   const showLatest = () => {
     setShown(change);
@@ -102,7 +114,7 @@ function CommitForm({
   return (
     <Form
       error={update.error ?? (blocked ? null : commit.error)}
-      onSubmit={() => commit.mutate(branch.trim())}
+      onSubmit={() => commit.mutate({ ...aim, branch: aim.branch.trim() })}
       actions={<DialogActions submit={t("Commit")} busy={commit.isPending} />}
     >
       <AcceptedFiles change={shown} />
@@ -119,19 +131,7 @@ function CommitForm({
           setTyped(event.target.value);
         }}
       />
-      <TextField
-        required
-        name="branch"
-        label={t("Branch")}
-        hint={
-          plan.protected
-            ? t("{branch} is protected, so this goes to a new branch.", { branch: plan.branch })
-            : t("A new name creates the branch.")
-        }
-        value={branch}
-        onChange={(event) => setBranch(event.target.value)}
-        className="font-mono text-sm"
-      />
+      <Destination plan={plan} defaultBranch={repo?.default_branch} aim={aim} onChange={setAim} />
       <AcceptedSecrets />
       <AcceptedChecks change={change} required={plan.required_checks} />
       {plan.second_person_needed && !commit.error && (
@@ -173,7 +173,9 @@ function CommitForm({
           <p className="mt-2 flex flex-wrap gap-2">
             {moved && updateButton}
             <Button size="sm" onClick={toNewBranch}>
-              {t("Commit to {branch}", { branch: plan.new_branch })}
+              {plan.git_host
+                ? t("Open a pull request from {branch}", { branch: plan.new_branch })
+                : t("Commit to {branch}", { branch: plan.new_branch })}
             </Button>
           </p>
         </Notice>

@@ -3,6 +3,7 @@ import { GitCommitHorizontal, Undo2 } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
 import type { Change } from "@/api/types";
+import { PullRequestLink, PullRequestTrouble } from "@/features/hosts/PullRequestLink";
 import { useAnnounceCommit } from "@/features/provenance/announce";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
@@ -13,7 +14,10 @@ import { shortHash } from "@/ui/format";
 import { List, Row } from "@/ui/Page";
 import { revertChange, useRefreshAfterCommit } from "./api";
 
-type Committed = Pick<Change, "id" | "branch" | "message" | "commit" | "revert_commit">;
+type Committed = Pick<
+  Change,
+  "id" | "branch" | "message" | "commit" | "revert_commit" | "pull_request"
+>;
 
 interface Context {
   sessionId: string;
@@ -66,6 +70,12 @@ function CommitRow({ change, sessionId, canRevert }: Context & { change: Committ
           <Link to={`/commits/${change.commit}`} className="underline hover:text-ink">
             {t("Story and receipt")}
           </Link>
+          {change.pull_request && (
+            <>
+              {" "}
+              · <PullRequestLink pull={change.pull_request} />
+            </>
+          )}
         </>
       }
       actions={
@@ -80,6 +90,7 @@ function CommitRow({ change, sessionId, canRevert }: Context & { change: Committ
         )
       }
     >
+      <PullRequestTrouble pull={change.pull_request} />
       {asking && (
         <ConfirmDialog
           title={t("Revert {commit}?", { commit: hash })}
