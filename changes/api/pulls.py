@@ -23,6 +23,7 @@ class PullRequestSerializer(Fields):
 def describe_pull(pull: PullRequest | None) -> dict[str, Any] | None:
     if pull is None:
         return None
-    problem = {"code": pull.problem_code, "detail": pull.problem_detail} if pull.problem_code else None
+    stuck = pull.problem_code and not pull.closed
+    problem = {"code": pull.problem_code, "detail": pull.problem_detail} if stuck else None
     problem = problem or (None if pull.number else _PENDING)
     return {"url": pull.url or None, "number": pull.number, "base": pull.base, "problem": problem}

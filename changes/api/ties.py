@@ -28,7 +28,7 @@ class TieSerializer(Fields):
     kind = serializers.ChoiceField(GitHost.Kind.choices)
     name = serializers.CharField()
     account_name = serializers.CharField()
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
     path = serializers.CharField()
     url = serializers.CharField()
     fix_pipelines = serializers.BooleanField()

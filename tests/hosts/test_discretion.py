@@ -6,7 +6,6 @@ from tests.hosts.desk import fix
 from tests.hosts.stand_in import COLLEAGUE, DEV
 from tests.support.api import Change
 from tests.support.model import call, say
-from tests.support.waiting import wait_for_job
 
 
 def answer_after(desk, host, model, *steps, words="It pays 900000."):
@@ -57,10 +56,7 @@ def test_words_are_withheld_after_a_private_memory_or_a_granted_document(desk, h
     owner.post("/api/memories", {"text": "The chief is paid 900000.", "repo_id": desk.repo})
     assert not answer_after(desk, host, model, call("recall", query="chief"))
     assert "900000" in model.tool_results[0]
-    id = owner.send("POST", "/api/knowledge/documents?name=pay.md", content=b"# Pay\n\nThe chief: 900000.\n").json()[
-        "id"
-    ]
-    wait_for_job(lambda: owner.get(f"/api/knowledge/documents/{id}")["status"] == "ready", "the document")
+    owner.send("POST", "/api/knowledge/documents?name=pay.md", content=b"# Pay\n\nThe chief: 900000.\n")
     assert not answer_after(desk, host, model, call("search_knowledge", query="chief"))
     assert "900000" in model.tool_results[0]
 

@@ -96,7 +96,7 @@ def test_an_issue_becomes_a_pull_request_whose_merge_closes_it(gitea, place, own
 
     model.script(call("write_file", path="notes.txt", content="total\n"), say("Noted it down."))
     remark = {"path": "total.py", "new_position": 2, "body": "Note this down."}
-    dev.post(f"{api}/pulls/{pull['number']}/reviews", {"event": "REQUEST_CHANGES", "comments": [remark]})
+    dev.post(f"{api}/pulls/{pull['number']}/reviews", {"event": "COMMENT", "comments": [remark]})
     place.await_comment(pull["number"], "Noted it down.")
     assert session.events("agent_start")[-1]["data"]["prompt"] == "On total.py, line 2:\nNote this down."
     assert session.change.commit_all(message="Note it down")["pull_request"] == made
@@ -136,9 +136,9 @@ def test_paging_a_protected_branch_and_a_revoked_token(gitea, place, owner):
 def test_a_failed_workflow_starts_a_fix_with_its_log(place, owner, model):
     owner.put(place.tie, {"git_host_id": place.row["id"], "fix_pipelines": True})
     runner = Runner(place.url, place.dev.post(f"{place.api}/actions/runners/registration-token")["token"])
-    place.add_file(".gitea/workflows/test.yml", WORKFLOW, new_branch="feature")
+    place.add_file(".gitea/workflows/test.yml", WORKFLOW)
     model.script(*fix())
     runner.fail_a_job(["Testing", "AssertionError: 4 != 3"])
     session = place.ended(Session(owner, place.await_delivery("It started a fix")["session_id"]))
     assert "AssertionError: 4 != 3" in model.messages[1]["content"]
-    assert session.change.get()["branch"] == "feature"
+    assert owner.get(f"{session.change.path}/commit")["suggest_pull_request"]

@@ -20,7 +20,7 @@ MOST_LISTED = 100
 
 class GitHostSettingsSerializer(Fields):
     name = serializers.CharField(max_length=100)
-    label = serializers.CharField(
+    label = serializers.CharField(  # type: ignore[assignment]
         max_length=50, default="countersign", help_text="Put on an issue or a pull request, it starts a run."
     )
     token = serializers.RegexField(

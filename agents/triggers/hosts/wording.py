@@ -42,8 +42,8 @@ def describe_pull(pull: PullRequest) -> tuple[str, str]:
     discretion = Discretion(pull.tie.repository)
     sessions = Session.objects.filter(pk__in={entry.change.session_id for entry in entries})
     lineages = [id for session in sessions for id in lineage_of(session)]
-    issues = Thread.objects.filter(tie=pull.tie, session__in=lineages, is_pull=False).exclude(number=None)
-    closing = [f"Closes #{number}" for number in sorted(set(issues.values_list("number", flat=True)))]
+    issues = Thread.objects.filter(tie=pull.tie, session__in=lineages, is_pull=False)
+    closing = [f"Closes #{number}" for number in sorted({issue.number for issue in issues if issue.number})]
     described = [_describe_commit(entry, pull.tie, discretion) for entry in entries[-MOST_COMMITS:]]
     while len(described) > 1 and sum(len(text) for _, text in described) > LONGEST_DESCRIPTION:
         del described[0]
