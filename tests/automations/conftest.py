@@ -37,8 +37,11 @@ def tick(owner):
     """A scheduler's turn, and all that workers do about it short of the runs."""
 
     def take_turn():
+        began = timezone.now()
         tasks.tick()
         with tenant_scope(owner.tenant_id):
+            # The server's own scheduler may have taken this turn, and not have committed yet.
+            wait_for(lambda: not Automation.objects.filter(check_at__lte=began).exists())
             wait_for(lambda: not Job.objects.filter(kind__in=(tasks.TEND_JOB, pushes.LOOK_JOB), due_at=None).exists())
 
     return take_turn
