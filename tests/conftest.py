@@ -9,9 +9,9 @@ import warnings
 from contextlib import nullcontext
 
 import pytest
+from click.testing import CliRunner
 from django.conf import settings
 from hypothesis import settings as property_settings
-from typer.testing import CliRunner
 
 from audit import rule_set
 from countersign import storage

@@ -1,21 +1,77 @@
-"""The `countersign` command. Django is loaded only by the subcommands that need it."""
+"""The `countersign` command. Only the subcommand that was asked for is imported, and Django only if that needs it."""
 
-import typer
+from importlib import import_module
 
-from countersign.cli import audit, backups, cluster, commits, database, doctor, keys, tenants, up, watch
+import click
 
-app = typer.Typer(
-    help="A self-hosted platform for coding agents.", no_args_is_help=True, pretty_exceptions_enable=False
+# By heading in the help, each command with its module.
+_COMMANDS = {
+    "Work with an agent": {
+        "run": "remote.running",
+        "session": "remote.sessions",
+        "approval": "remote.approvals",
+        "change": "remote.changes",
+        "repo": "remote.repositories",
+    },
+    "Set up this machine": {
+        "login": "remote.logins",
+        "logout": "remote.logins",
+        "whoami": "remote.logins",
+        "completion": "completion",
+    },
+    "Check the proofs": {"verify-commit": "commits", "audit": "audit"},
+    "Serve": {"up": "up", "web": "cluster", "worker": "cluster", "scheduler": "cluster"},
+    "Look after a server": {
+        "tenant": "tenants",
+        "user": "tenants",
+        "doctor": "doctor",
+        "migrate": "database",
+        "backup": "backups",
+        "restore": "backups",
+        "key": "keys",
+    },
+}
+_MODULES = {name: module for commands in _COMMANDS.values() for name, module in commands.items()}
+
+
+def _load(name: str) -> click.Command:
+    command: click.Command = getattr(import_module(f"{__name__}.{_MODULES[name]}"), name.replace("-", "_"))
+    return command
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in _MODULES:
+            return _load(cmd_name)
+        if not ctx.resilient_parsing and not cmd_name.startswith("-"):
+            from difflib import get_close_matches
+
+            hint = "".join(f" Did you mean {each}?" for each in get_close_matches(cmd_name, _MODULES, n=1))
+            ctx.fail(f"There is no command {cmd_name!r}.{hint}")
+        return None
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except (KeyboardInterrupt, click.Abort):
+            click.echo(err=True)
+            raise SystemExit(130) from None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _MODULES))
+        for heading, names in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(width), _load(name).get_short_help_str(200)) for name in names])
+
+
+@click.group(
+    "countersign",
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 120},
 )
-app.command()(up.up)
-for command in (cluster.web, cluster.worker, cluster.scheduler, database.migrate):
-    app.command()(command)
-app.command()(doctor.doctor)
-app.command()(backups.backup)
-app.command()(backups.restore)
-app.add_typer(tenants.tenant, name="tenant")
-app.add_typer(tenants.user, name="user")
-app.add_typer(keys.app, name="key")
-app.command()(commits.verify_commit)
-audit.app.command()(watch.watch)
-app.add_typer(audit.app, name="audit")
+@click.version_option(package_name="countersign-platform")
+def app() -> None:
+    """A self-hosted platform for coding agents."""

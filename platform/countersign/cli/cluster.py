@@ -1,17 +1,17 @@
 """The parts of `countersign up`, one a process."""
 
 import socket
-from typing import Annotated
 
-import typer
+import click
 
 from audit import rule_set
 from countersign.cli.database import database, fail
 
-Host = Annotated[str, typer.Option(help="The address to listen on.")]
-Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
-MetricsHost = Annotated[str, typer.Option(help="The address of the metrics port.")]
-MetricsPort = Annotated[int | None, typer.Option(min=0, max=65535, help="Serve /metrics and /health on this port.")]
+_PORT = click.IntRange(0, 65535)
+host_option = click.option("--host", default="127.0.0.1", help="The address to listen on.")
+port_option = click.option("--port", type=_PORT, default=8000, help="0 takes any free port.")
+_metrics_host = click.option("--metrics-host", default="127.0.0.1", help="The address of the metrics port.")
+_metrics_port = click.option("--metrics-port", type=_PORT, help="Serve /metrics and /health on this port.")
 
 
 def listen(host: str, port: int, options: str = "--host or --port") -> tuple[socket.socket, str]:
@@ -36,17 +36,23 @@ def _serve_metrics(host: str, port: int | None) -> str:
     return f" Its metrics port is at {url}"
 
 
-def web(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+@click.command()
+@host_option
+@port_option
+def web(host: str, port: int) -> None:
     """Serve the workbench, the API and live events until SIGTERM."""
     rule_set.load_meanwhile()
     with database(cluster_only="web"):
         from countersign.roles import Process
 
         listener, url = listen(host, port)
-        Process(listener).serve(lambda: typer.echo(f"The web server is running at {url}"))
+        Process(listener).serve(lambda: click.echo(f"The web server is running at {url}"))
 
 
-def worker(metrics_host: MetricsHost = "127.0.0.1", metrics_port: MetricsPort = None) -> None:
+@click.command()
+@_metrics_host
+@_metrics_port
+def worker(metrics_host: str, metrics_port: int | None) -> None:
     """Work on runs, checks and fetches until SIGTERM, and then hand them over."""
     rule_set.load_meanwhile()
     with database(cluster_only="worker"):
@@ -55,13 +61,16 @@ def worker(metrics_host: MetricsHost = "127.0.0.1", metrics_port: MetricsPort = 
 
         where = _serve_metrics(metrics_host, metrics_port)
         refusal = f" Commands will be refused: {fault}" if (fault := sandbox_fault()) else ""
-        Process(works=True).serve(lambda: typer.echo(f"The worker is running.{refusal}{where}"))
+        Process(works=True).serve(lambda: click.echo(f"The worker is running.{refusal}{where}"))
 
 
-def scheduler(metrics_host: MetricsHost = "127.0.0.1", metrics_port: MetricsPort = None) -> None:
+@click.command()
+@_metrics_host
+@_metrics_port
+def scheduler(metrics_host: str, metrics_port: int | None) -> None:
     """Queue again what dead workers held, and clear away what has expired, until SIGTERM."""
     with database(cluster_only="scheduler"):
         from countersign.roles import Process
 
         where = _serve_metrics(metrics_host, metrics_port)
-        Process(schedules=True).serve(lambda: typer.echo(f"The scheduler is running.{where}"))
+        Process(schedules=True).serve(lambda: click.echo(f"The scheduler is running.{where}"))

@@ -1,26 +1,28 @@
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from audit.verifier import Rejected
 from countersign.cli.database import fail
-from countersign.cli.verifying import Keys, parse_keys
+from countersign.cli.verifying import FILE, keys_option, parse_keys
 
 
-def verify_commit(
-    revision: Annotated[str, typer.Argument(metavar="SHA", help="A commit, or a range such as main..HEAD.")],
-    key: Keys = None,
-    receipt: Annotated[Path | None, typer.Option(help="A downloaded receipt, in place of the commit's note.")] = None,
-    allow_merges: Annotated[
-        bool, typer.Option(help="In a range, pass a merge that holds only what git itself would merge.")
-    ] = False,
-) -> None:
-    """Inside a clone, exit 0 if each commit is signed and its receipt holds. It needs no server."""
+@click.command()
+@click.argument("revision", metavar="SHA")
+@keys_option
+@click.option("--receipt", type=FILE, help="A downloaded receipt, in place of the commit's note.")
+@click.option(
+    "--allow-merges/--no-allow-merges", help="In a range, pass a merge that holds only what git itself would merge."
+)
+def verify_commit(revision: str, key: tuple[str, ...], receipt: Path | None, allow_merges: bool) -> None:
+    """Inside a clone, exit 0 if each commit is signed and its receipt holds. It needs no server.
+
+    SHA is a commit, or a range such as main..HEAD.
+    """
     from audit.verifier.clones import Clone
 
     if allow_merges and ".." not in revision:
-        raise typer.BadParameter(
+        raise click.BadParameter(
             "It needs a range, or what was merged would go unchecked.", param_hint="--allow-merges"
         )
     keys, clone, failed = parse_keys(key), Clone(Path.cwd()), 0
@@ -30,10 +32,10 @@ def verify_commit(
         fail(str(error))
     for commit in commits:
         try:
-            typer.echo(f"{commit} holds. {clone.verify(commit, keys, given, allow_merges=allow_merges)}")
+            click.echo(f"{commit} holds. {clone.verify(commit, keys, given, allow_merges=allow_merges)}")
         except Rejected as error:
-            typer.echo(f"{commit} does not hold. {error}")
+            click.echo(f"{commit} does not hold. {error}")
             failed += 1
     if len(commits) != 1:
-        typer.echo(f"{len(commits) - failed} of {len(commits)} commits hold.")
-    raise typer.Exit(bool(failed))
+        click.echo(f"{len(commits) - failed} of {len(commits)} commits hold.")
+    raise SystemExit(1 if failed else 0)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
-import typer
+import click
 
 from tenants.problems import Problem
 
@@ -16,8 +16,8 @@ YOUNG_OBJECTS = 50_000  # at the default of 700, collecting garbage takes a seve
 
 
 def fail(message: str) -> NoReturn:
-    typer.echo(message, err=True)
-    raise typer.Exit(1)
+    click.echo(message, err=True)
+    raise SystemExit(1)
 
 
 def load_django(*, may_create: bool = True) -> None:
@@ -46,7 +46,7 @@ def django_loaded(*, may_create: bool = True) -> Iterator[None]:
     try:
         load_django(may_create=may_create)
         for warning in environment.unknown_names():
-            typer.echo(f"Warning: {warning}", err=True)
+            click.echo(f"Warning: {warning}", err=True)
         yield
     except (ImproperlyConfigured, Problem) as error:
         fail(str(error))
@@ -91,7 +91,8 @@ def only_server() -> Iterator[None]:
         yield
 
 
+@click.command()
 def migrate() -> None:
     """Create or update the database."""
     with database():
-        typer.echo("The database is up to date.")
+        click.echo("The database is up to date.")

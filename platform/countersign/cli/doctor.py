@@ -1,9 +1,8 @@
 import json
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import Annotated
 
-import typer
+import click
 
 from countersign.cli.database import load_django
 from countersign.doctor.findings import Finding
@@ -24,15 +23,17 @@ def _findings() -> Iterator[tuple[str, Finding]]:
     yield from examine()
 
 
-def doctor(as_json: Annotated[bool, typer.Option("--json", help="Print the findings as JSON.")] = False) -> None:
+@click.command()
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+def doctor(as_json: bool) -> None:
     """Check this installation, changing nothing, and say how to mend each fault. Exit 1 if a check fails."""
     checks = []
     for name, finding in _findings():
         checks.append({"name": name, **asdict(finding)})
         if not as_json:
-            status = typer.style(f"{finding.status:8}", fg=_COLOURS.get(finding.status))
-            typer.echo(f"{status} {name:12} {finding.detail}" + (f"\n{'':22}{finding.mend}" if finding.mend else ""))
+            status = click.style(f"{finding.status:8}", fg=_COLOURS.get(finding.status))
+            click.echo(f"{status} {name:12} {finding.detail}" + (f"\n{'':22}{finding.mend}" if finding.mend else ""))
     ok = all(check["status"] != "failed" for check in checks)
     if as_json:
-        typer.echo(json.dumps({"ok": ok, "checks": checks}))
-    raise typer.Exit(0 if ok else 1)
+        click.echo(json.dumps({"ok": ok, "checks": checks}))
+    raise SystemExit(0 if ok else 1)

@@ -1,16 +1,16 @@
 from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from countersign.cli.database import database, fail, only_server
 
 if TYPE_CHECKING:
     from tenants.sealing import Resealed
 
-app = typer.Typer(help="Change the secret key.", no_args_is_help=True)
+key = click.Group("key", help="Change the secret key.")
 
 
-@app.command()
+@key.command()
 def rotate() -> None:
     """Encrypt everything under the key that now writes. A key in the data folder is first replaced by a new one."""
     with database():
@@ -28,12 +28,12 @@ def rotate() -> None:
                 "There is no old key to move from. Set COUNTERSIGN_SECRET_KEY to the new key and "
                 "COUNTERSIGN_FALLBACK_SECRET_KEY to the old one, and run this again."
             )
-        typer.echo(
+        click.echo(
             f"Encrypted {done.credentials} credential(s) under the key {vault.fingerprint(settings.SECRET_KEY)}."
         )
         if done.unreadable:
-            typer.echo(f"{done.unreadable} are under a key that was lost, and must be entered again.")
-        typer.echo(f"{advice} Take a new backup: earlier ones need the old key, unless they hold it.")
+            click.echo(f"{done.unreadable} are under a key that was lost, and must be entered again.")
+        click.echo(f"{advice} Take a new backup: earlier ones need the old key, unless they hold it.")
 
 
 def _replace_key_in_folder() -> "Resealed":
@@ -54,14 +54,14 @@ def _replace_key_in_folder() -> "Resealed":
     return done
 
 
-@app.command()
+@key.command()
 def forget() -> None:
     """Go on without a key that is lost. Its credentials must be entered again, and people must log in again."""
     with database(needs_key=False):
         from tenants import sealing
 
         lost = sealing.forget_lost_keys()
-    typer.echo(
+    click.echo(
         f"Forgot the key {', '.join(lost)}. Model keys and repository credentials must be entered again."
         if lost
         else "No key is missing, so none was forgotten."

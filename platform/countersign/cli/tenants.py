@@ -1,16 +1,16 @@
 import json
 import secrets
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 from countersign.cli.database import database, fail
 
 if TYPE_CHECKING:
     from tenants.models import User
 
-tenant = typer.Typer(help="Manage tenants.", no_args_is_help=True)
-user = typer.Typer(help="Manage people's accounts.", no_args_is_help=True)
+tenant = click.Group("tenant", help="Manage tenants.")
+user = click.Group("user", help="Manage people's accounts.")
 
 
 def _account(username: str) -> "User":
@@ -30,11 +30,10 @@ def new_password(username: str) -> str:
 
 
 @tenant.command()
-def create(
-    slug: str,
-    owner: Annotated[str, typer.Option(help="The owner's username. The account is made if need be.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print only the tenant and the token, as JSON.")] = False,
-) -> None:
+@click.argument("slug")
+@click.option("--owner", required=True, metavar="USERNAME", help="The owner. The account is made if need be.")
+@click.option("--json", "as_json", is_flag=True, help="Print only the tenant and the token, as JSON.")
+def create(slug: str, owner: str, as_json: bool) -> None:
     """Create a tenant, and print an API token of its owner."""
     with database():
         from django.db import transaction
@@ -54,38 +53,39 @@ def create(
         else:
             login = f"Username:  {owner}\nPassword:  {new_password(owner)}"
     if as_json:
-        typer.echo(json.dumps({"tenant": slug, "token": token}))
-        typer.echo(login, err=True)
+        click.echo(json.dumps({"tenant": slug, "token": token}))
+        click.echo(login, err=True)
     else:
-        typer.echo(f"Created the tenant {slug}. These are shown only once.\nAPI token: {token}\n{login}")
+        click.echo(f"Created the tenant {slug}. These are shown only once.\nAPI token: {token}\n{login}")
 
 
 @tenant.command()
-def unlock(
-    slug: str,
-    owner: Annotated[str, typer.Option(help="Also add an owner with this new username, and print a password.")] = "",
-) -> None:
+@click.argument("slug")
+@click.option("--owner", default="", metavar="USERNAME", help="Also add this new owner, and print a password.")
+def unlock(slug: str, owner: str) -> None:
     """Stop requiring single sign-on, for a tenant that its provider has locked out."""
     with database():
         from tenants.sso.providers import unlock_tenant
 
         unlock_tenant(slug, owner)
         login = f"\nUsername:  {owner}\nPassword:  {new_password(owner)}" if owner else ""
-    typer.echo(f"Passwords open the tenant {slug} again.{login}")
+    click.echo(f"Passwords open the tenant {slug} again.{login}")
 
 
 @user.command()
+@click.argument("username")
 def remove_second_factor(username: str) -> None:
     """Turn off an account's second factor, for someone who has lost it and the recovery codes."""
     with database():
         from tenants.accounts import second_factor
 
         second_factor.remove_second_factor(_account(username), by_operator=True)
-    typer.echo(f"{username} now logs in with the password alone.")
+    click.echo(f"{username} now logs in with the password alone.")
 
 
 @user.command()
+@click.argument("username")
 def password(username: str) -> None:
     """Give an account a new random password, and print it."""
     with database():
-        typer.echo(new_password(username))
+        click.echo(new_password(username))

@@ -1,21 +1,22 @@
 import sys
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from audit import rule_set
-from countersign.cli.cluster import Host, Port, listen
+from countersign.cli.cluster import host_option, listen, port_option
 from countersign.cli.database import database, only_server
 from countersign.cli.tenants import new_password
 
 
-def up(
-    host: Host = "127.0.0.1",
-    port: Port = 8000,
-    repo: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="Connect this git checkout.")] = None,
-    sample: Annotated[bool, typer.Option("--sample", help="Add a sample repository and a tour.")] = False,
-) -> None:
+@click.command()
+@host_option
+@port_option
+@click.option(
+    "--repo", type=click.Path(path_type=Path, exists=True, file_okay=False), help="Connect this git checkout."
+)
+@click.option("--sample", is_flag=True, help="Add a sample repository and a tour.")
+def up(host: str, port: int, repo: Path | None, sample: bool) -> None:
     """Migrate, then serve the workbench, the API and the workers until SIGTERM."""
     rule_set.load_meanwhile()
     with database(), only_server():
@@ -32,7 +33,7 @@ def up(
         ]
         if fault := sandbox_fault():
             lines.append(f"Commands will be refused: {fault}")
-        Process(listener, works=True, schedules=True).serve(lambda: typer.echo("\n  ".join(lines)))
+        Process(listener, works=True, schedules=True).serve(lambda: click.echo("\n  ".join(lines)))
 
 
 def _set_up(repo: Path | None, *, sample: bool) -> list[str]:

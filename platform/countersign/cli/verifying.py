@@ -1,25 +1,24 @@
 """What the commands that verify have in common. None of them loads Django or a setting."""
 
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from audit.verifier import Rejected
 from audit.verifier.notes import Key
 from countersign.cli.database import fail
 
-Keys = Annotated[
-    list[str] | None,
-    typer.Option("--key", metavar="VERIFIER_KEY", help="From GET /api/audit/key. Repeat it for rotated keys."),
-]
+FILE = click.Path(path_type=Path, readable=False)
+keys_option = click.option(
+    "--key", multiple=True, metavar="VERIFIER_KEY", help="From GET /api/audit/key. Repeat it for rotated keys."
+)
 LONGEST_NOTE = 2**20
 
 
-def parse_keys(given: list[str] | None) -> list[Key]:
+def parse_keys(given: tuple[str, ...]) -> list[Key]:
     """A value may hold several, one a line, as `--key "$(cat keys.txt)"` gives them."""
-    if not (texts := [text for value in given or () for text in value.removeprefix("\ufeff").split()]):
-        raise typer.BadParameter("Give the log's verifier key.", param_hint="--key")
+    if not (texts := [text for value in given for text in value.removeprefix("\ufeff").split()]):
+        raise click.BadParameter("Give the log's verifier key.", param_hint="--key")
     try:
         return [Key.parse(text) for text in texts]
     except Rejected as error:

@@ -1,31 +1,34 @@
 import os
 import time
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from audit.verifier import Rejected
 from countersign import durable
 from countersign.cli.database import fail
-from countersign.cli.verifying import Keys, parse_keys, read_note
+from countersign.cli.verifying import FILE, keys_option, parse_keys, read_note
 
 UNREACHABLE = 3  # 2 is for a wrong command line
 
 
-def watch(
-    state: Annotated[Path, typer.Option(help="The file that keeps the last checkpoint. It is made if need be.")],
-    url: Annotated[str, typer.Option(envvar="COUNTERSIGN_URL", help="The server.")],
-    key: Keys = None,
-    once: Annotated[bool, typer.Option("--once", help="Check once, as from cron.")] = False,
-    every: Annotated[int, typer.Option(min=1, help="Seconds between checks.")] = 60,
-    patience: Annotated[int, typer.Option(min=0, help="Seconds for which the server may give no answer.")] = 3600,
-) -> None:
+@click.command()
+@click.option(
+    "--state", type=FILE, required=True, help="The file that keeps the last checkpoint. It is made if need be."
+)
+@click.option("--url", envvar="COUNTERSIGN_URL", show_envvar=True, required=True, help="The server.")
+@keys_option
+@click.option("--once", is_flag=True, help="Check once, as from cron.")
+@click.option("--every", type=click.IntRange(1), default=60, help="Seconds between checks.")
+@click.option(
+    "--patience", type=click.IntRange(0), default=3600, help="Seconds for which the server may give no answer."
+)
+def watch(state: Path, url: str, key: tuple[str, ...], once: bool, every: int, patience: int) -> None:
     """Follow a log from another machine, with COUNTERSIGN_TOKEN. Exit 1 on a rewrite, a cut or a fork, 3 on silence."""
     from countersign.watching import Silence, Watcher
 
     if not (token := os.environ.get("COUNTERSIGN_TOKEN", "").strip()):
-        raise typer.BadParameter("Set COUNTERSIGN_TOKEN to a token with the scope audit.")
+        raise click.UsageError("Set COUNTERSIGN_TOKEN to a token with the scope audit.")
     watcher, heard = Watcher(url, token, parse_keys(key)), time.monotonic()
     kept = read_note(state) if state.exists() else None
     while True:
@@ -34,18 +37,18 @@ def watch(
             if note != kept:
                 _keep(state, kept := note)
             if news or once:
-                typer.echo(news or "The log has not changed.")
+                click.echo(news or "The log has not changed.")
             heard = time.monotonic()
         except Rejected as error:
-            typer.echo(f"ALARM: {error} {state} is unchanged.", err=True)
+            click.echo(f"ALARM: {error} {state} is unchanged.", err=True)
             if watcher.offered not in (None, kept):
                 _keep(evidence := state.with_name(f"{state.name}.conflict"), watcher.offered)
-                typer.echo(f"What the server offered is in {evidence}. Keep both files as evidence.", err=True)
-            raise typer.Exit(1) from None
+                click.echo(f"What the server offered is in {evidence}. Keep both files as evidence.", err=True)
+            raise SystemExit(1) from None
         except Silence as error:
-            typer.echo(f"The log could not be checked. {error}", err=True)
+            click.echo(f"The log could not be checked. {error}", err=True)
             if once or not error.may_pass or time.monotonic() - heard >= patience:
-                raise typer.Exit(UNREACHABLE) from None
+                raise SystemExit(UNREACHABLE) from None
         if once:
             return
         time.sleep(every)

@@ -1,0 +1,1 @@
+"""The commands that talk to a server, through `countersign.client`. None loads Django or a setting."""
