@@ -55,6 +55,7 @@ def test_a_call_that_cannot_be_shown_whole_cannot_be_approved_there(chat, model,
     assert KEY not in chat.everything_in(chat.direct(ME))
 
 
+@pytest.mark.lengthy
 def test_questions_are_answered_by_button_or_reply(chat, model):
     model.script(call("ask_user", question="Which ledger?", choices=["Old", "New"]), call("ask_user", question="Why?"))
     chat.say(ME, "Go", mention=True)

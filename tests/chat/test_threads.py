@@ -2,8 +2,10 @@
 
 import pytest
 
-from agents.triggers.chat import reports
-from tenants.models import Member
+from agents.triggers.chat import reports, threads
+from agents.triggers.chat.interface import Place
+from agents.triggers.chat.models import ChatApp
+from tenants.models import Job, Member
 from tenants.problems import Problem
 from tenants.scoping import tenant_scope
 from tests.chat.steps import COLLEAGUE, ME, STRANGER, add_member, all_sent, session_of
@@ -103,6 +105,7 @@ def test_only_a_direct_conversation_gets_the_agents_words_and_errors(chat, model
     assert "ledger" not in chat.everything_in(chat.GROUP)
 
 
+@pytest.mark.lengthy
 def test_a_report_becomes_a_thread(chat, model, owner):
     session = owner.open_session(chat.repo)
     model.script(say("ledger.py is fine."))
@@ -138,3 +141,18 @@ def test_one_message_counts_the_steps_and_tells_of_the_commit(chat, model, owner
     session_of(chat).change.commit_all()
     wait_for(lambda: "Committed." in card.lines, "the commit")
     assert chat.shown(chat.GROUP) == [card]
+
+
+@pytest.mark.lengthy
+def test_a_session_that_is_closed_to_its_member_shows_them_only_its_status(chat, model, owner):
+    session = add_member(chat, COLLEAGUE).open_session(chat.repo)
+    model.script(say("It is in ledger.py."))
+    session.run("Find ledger.py")
+    (grant,) = owner.list(f"/api/repos/{chat.repo}/grants")
+    owner.delete(f"/api/repos/{chat.repo}/grants/{grant['id']}")
+    with tenant_scope(owner.tenant_id):
+        threads.attach(ChatApp.objects.get(), Place(chat.direct(COLLEAGUE), user=COLLEAGUE), session.id)
+        wait_for(lambda: not Job.objects.filter(kind=threads.TELL_JOB).exists(), "the follower")
+    all_sent(chat)
+    assert [each.title for each in chat.messages] == ["Finished · billing"]
+    assert "ledger" not in chat.everything_in(chat.direct(COLLEAGUE))
