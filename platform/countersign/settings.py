@@ -74,7 +74,7 @@ if IS_CLUSTER:
 else:
     DATABASES = {
         "default": {
-            "ENGINE": "django.db.backends.sqlite3",
+            "ENGINE": "countersign.sqlite",
             "NAME": DATA_DIR / "countersign.sqlite3",
             "CONN_MAX_AGE": None,
             "OPTIONS": {

@@ -11,7 +11,7 @@ from django.db import connection
 
 from tenants.log_context import logging_as
 from tenants.outages import disk_is_full, is_outage, release_connection
-from tenants.queue import leases
+from tenants.queue import at_work, leases
 from tenants.queue.bell import WORK_TASK, ring
 from tenants.queue.claiming import claim, claimable
 from tenants.queue.jobs import waiting
@@ -45,6 +45,7 @@ def _room() -> int:
 
 @shared_task(name=WORK_TASK)
 def work() -> None:
+    at_work.set(True)
     while lease := _take():
         with logging_as(tenant_id=lease.job.tenant_id):
             try:

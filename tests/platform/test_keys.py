@@ -70,7 +70,10 @@ def test_whatever_is_encrypted_goes_straight_into_a_column_that_rotation_finds()
     for path in (path for folder in folders for path in (root / folder).rglob("*.py")):
         source = path.read_text()
         if re.search(r"cryptography\.(fernet|hazmat\.primitives\.ciphers)", source):
-            assert path == root / "tenants/vault.py", f"{path} encrypts by itself. Use vault.seal."
+            decrypts_deliveries = path.parent.name == "feishu" and "encryptor" not in source
+            assert decrypts_deliveries or path == root / "tenants/vault.py", (
+                f"{path} encrypts by itself. Use vault.seal."
+            )
         for parent in ast.walk(ast.parse(source)):
             for node in ast.iter_child_nodes(parent):
                 if isinstance(node, ast.Call) and ast.unparse(node.func) in ("seal", "vault.seal"):
