@@ -60,6 +60,7 @@ class Relay(socketserver.ThreadingTCPServer):
 class _Handler(socketserver.BaseRequestHandler):
     def handle(self):
         relay = self.server
+        self.request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         with (
             suppress(OSError),
             relay.tls.wrap_socket(self.request, server_side=True) if relay.tls else self.request as client,

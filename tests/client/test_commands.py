@@ -5,6 +5,7 @@ import re
 import stat
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -13,6 +14,8 @@ from click.testing import CliRunner
 
 from countersign.cli import app
 from tests.client.commands import environment_for
+from tests.hosts.desk import Desk
+from tests.hosts.github import GitHub
 from tests.support.api import Session
 from tests.support.model import Gate, call, say
 from tests.support.waiting import wait_for_job
@@ -104,13 +107,26 @@ def test_only_hunks_that_were_named_are_accepted_and_committed(shop, countersign
     rest = session.change
     rest.decide(rest.hunks("c.txt"), "rejected")
     assert "Accepted 1 hunk." in countersign("change", "accept", rest.id, "--all").stdout
-    countersign("change", "commit", rest.id, "--branch", "named")
+    hostless = countersign("change", "commit", rest.id, "--branch", "named", "--pull-request")
+    assert "The commit stands, but the pull request is not open." in hostless.stderr
     assert (shop.origin.changed("named"), shop.origin.text("log", "-1", "--format=%s", "named")) == (
         ["d.txt"],
         "Add d.txt",
     )
 
 
+@pytest.mark.lengthy
+def test_a_commit_opens_a_pull_request(owner, make_origin, countersign):
+    with closing(GitHub(make_origin({"a.txt": "one\n"}))) as host:
+        change = owner.open_session(Desk(owner, host.kind, host.url, host.token).connect().repo).change
+        change.stage("a.txt", "two\n")
+        countersign("change", "accept", change.id, "--all", token=owner.token)
+        done = countersign("change", "commit", change.id, "--pull-request", token=owner.token)
+    assert (done.stdout.splitlines()[1], done.stderr) == (f"Pull request: {change.get()['pull_request']['url']}", "")
+    assert len(host.pulls) == 1
+
+
+@pytest.mark.lengthy
 def test_bash_completes_commands_options_and_the_servers_names(shop, tmp_path):
     shop.owner.connect(shop.origin, name="sh $(touch x)")
     script = """eval "$(countersign completion bash)"

@@ -46,7 +46,8 @@ def test_the_hosts_linters_pass_them(host, command):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-@pytest.mark.parametrize("host", [pytest.param("github", marks=lengthy), "gitlab"])
+@lengthy
+@on_both
 def test_a_failed_build_gets_a_staged_fix(shop, make_runner, branch, host):
     tip, runner = shop.origin.commit({"a.txt": "broken\n"}, branch=branch), make_runner()
     shop.model.script(call("write_file", path="a.txt", content="fixed\n"), say(f"{HOSTILE}\r![a](b)\n[c](d)"))

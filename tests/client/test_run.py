@@ -139,11 +139,18 @@ def test_a_wrong_command_line_sends_nothing(countersign, relay, arguments):
     assert (done.stdout, relay.requests) == ("", [])
 
 
+@pytest.mark.lengthy
 def test_a_goal_that_is_not_met_has_a_code_of_its_own(shop, countersign):
     shop.model.script(say("It is fine."), say("a.txt is not fixed.\nVERDICT: NOT MET"))
     done = countersign("run", "Fix a.", "--repo", "shop", "--check", "test", "--rounds", 1, exits=8)
     assert "Goal, round 1 of 1: not met. test failed." in done.stderr
     assert done.stdout == ""
+
+
+def test_the_answer_outlasts_the_checks_of_a_goal(shop, countersign):
+    shop.model.script(call("write_file", path="a.txt", content="fixed\n"), say("It is fixed."), say("VERDICT: MET"))
+    done = countersign("run", "Fix a.", "--repo", "shop", "--goal", "a.txt is mended.", "--check", "test")
+    assert (done.stdout, "a.txt is mended." in shop.model.everything_sent) == ("It is fixed.\n", True)
 
 
 def test_the_timeout_stops_a_run_that_waits_for_approval(shop, countersign, monkeypatch):

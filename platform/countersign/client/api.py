@@ -180,7 +180,9 @@ class Client(Routes):
     def commit_plan(self, change_id: str) -> results.CommitPlan:
         return results.CommitPlan(self.request("GET", path_to("changes", change_id, "commit")))
 
-    def commit(self, change_id: str, message: str, version: str, *, branch: str | None = None) -> results.Commit:
+    def commit(
+        self, change_id: str, message: str, version: str, *, branch: str | None = None, pull_request: bool = False
+    ) -> results.Commit:
         """Commits the accepted hunks. If they are no longer those of `version`, it is a Conflict."""
-        body = given(message=message, version=version, branch=branch)
+        body = given(message=message, version=version, branch=branch, pull_request=pull_request)
         return results.Commit(self.request("POST", path_to("changes", change_id, "commit"), body))

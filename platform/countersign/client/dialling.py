@@ -62,13 +62,18 @@ class Dialler:
 
     @cached_property
     def _trust(self) -> ssl.SSLContext:
-        """OpenSSL reads SSL_CERT_DIR by itself, but says nothing of a file that is missing."""
-        context, named = ssl.create_default_context(), [name for name in _BUNDLES if os.environ.get(name)]
-        for path, name in {os.environ[name]: name for name in reversed(named)}.items():
+        """A named file takes the place of the system's, as in curl. Each is read once: that takes up to 0.1 s."""
+        named = {os.environ[name]: name for name in reversed(_BUNDLES) if os.environ.get(name)}
+        if not named:
+            return ssl.create_default_context()
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        for path, name in named.items():
             try:
                 context.load_verify_locations(*((None, path) if os.path.isdir(path) else (path,)))  # noqa: PTH112
             except OSError as error:
                 raise Misconfigured(f"{name} names no file of PEM certificates: {error}.") from None
+        if folder := os.environ.get("SSL_CERT_DIR") or ssl.get_default_verify_paths().capath:
+            context.load_verify_locations(capath=folder)
         return context
 
 

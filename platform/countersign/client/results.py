@@ -195,8 +195,15 @@ class Receipt(Result):
     url: str
 
 
+class PullRequest(Result):
+    url: str | None
+    number: int | None
+    problem: Failure | None
+
+
 class Commit(Result):
     commit: str
     branch: str
     receipt: Receipt
     next_change_id: str
+    pull_request: PullRequest | None

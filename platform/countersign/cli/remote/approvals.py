@@ -28,7 +28,7 @@ def _show(found: Approval, as_json: bool) -> None:
 @limit_option
 @remote
 def list_approvals(client: Client, limit: int, as_json: bool) -> None:
-    """Those that wait for you, oldest first."""
+    """List the calls that wait for you, oldest first."""
     found = list(islice(client.approvals(), limit))
     if as_json:
         out_json([each.raw for each in found])
@@ -41,7 +41,7 @@ def list_approvals(client: Client, limit: int, as_json: bool) -> None:
 @_approval_id
 @remote
 def show(client: Client, id: str, as_json: bool) -> None:
-    """The exact call."""
+    """Show the exact call."""
     _show(client.approval(id), as_json)
 
 

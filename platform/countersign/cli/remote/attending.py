@@ -91,7 +91,7 @@ class Attendant:
         if self._screen:
             told = list(lines)
             activity = "Stopping" if self._waiter.interruption else self.narrator.activity
-            self._screen.show(told, activity, self.narrator.draft or self.narrator.answer)
+            self._screen.show(told, activity, self.narrator.draft or self.narrator.untold)
         else:
             for line in lines:
                 note(*line)

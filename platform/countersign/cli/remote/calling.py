@@ -34,7 +34,7 @@ def reporting(as_json: bool = False) -> Iterator[dict[str, str]]:
     try:
         yield known
     except ClientError as error:
-        mend = " Check COUNTERSIGN_TOKEN, or run: countersign login" * isinstance(error, Unauthenticated)
+        mend = " Put it in COUNTERSIGN_TOKEN, or give it to: countersign login" * isinstance(error, Unauthenticated)
         note(error.detail + mend, "red")
         if "session_id" in known:
             note(f"A run may still be going. To see: countersign session follow {known['session_id']}")

@@ -27,7 +27,7 @@ def _standing(found: Change) -> str:
 @limit_option
 @remote
 def list_changes(client: Client, limit: int, as_json: bool) -> None:
-    """Those that wait for you."""
+    """List the changes that wait for you."""
     found = list(islice(client.waiting_changes(), limit))
     if as_json:
         out_json([each.raw for each in found])
@@ -41,7 +41,7 @@ def list_changes(client: Client, limit: int, as_json: bool) -> None:
 @click.option("--stat", is_flag=True, help="Leave out the lines.")
 @remote
 def show(client: Client, id: str, stat: bool, as_json: bool) -> None:
-    """Its files and hunks, each hunk with its id."""
+    """Show its files and hunks, each hunk with its id."""
     found = client.change(id)
     if as_json:
         out_json(found.raw)
@@ -114,15 +114,27 @@ def check(client: Client, id: str, command: str, only_accepted: bool, as_json: b
 @click.option("-m", "--message", metavar="TEXT", help="By default, one is drafted from the session and the files.")
 @click.option("--branch", metavar="NAME", help="In place of the change's own. It is created if need be.")
 @click.option("--version", metavar="VERSION", help="Refuse if other hunks are accepted now than at this version.")
+@click.option("--pull-request", is_flag=True, help="Also open one. From the default branch, a new branch is made.")
 @remote
 def commit(
-    client: Client, id: str, message: str | None, branch: str | None, version: str | None, as_json: bool
+    client: Client,
+    id: str,
+    message: str | None,
+    branch: str | None,
+    version: str | None,
+    pull_request: bool,
+    as_json: bool,
 ) -> None:
     """Push the accepted hunks as one signed commit. Pending ones move on to the session's next change."""
     if message is None or version is None:
         plan = client.commit_plan(id)
         message, version = plan.message if message is None else message, plan.version if version is None else version
-    done = client.commit(id, message, version, branch=branch)
+    done = client.commit(id, message, version, branch=branch, pull_request=pull_request)
     out_json(done.raw) if as_json else out(f"Committed {done.commit} to {done.branch}.")
+    if (pull := done.pull_request) and pull.url and not as_json:
+        out(f"Pull request: {pull.url}")
+    if pull and pull.problem:
+        state = "updated" if pull.url else "open"
+        note(f"The commit stands, but the pull request is not {state}. {pull.problem.detail}", "yellow")
     if done.receipt.status != "pushed":
         note(f"Its receipt is not at the origin: {done.receipt.problem} It is at {done.receipt.url}", "yellow")

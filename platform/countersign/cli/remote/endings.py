@@ -26,10 +26,11 @@ def see_through(client: Client, waiter: Waiter, run: Run, *, after: int, stops: 
     with suppress(ClientError):  # the run's outcome stands without it
         change = waiter.wait_for(lambda: client.change(run.change_id), lambda: None)
     paths = change and [file.path for file in change.files if any(each.decision != "rejected" for each in file.hunks)]
-    if narrator.answer and (as_json or run.status != "succeeded"):
-        note(*quoted(narrator.answer))
-    elif narrator.answer:
-        out(narrator.answer.replace("\r\n", "\n"))
+    answer = narrator.answer if run.status == "succeeded" else ""
+    if answer and not as_json:
+        out(answer.replace("\r\n", "\n"))
+    elif narrator.untold:
+        note(*quoted(narrator.untold))
     _summarise(run)
     if change and paths:
         hunks = [each for each in change.hunks if each.decision != "rejected"]
@@ -43,7 +44,6 @@ def see_through(client: Client, waiter: Waiter, run: Run, *, after: int, stops: 
     if narrator.waiting_steers and run.status != "stopped":
         note(f"A steer that was waiting has begun another run: countersign session follow {run.session_id}", "yellow")
     if as_json:
-        answer = narrator.answer if run.status == "succeeded" else ""
         out_json({**with_links(client, run), "answer": answer, "changed_files": paths})
     return waiter.interruption.exit if waiter.interruption and run.status == "stopped" else exit_for_run(run)
 

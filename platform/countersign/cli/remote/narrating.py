@@ -42,7 +42,8 @@ class Narrator:
     def __init__(self, *, typing: bool) -> None:
         self._typing = typing
         self.activity, self.draft = "Queued", ""
-        self.answer = ""  # the last reply. It is told only if more work follows: the final one is the command's output.
+        self.answer = ""  # the last reply
+        self.untold = ""  # the same until more work follows, since the final one is the command's output
         self.planned = False
         self.question: Mapping[str, Any] | None = None
         self.approvals: list[str] = []
@@ -52,16 +53,13 @@ class Narrator:
         data = event.data
         if event.type in _ENDS_A_DRAFT:
             self.draft = ""
-        if self.answer and event.type in ("message", "tool_call", "steer") and data.get("tool") != "review_goal":
-            yield from self._let_go_of_answer()
+        if self.untold and event.type in ("message", "tool_call", "steer"):
+            yield quoted(self.untold)
+            self.untold = ""
         if event.type in ("context", "tool_result", "turn_end", "reasoning_delta", "compacted", "resumed"):
             self.activity = "Thinking"
         yield from self._tell_work(event.type, data)
         yield from self._tell_wait(event.type, data, event.session_id)
-
-    def _let_go_of_answer(self) -> Iterator[Line]:
-        yield quoted(self.answer)
-        self.answer = ""
 
     def _tell_work(self, type: str, data: Mapping[str, Any]) -> Iterator[Line]:
         match type:
@@ -70,9 +68,10 @@ class Narrator:
             case "delta":
                 self.activity, self.draft = "Writing", (self.draft + data["text"])[-2000:]
             case "message":
-                self.answer = data["text"].strip()
+                self.answer = self.untold = data["text"].strip()
             case "plan_proposed":
-                self.answer, self.planned = data["plan"].strip(), True
+                self.answer = self.untold = data["plan"].strip()
+                self.planned = True
             case "tool_call" if data["tool"] not in _SILENT_TOOLS:
                 self.activity = one_line(f"{data['tool']} {_gist(data['args'])}")
                 yield Line(f"* {self.activity}", "cyan")

@@ -10,7 +10,7 @@ repo = click.Group("repo", help="List the repositories that you may use.")
 @repo.command("list")
 @remote
 def list_repositories(client: Client, as_json: bool) -> None:
-    """Each with your level on it, and its commands."""
+    """List each with your level on it, and its commands."""
     found = list(client.repositories())
     if as_json:
         out_json([each.raw for each in found])

@@ -26,7 +26,7 @@ def _row(each: Session) -> tuple[str, ...]:
 @limit_option
 @remote
 def list_sessions(client: Client, search: str | None, everyone: bool, limit: int, as_json: bool) -> None:
-    """Your sessions, the last prompted first."""
+    """List your sessions, the last prompted first."""
     found = list(islice(client.sessions(search=search, everyone=everyone), limit))
     if as_json:
         out_json([each.raw for each in found])
