@@ -76,6 +76,7 @@ def test_a_detached_run_is_answered_approved_steered_stopped_and_followed(shop, 
     followed = countersign("session", "follow", id, exits=6).stderr
     for told in ("| Which?", "> Both.", "The call is denied. Keep a.", "> And hurry.", "was stopped", "Staged: 1 file"):
         assert told in followed
+    assert "approval approve" not in followed
     countersign("session", "steer", id, "Too late.", exits=5)
     assert len(session.events("agent_start")) == 1
 

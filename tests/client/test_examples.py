@@ -24,7 +24,8 @@ def branch():
 @pytest.fixture
 def make_runner(shop, tmp_path):
     bot = shop.owner.add_bot("developer", shop.repo, "propose")
-    variables = {"COUNTERSIGN_URL": shop.url, "COUNTERSIGN_TOKEN": bot.token, "COUNTERSIGN_REPO": "shop"}
+    token = shop.owner.post("/api/tokens", {"name": "CI", "member_id": bot.id, "scopes": ["propose"]})["token"]
+    variables = {"COUNTERSIGN_URL": shop.url, "COUNTERSIGN_TOKEN": token, "COUNTERSIGN_REPO": "shop"}
     yield lambda **more: Runner(tmp_path / unique("runner"), variables | more)
     assert list(tmp_path.rglob("owned")) == []
 

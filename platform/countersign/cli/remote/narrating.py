@@ -148,7 +148,7 @@ class Narrator:
         if self._typing and data.get("may_answer"):
             named = f" {id}" * (len(self.approvals) > 1)
             yield Line(f"  Type /approve{named}, or /deny{named} and a reason.", "dim")
-        else:
+        elif data.get("status", "waiting") == "waiting":
             yield Line(
                 f"  To answer: countersign approval approve {id}\n         or: countersign approval deny {id}", "dim"
             )
