@@ -11,6 +11,7 @@ CLONE := .
 CHECK := COUNTERSIGN_DATA_DIR=$(CURDIR)/.venv/check-data
 SCHEMA := $(CHECK) $(BIN)/python manage.py spectacular --format openapi-json --fail-on-warn
 REFERENCE := $(CHECK) $(BIN)/python deploy/write_reference.py
+EXTRA := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --requirement pyproject.toml --extra
 FRONTEND := $(shell find frontend -type f -not -path '*/node_modules/*' -not -path 'frontend/dist/*' -not -name '*.generated.*')
 API_TYPES := frontend/src/api/schema.generated.ts
 # Make writes the API's types once, which the scripts would each do first.
@@ -18,7 +19,7 @@ NPM_RUN := npm --prefix frontend --ignore-scripts run
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz interop interop-packages workbench schema format lock
+.PHONY: run test test-all feishu check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz interop interop-packages workbench schema format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
@@ -37,7 +38,10 @@ secret-rules: .venv/installed
 	$(BIN)/python -c "from audit import rule_set; rule_set.load()"
 
 test-all: MARKS :=
-test-all: interop-packages test
+test-all: interop-packages feishu test
+
+feishu: .venv/installed
+	$(EXTRA) feishu
 
 check: workbench check-types check-python check-frontend
 
@@ -73,7 +77,7 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.audit
 	$(BIN)/python -m tests.benchmarks.audit cluster
 	$(BIN)/python -m tests.benchmarks.search
-	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --requirement pyproject.toml --extra embeddings
+	$(EXTRA) embeddings
 	$(BIN)/python -m tests.benchmarks.relevance $(CLONE)
 	$(BIN)/python -m tests.benchmarks.scale
 	$(BIN)/python -m tests.benchmarks.scale --soak $(SOAK_MINUTES)

@@ -144,7 +144,10 @@ def decide(change: Change, ids: Collection[str], decision: Decision, comment: st
 def send_review(
     change: Change, message: str, comments: Sequence[Mapping[str, Any]], run: bool, *, rights: Rights
 ) -> tuple[str | None, str | None]:
-    """Returns the ids of the review and of the run that takes it up. Only the session's member may ask for `run`."""
+    """Returns the ids of the review and of the run that takes it up. Only the session's member may ask for `run`.
+
+    The agent is told only what comes from someone who may decide on the change.
+    """
     review_id = None
     with transaction.atomic():
         with _writing(change) as journal:
@@ -154,7 +157,7 @@ def send_review(
                 review_id = sent.id
                 _log(journal, change.id, "reviewed", rights.member)
                 words, shown = shown_of(sent, policy_of(journal.session.member, rights.repository))
-                if words or shown:
+                if (words or shown) and rights.reaches(review.level_to_decide(change, rights.member)):
                     text = messages.describe_review(rights.member, words, shown)
                     _tell(journal, text, [path for comment in shown for path in comment.paths], asks=True)
         if not run:

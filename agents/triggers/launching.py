@@ -64,7 +64,7 @@ def speak(session_id: str, member: Member, text: str, *, unattended: bool = True
     """Returns the run that takes it up, or None if it is another member's word and so a review comment."""
     session, text = find(Session.objects.filter(deleted=False), session_id, "session"), _checked(text)
     if session.member_id != member.id:
-        change, rights = access_change(member, session.change_id, None)
+        change, rights = access_change(member, session.change_id, Level.READ)
         reviewing.send_review(change, text, (), False, rights=rights)
         return None
     _, run_id = runs.steer(speak_in(member, session_id).id, text, InboxItem.When.NEXT_STEP, (), None)
