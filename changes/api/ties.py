@@ -19,6 +19,7 @@ class HostWebhookSerializer(Fields):
     events = serializers.ListField(child=serializers.CharField(), help_text="As the host's settings name them.")
     registered = serializers.BooleanField(help_text="From here. If not, a person adds it on the host.")
     problem = serializers.CharField(help_text="Why it was not.")
+    working = serializers.BooleanField(help_text="A delivery has been signed with the present secret.")
     wrongly_signed_at = serializers.DateTimeField(allow_null=True, help_text="Of the last such delivery.")
     secret = serializers.CharField(allow_null=True, help_text="Only when it has just been made, and must be pasted.")
 
@@ -60,6 +61,7 @@ class TieView(TenantView):
             "events": CLIENTS[tie.host.kind].events,
             "registered": tie.hook_id is not None,
             "problem": tie.hook_problem,
+            "working": tie.heard,
             "wrongly_signed_at": tie.forged_at,
             "secret": secret,
         }

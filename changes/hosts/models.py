@@ -35,6 +35,7 @@ class Tie(TenantObject):
     site = models.CharField(max_length=500)  # where its admin reached this server, for want of a public URL
     hook_id = models.BigIntegerField(null=True)  # if it was registered from here
     hook_problem = models.TextField(blank=True)
+    heard = models.BooleanField(default=False)  # a delivery has been signed with this secret
     forged_at = models.DateTimeField(null=True)  # when a delivery's signature was last wrong
     fix_pipelines = models.BooleanField(default=False)
 

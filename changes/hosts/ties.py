@@ -102,8 +102,8 @@ def renew_hook(tie: Tie, site: str, *, actor: Member) -> str | None:
     """Gives it a new secret. That is returned if the host would not take it, for a person to paste there."""
     with transaction.atomic():
         old = find(Tie.objects.select_for_update(no_key=True), tie.id, "repository").secret
-        tie.secret, tie.forged_at = replace_secret(old, secret := new_secret()), None
-        tie.save(update_fields=["secret", "forged_at"])
+        tie.secret, tie.heard, tie.forged_at = replace_secret(old, secret := new_secret()), False, None
+        tie.save(update_fields=["secret", "heard", "forged_at"])
         record("repo:webhook", {"repo_id": tie.repository_id, "git_host_id": tie.host_id}, actor=actor)
     _register(tie, site)
     return None if tie.hook_id else secret

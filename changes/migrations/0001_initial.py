@@ -450,6 +450,7 @@ class Migration(migrations.Migration):
                 ("site", models.CharField(max_length=500)),
                 ("hook_id", models.BigIntegerField(null=True)),
                 ("hook_problem", models.TextField(blank=True)),
+                ("heard", models.BooleanField(default=False)),
                 ("forged_at", models.DateTimeField(null=True)),
                 ("fix_pipelines", models.BooleanField(default=False)),
                 (

@@ -53,6 +53,7 @@ def test_a_webhook_that_the_token_may_not_add_is_pasted_by_hand(owner, host):
     host.hooks[1] = {"url": webhook["url"], "secret": webhook["secret"]}
     host.push()
     assert desk.settled()["status"] == "done"
+    assert (webhook["working"], owner.get(desk.tie)["git_host"]["webhook"]["working"]) == (False, True)
 
     renewed = owner.post(f"{desk.tie}/webhook")["git_host"]["webhook"]
     assert (renewed["registered"], renewed["secret"], len(host.hooks), 1 in host.hooks) == (True, None, 1, False)

@@ -44,6 +44,8 @@ def accept(host_id: str, repository_id: str, headers: Headers, body: bytes) -> b
         if not (secret and client.is_signed(secret, headers, body)):
             _note_forgery(tie)
             raise Unauthenticated("signature_wrong", "The signature is wrong. Set the repository's webhook up again.")
+        if not tie.heard:
+            Tie.objects.filter(pk=tie.pk, secret=tie.secret_id).update(heard=True)
         try:
             name, event = client.parse(headers, json.loads(body), tie.host.label)
         except (*MISSHAPEN, RecursionError):

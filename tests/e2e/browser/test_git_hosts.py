@@ -54,7 +54,7 @@ def test_a_host_is_added_and_a_repository_picked_from_it(page, visit, owner, hos
 
     (repo,) = owner.list("/api/repos")
     page.goto(f"/settings/repos/{repo['id']}?tab=host")
-    expect(row(page, "Webhook")).to_contain_text("To be added by hand")
+    expect(row(page, "Webhook")).to_contain_text("Receiving")
     expect_accessible_in_both_themes(page)
     button(page, "Set up with a new secret").click()
     expect(row(page, "Webhook")).to_contain_text("Registered")

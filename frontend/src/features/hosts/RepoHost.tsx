@@ -64,8 +64,10 @@ function TieRows({ repoId, tie, canEdit }: { repoId: string; tie: Tie; canEdit: 
         icon={Webhook}
         title={t("Webhook")}
         badges={
-          webhook.registered ? (
-            <Badge tone="good">{t("Registered")}</Badge>
+          webhook.working ? (
+            <Badge tone="good">{t("Receiving")}</Badge>
+          ) : webhook.registered ? (
+            <Badge>{t("Registered")}</Badge>
           ) : (
             <Badge tone="warn">{t("To be added by hand")}</Badge>
           )
@@ -80,7 +82,9 @@ function TieRows({ repoId, tie, canEdit }: { repoId: string; tie: Tie; canEdit: 
         }
       >
         <ErrorNotice error={renew.error} />
-        {webhook.problem && <p className="text-sm text-muted wrap-anywhere">{webhook.problem}</p>}
+        {webhook.problem && !webhook.working && (
+          <p className="text-sm text-muted wrap-anywhere">{webhook.problem}</p>
+        )}
         {webhook.wrongly_signed_at && (
           <Notice tone="warn">
             {t("A delivery with a wrong signature was refused.")}{" "}

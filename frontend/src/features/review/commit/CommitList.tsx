@@ -35,15 +35,20 @@ export function CommitList({ commits, ...context }: Context & { commits: Committ
   return (
     <div className="overflow-y-auto p-3">
       <List empty={null}>
-        {commits.map((change) => (
-          <CommitRow key={change.id} change={change} {...context} />
+        {commits.map((change, index) => (
+          <CommitRow key={change.id} change={change} newest={index === 0} {...context} />
         ))}
       </List>
     </div>
   );
 }
 
-function CommitRow({ change, sessionId, canRevert }: Context & { change: Committed }) {
+function CommitRow({
+  change,
+  sessionId,
+  canRevert,
+  newest,
+}: Context & { change: Committed; newest: boolean }) {
   const [asking, setAsking] = useState(false);
   const refresh = useRefreshAfterCommit(sessionId);
   const hash = shortHash(change.commit ?? "");
@@ -90,7 +95,7 @@ function CommitRow({ change, sessionId, canRevert }: Context & { change: Committ
         )
       }
     >
-      <PullRequestTrouble pull={change.pull_request} />
+      {newest && <PullRequestTrouble pull={change.pull_request} />}
       {asking && (
         <ConfirmDialog
           title={t("Revert {commit}?", { commit: hash })}
