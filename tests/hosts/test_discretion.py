@@ -102,3 +102,13 @@ def test_a_remark_on_a_path_that_the_sessions_member_may_not_read_reaches_no_mod
     desk.session(developer)
     desk.rest()
     assert ("900000" in model.everything_sent, "rates" in "".join(pull.said)) == (False, False)
+
+
+@pytest.mark.lengthy
+def test_words_are_withheld_after_an_attachment(desk, host, model, owner):
+    session = owner.open_session(desk.repo)
+    upload = owner.send("POST", "/api/attachments?name=pay.txt", content=b"The chief: 900000.\n").json()
+    model.script(*fix("It pays 900000."))
+    session.wait(owner.post(f"{session.path}/run", {"prompt": "Go.", "attachments": [upload["id"]]})["id"])
+    session.change.commit_all(pull_request=True)
+    assert ("900000" in host.pulls[0].body, "only in the workbench" in host.pulls[0].body) == (False, True)
