@@ -18,6 +18,7 @@ from agents.policy.models import Approval
 from agents.sessions import check_at_rest, remove_conversation
 from agents.skills.models import Template
 from agents.triggers.automations.editing import remove_automations
+from agents.triggers.models import LinkedAccount
 from audit import chain
 from audit.erasing import erasable, erase
 from audit.models import Record
@@ -81,6 +82,7 @@ def erase_remarks(member_id: str, order: Order) -> None:
     Memory.objects.filter(member=member_id).delete()
     Template.objects.filter(member=member_id).delete()
     remove_automations(member=member_id)
+    LinkedAccount.objects.filter(member=member_id).delete()
     Waiver.objects.filter(author=member_id).update(reason="")
     Member.objects.filter(pk=member_id).update(invited_email="")
     Document.objects.filter(owner=member_id).delete()

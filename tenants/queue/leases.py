@@ -2,12 +2,13 @@
 
 import logging
 import threading
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import OperationalError, connection, transaction
 from django.db.models import Case, F, QuerySet, When
 from django.db.models.functions import Now
 
@@ -19,6 +20,7 @@ from tenants.scoping import across_tenants
 logger = logging.getLogger(__name__)
 MOST_LOSSES = 5
 MOST_LOSSES_IN_ALL = 25
+POKES_PASS_MS = 500  # less than it takes PostgreSQL to call a wait a deadlock
 _holds = Prepared(lambda id, fence: Job.objects.filter(pk=id, fence=fence).values_list("id"))
 
 
@@ -83,13 +85,24 @@ def renew() -> None:
         return
     with across_tenants():
         rows = Job.objects.filter(pk__in=[id for id, _ in leases])
-        # A locked row is about to go, and to wait for it while holding the others could deadlock.
+        # A locked row is about to go, or is being poked. To wait for it while holding the others could deadlock.
         with transaction.atomic():
-            free = rows.select_for_update(skip_locked=True).values_list("id", "fence")
-            Job.objects.filter(pk__in=[id for id, fence in free if (id, fence) in leases]).update(held_until=expiry())
+            free = set(rows.select_for_update(skip_locked=True).values_list("id", "fence"))
+            Job.objects.filter(pk__in=[id for id, _ in free & leases.keys()]).update(held_until=expiry())
+        _renew_between_pokes([leases[key] for key in leases.keys() - free if leases[key].job.poked is not None])
         for key in leases.keys() - set(rows.values_list("id", "fence")):
             leases[key].lost = True
             leases[key].stirred.set()
+
+
+def _renew_between_pokes(leases: list[Lease]) -> None:
+    """In a burst of pokes a row is never free, so this joins their line, for a short while."""
+    if not leases or connection.vendor != "postgresql":
+        return
+    with suppress(OperationalError), transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL statement_timeout = {POKES_PASS_MS:d}")
+        for lease in leases:
+            lease.row.update(held_until=expiry())
 
 
 def sweep(*, everything: bool = False) -> None:

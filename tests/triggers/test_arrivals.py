@@ -4,12 +4,15 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.db import connection, transaction
 
 from agents.triggers import arrivals, linking
+from agents.triggers.models import LinkedAccount
 from tenants.models import Member
 from tenants.outages import release_connection
 from tenants.problems import Forbidden, Problem
-from tenants.queue import jobs
+from tenants.queue import jobs, leases
+from tenants.queue.claiming import claim
 from tenants.queue.leases import Postponed
 from tenants.queue.working import handles
 from tenants.scoping import new_id, tenant_scope
@@ -38,6 +41,29 @@ def test_a_poke_while_its_job_runs_is_neither_lost_nor_run_beside_it(owner):
         go_on.set()
         wait_for(lambda: len(calls) == 6 and not jobs.Job.objects.filter(kind="poked").exists())
     assert calls == ["began", "ended"] * 3
+
+
+@pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no row locks")
+def test_a_lease_is_renewed_though_a_poke_has_its_row(owner, monkeypatch):
+    def someone_waits():
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1 FROM pg_locks WHERE pg_backend_pid() = ANY(pg_blocking_pids(pid))")
+            return cursor.fetchone()
+
+    monkeypatch.setattr(leases, "POKES_PASS_MS", 60_000)
+    with tenant_scope(owner.tenant_id):
+        jobs.poke("held here", "subject")
+        lease = leases.Lease(claim(["held here"]))
+        with transaction.atomic():
+            jobs.poke("held here", "subject")
+            before = lease.row.get().held_until
+            leases.held.add(lease)
+            try:
+                wait_for(someone_waits, "the keeper", 10)
+            finally:
+                leases.held.discard(lease)
+        wait_for(lambda: lease.row.get().held_until > before)
+        lease.row.delete()
 
 
 def test_each_delivery_is_settled_once_and_a_bad_one_holds_up_no_other(owner):
@@ -104,6 +130,15 @@ def test_a_code_links_one_account_once_and_never_takes_anothers(owner, monkeypat
     assert (holder("1"), holder("2")) == (None, owner.id)
     monkeypatch.setattr(linking, "VALID_FOR", linking.VALID_FOR * 0)
     assert redeem(link_code(owner), "3") == "link_code_unknown"
+
+
+def test_erasing_a_member_forgets_their_accounts(owner):
+    bot = owner.add_bot("developer")
+    with tenant_scope(owner.tenant_id):
+        linking.redeem(link_code(bot), new_id(), "Chat", "1", "name")
+        erasure = owner.post("/api/erasures", {"member_id": bot.id})
+        wait_for(lambda: owner.get(f"/api/erasures/{erasure['id']}")["status"] == "done")
+        assert not LinkedAccount.objects.exists()
 
 
 @pytest.mark.parametrize("code", ["link_not_yours", "scope_missing"])
