@@ -1,4 +1,4 @@
-"""Sends a webhook's messages, one at a time. One that fails waits, and does not hold up the next."""
+"""Sends a webhook's messages, one at a time. One that fails holds up the next only if the receiver is overloaded."""
 
 import random
 import time
@@ -23,6 +23,7 @@ from tenants.scoping import across_tenants
 from tenants.vault import reveal
 
 WAITS = (5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # the specification's schedule
+OVERLOADED = (429, 502, 503, 504)
 SECONDS = 15
 MOST_LOGGED = 30
 BOTH_SIGN_FOR = timedelta(hours=24)
@@ -45,13 +46,13 @@ def deliver(lease: Lease) -> None:
 
 
 def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:
-    """Also returns how long it was asked to wait. The answer's body is not kept: it may be anyone's text."""
+    """Also returns how long it was asked to wait."""
     hook, began, now = delivery.webhook, time.monotonic(), timezone.now()
     both = hook.old_secret and hook.rotated_at and now - hook.rotated_at < BOTH_SIGN_FOR
     status, problem, asked = None, "", 0.0
     try:
         old = reveal(hook.old_secret) if both else ""
-        answer = webhooks.post(hook.url, reveal(hook.secret), delivery.id, delivery.body, SECONDS, old_secret=old)
+        answer = webhooks.tell(hook.url, reveal(hook.secret), delivery.id, delivery.body, SECONDS, old_secret=old)
         status, asked = answer.status_code, retry_after(answer.headers) or 0
         if not answer.is_success:
             problem = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)
@@ -81,6 +82,9 @@ def _note(delivery: Delivery, attempt: dict[str, Any], asked: float) -> None:
         status=Status.FAILED if last else Status.PENDING if attempt["problem"] else Status.DELIVERED,
         due_at=_next_time(delivery.failures, asked) if attempt["problem"] and not last else None,
     )
+    if attempt["status"] in OVERLOADED:
+        quiet_until = _next_time(0, asked)
+        Delivery.objects.filter(webhook=hook, status=Status.PENDING, due_at__lt=quiet_until).update(due_at=quiet_until)
 
 
 def _next_time(failures: int, asked: float) -> datetime:

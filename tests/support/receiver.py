@@ -13,6 +13,8 @@ class Receiver(BaseHTTPRequestHandler):
         status, text = self.server.answer(json.loads(body))
         self.send_response(status)
         self.send_header("Location", self.server.url)
+        for name, value in self.server.headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write(text.encode())
 
@@ -24,6 +26,7 @@ class Receiver(BaseHTTPRequestHandler):
 def receiving(answer):
     with ThreadingHTTPServer(("127.0.0.1", 0), Receiver) as server:
         server.url, server.received, server.answer = f"http://127.0.0.1:{server.server_port}/", [], answer
+        server.headers = {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -1,9 +1,15 @@
 import json
+from datetime import timedelta
 
 import pytest
+from django.db import transaction
+from django.utils import timezone
 from standardwebhooks import Webhook, WebhookVerificationError
 
-from agents.webhooks import delivering
+from agents.webhooks import announcing, delivering
+from agents.webhooks.models import Delivery
+from agents.webhooks.models import Webhook as Row
+from tenants.scoping import tenant_scope
 from tests.changes.steps import write
 from tests.policy.steps import add_rule, answer, waiting
 from tests.support.model import calls, say
@@ -84,8 +90,24 @@ def test_a_failed_message_is_retried_then_alerted_and_can_be_sent_again(
     assert owner.post(f"{hook['path']}/deliveries", expect=409)["code"] == "webhook_off"
 
 
+def test_a_success_counts_whatever_its_body(owner, receiver, hook):
+    receiver.answer, receiver.headers = lambda body: (200, "x" * 2**21), {"Content-Encoding": "gzip"}
+    owner.post(f"{hook['path']}/deliveries")
+    assert settled(owner, hook)[0]["status"] == "delivered"
+
+
+def test_a_receiver_that_asks_for_a_pause_gets_no_other_message_in_it(owner, receiver, hook):
+    receiver.answer, receiver.headers = lambda body: (429, ""), {"Retry-After": "3600"}
+    with tenant_scope(owner.tenant_id):
+        with transaction.atomic():
+            for _ in range(3):
+                announcing.queue(Row.objects.get(), "run.finished", {}, timezone.now())
+        wait_for(lambda: not Delivery.objects.filter(due_at__lt=timezone.now() + timedelta(minutes=50)).exists())
+    assert len(receiver.received) == 1
+
+
 def test_a_wait_is_the_schedules_or_the_receivers_if_that_is_longer_and_a_day_at_most():
-    now = delivering.timezone.now()
+    now = timezone.now()
     waits = [(delivering._next_time(0, asked) - now).total_seconds() for asked in (0, 120, 10**9)]
     assert [int(wait // 5) * 5 for wait in waits] == [5, 120, 86_400]
 

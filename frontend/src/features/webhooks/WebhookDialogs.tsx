@@ -107,14 +107,14 @@ export function RotateDialog({ hook, onClose }: HookProps) {
   if (rotate.data) return <NewSecret secret={rotate.data.secret} onClose={onClose} />;
   return (
     <Dialog
-      title={t("Make a new secret?")}
+      title={t("Replace the secret")}
       description={t("For 24 hours, each message is signed with the present one too.")}
       onClose={onClose}
     >
       <Form
         error={rotate.error}
         onSubmit={() => rotate.mutate()}
-        actions={<DialogActions submit={t("Make it")} busy={rotate.isPending} />}
+        actions={<DialogActions submit={t("Replace the secret")} busy={rotate.isPending} />}
       />
     </Dialog>
   );
