@@ -103,7 +103,9 @@ class Migration(migrations.Migration):
                 ("prompt", models.TextField()),
                 (
                     "overlap",
-                    models.CharField(choices=[("skip", "Skip"), ("allow", "Allow")], default="skip", max_length=8),
+                    models.CharField(
+                        choices=[("skip", "Skip"), ("wait", "Wait"), ("allow", "Allow")], default="skip", max_length=8
+                    ),
                 ),
                 ("profile_id", models.CharField(blank=True, max_length=24)),
                 ("model_id", models.CharField(blank=True, max_length=24)),

@@ -2,14 +2,14 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from hashlib import sha256
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from agents.triggers.models import Arrival
@@ -32,10 +32,15 @@ logger = logging.getLogger(__name__)
 _handlers: dict[str, Handler] = {}
 
 
+class HeldUp(Postponed):
+    """Keeps an arrival and all behind it waiting, in order, for these seconds or until `wake`."""
+
+
 def handles_arrivals(source_kind: str) -> Callable[[Handler], Handler]:
     """A handler gets the arrival and its payload. It acts inside `settling`, or returns why it ignores it.
 
-    It may raise a Problem, or Postponed. It sets `arrival.member` once it knows them, so that a denial is recorded.
+    It may raise a Problem, HeldUp, or Postponed, which lets later arrivals pass. It sets `arrival.member` once it
+    knows them, so that a denial is recorded.
     """
 
     def register(handler: Handler) -> Handler:
@@ -69,6 +74,16 @@ def receive(source_kind: str, source_id: str, key: str | bytes, payload: Any, *,
             raise
         return False
     return True
+
+
+def wake(source_id: str) -> None:
+    if _pending(source_id).exists():
+        jobs.poke(ARRIVALS_JOB, source_id)
+
+
+def count_pending(source_ids: Sequence[str]) -> dict[str, int]:
+    pending = Arrival.objects.filter(source_id__in=source_ids, status=Status.PENDING)
+    return dict(pending.values_list("source_id").annotate(Count("id")))
 
 
 @contextmanager
@@ -119,6 +134,8 @@ def _handle(arrival: Arrival) -> None:
             _settle(arrival, Status.IGNORED, reason or "")
     except _Settled:
         pass
+    except HeldUp:
+        raise
     except Postponed as later:
         if timezone.now() - arrival.created_at > TRIED_FOR:
             _settle(arrival, Status.FAILED, "It was tried for a day, and its source kept it waiting.", "gave_up")

@@ -139,4 +139,4 @@ def test_the_screens_ask_the_database_no_more_for_more_rows(owner, repo, model):
     costs = [Decimal(each["last_30_days"]["cost"]) for each in owner.list("/api/automations")]
     assert costs == [Decimal("0.0018"), sum(Decimal(row["cost"]) for row in rows)]
     in_process(owner).get("/api/me")
-    assert (queries("/api/automations"), queries(f"{last.path}/history")) == (6, 4)
+    assert (queries("/api/automations"), queries(f"{last.path}/history")) == (7, 4)

@@ -9,11 +9,26 @@ from pathlib import Path
 import pytest
 from django.utils import timezone
 
+from agents.triggers.arrivals import ARRIVALS_JOB
+from tenants.models import Job
+from tenants.scoping import tenant_scope
 from tenants.webhooks import new_secret
 from tests.automations.steps import Automation
-from tests.support.model import Gate, call, say
+from tests.support.model import Gate, call, error, say
+from tests.support.waiting import wait_for
 
 MANUAL = Path(__file__).parents[2] / "docs" / "automations.md"
+
+
+@pytest.fixture
+def idle(owner):
+    """Waits until workers have done what they can about deliveries."""
+
+    def wait():
+        with tenant_scope(owner.tenant_id):
+            wait_for(lambda: not Job.objects.filter(kind=ARRIVALS_JOB, due_at=None).exists())
+
+    return wait
 
 
 def test_a_delivery_fills_the_prompt_as_untrusted_text_and_its_repeats_run_once(owner, repo, model):
@@ -40,6 +55,7 @@ def test_what_cannot_fire_it_gets_a_clear_answer(owner, repo):
         ("bad_timestamp", 401, good, {"at": timezone.now() + timedelta(minutes=10)}),
         ("bad_timestamp", 401, good, {"headers": {"webhook-timestamp": "nan"}}),
         ("invalid_delivery_id", 400, good, {"id": "x" * 201}),
+        ("invalid_delivery_id", 400, good, {"id": "one.two"}),
         ("invalid_payload", 400, b"title=A", {}),
         ("invalid_payload", 400, b"\xff", {}),
         ("invalid_payload", 400, b"[" * 100_000, {}),
@@ -70,9 +86,41 @@ def test_a_replaced_secret_works_only_for_as_long_as_was_asked(owner, repo, stor
     hook.deliver({}, secret=third)
 
 
-@pytest.mark.lengthy
-def test_deliveries_during_a_run_are_skipped_unless_it_allows_overlap(owner, repo, model):
+def test_deliveries_during_a_run_wait_their_turn(owner, repo, model, tick, idle):
     hook, gate = Automation(owner, repo, "webhook"), Gate()
+    model.script(say("Slow.").held_by(gate))
+    for id in "abc":
+        hook.deliver({}, id)
+    idle()
+    assert (len(hook.history()), hook.get()["waiting_deliveries"]) == (1, 2)
+    gate.open()
+    wait_for(lambda: tick() or not hook.get()["waiting_deliveries"])
+    assert [(row["delivery_id"], row["status"]) for row in hook.wait(3)] == [(id, "succeeded") for id in "abc"]
+
+
+@pytest.mark.lengthy
+def test_deliveries_that_wait_outlast_an_absent_repository_and_a_pause(owner, repo, origin, model, tick, idle):
+    hook = Automation(owner, repo, "webhook")
+    model.script(*[error(400)] * 3)
+    away = origin.path.rename(origin.path.with_suffix(".away"))
+    for id in "abcd":
+        hook.deliver({}, id)
+    idle()
+    away.rename(origin.path)
+    hook.deliver({}, "e")
+    wait_for(lambda: tick() or hook.get()["paused"])
+    idle()
+    assert hook.get()["waiting_deliveries"] == 2
+    hook.edit(paused=False, overlap="allow")
+    idle()
+    assert len(hook.history()) == 5
+    assert [row["delivery_id"] for row in hook.wait(5) if row["status"] == "failed"] == list("abc")
+
+
+@pytest.mark.lengthy
+def test_deliveries_during_a_run_may_be_skipped_or_run_beside_it(owner, repo, model):
+    assert Automation(owner, repo, "push").edit(overlap="wait", expect=400)["code"] == "wrong_kind"
+    hook, gate = Automation(owner, repo, "webhook", overlap="skip"), Gate()
     model.otherwise = say("Slow.").held_by(gate)
     hook.deliver({})
     hook.deliver({})

@@ -25,7 +25,7 @@ from tenants.webhooks import new_secret
 
 AUTOMATIONS = Cap("too_many_automations", 500, "A tenant may have {} automations. Delete one first.")
 OWN_AUTOMATIONS = Cap("too_many_own_automations", 100, "A member may have {} automations. Delete one first.")
-Kind = Automation.Kind
+Kind, Overlap = Automation.Kind, Automation.Overlap
 _ONLY_FOR = {"cron": Kind.SCHEDULE, "time_zone": Kind.SCHEDULE, "paths": Kind.PUSH, "except_paths": Kind.PUSH}
 _CHOICES = ("profile_id", "model_id", "route_id", "chat_id", "channel")
 _RECORDED = ("name", "kind", "member_id", "branch", "overlap", *_CHOICES, *_ONLY_FOR)
@@ -35,7 +35,8 @@ def create_automation(
     member: Member, repository: Repository, fields: Mapping[str, Any], *, actor: Member
 ) -> tuple[Automation, str | None]:
     """Also returns a webhook's secret."""
-    automation = Automation(member=member, repository=repository)
+    overlap = Overlap.WAIT if fields["kind"] == Kind.WEBHOOK else Overlap.SKIP
+    automation = Automation(member=member, repository=repository, overlap=overlap)
     _set(automation, fields)
     _check_chat(automation, fields)
     _begin(automation, _check(automation))
@@ -69,6 +70,7 @@ def update_automation(seen: Automation, fields: Mapping[str, Any], *, resume: bo
         moved = {"branch"} if automation.kind == Kind.PUSH else {"cron", "time_zone"}
         if not automation.paused and (resume or moved.intersection(changed)):
             _begin(automation, tip)
+        arrivals.wake(automation.id)
 
 
 def pause_automation(id: str, *, actor: Member) -> None:
@@ -118,6 +120,8 @@ def _check(automation: Automation) -> str:
     for name, kind in _ONLY_FOR.items():
         if getattr(automation, name) and automation.kind != kind:
             raise Invalid("wrong_kind", f"Only an automation of the kind {kind} has {name}. Leave it out.")
+    if automation.overlap == Overlap.WAIT and automation.kind != Kind.WEBHOOK:
+        raise Invalid("wrong_kind", "Only a webhook's deliveries can wait. Set overlap to skip or allow.")
     if automation.kind == Kind.SCHEDULE:
         read_timetable(automation.cron, automation.time_zone)
     for pattern in (*automation.paths, *automation.except_paths):

@@ -38,7 +38,9 @@ class AutomationFields(Fields):
     prompt = Prose(max_length=LONGEST_TEMPLATE, help_text="A webhook's may hold `{{payload.field}}`.")
     branch = _given(255, "Where its runs start, and whose pushes it watches. Null is the repository's default.")
     overlap = serializers.ChoiceField(
-        Automation.Overlap.choices, required=False, help_text="While its last run is going. By default `skip`."
+        Automation.Overlap.choices,
+        required=False,
+        help_text="While its last run is going. By default `wait` for a webhook, and `skip` for the others.",
     )
     profile_id = _given(24)
     model_id = _given(24, "Null is the profile's, or else the default.")
@@ -117,6 +119,7 @@ class AutomationSerializer(AutomationFields):
     next_at = serializers.DateTimeField(allow_null=True, help_text="A schedule's next time.")
     webhook_url = serializers.SerializerMethodField()
     old_secret_until = serializers.DateTimeField(allow_null=True, help_text="When the replaced secret stops working.")
+    waiting_deliveries = serializers.IntegerField(source="figures.waiting", help_text="Stored, and not yet run.")
     last_firing = FiringSerializer(source="figures.last", allow_null=True)
     last_30_days = AutomationFiguresSerializer(source="figures")
     may_edit = serializers.SerializerMethodField(help_text="The caller may also resume and run it, given a grant.")

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from agents.billing.models import ModelCall
 from agents.billing.totals import Totals, totals_by
+from agents.triggers.arrivals import count_pending
 from agents.triggers.automations.models import Automation, Firing
 from changes.models import Change, StoredHunk
 
@@ -21,6 +22,7 @@ class Figures:
     runs: int
     bill: Totals
     last: Firing | None
+    waiting: int
 
 
 def history() -> QuerySet[Firing]:
@@ -41,4 +43,5 @@ def figures_of(automations: Sequence[Automation]) -> Iterable[Figures]:
     newest = Firing.objects.filter(automation=OuterRef("pk")).order_by("-created_at").values("id")[:1]
     last_ids = Automation.objects.filter(pk__in=ids).values(last=Subquery(newest))
     last = {firing.automation_id: firing for firing in history().filter(pk__in=last_ids)}
-    return [Figures(counts.get(id, 0), bills[id], last.get(id)) for id in ids]
+    waiting = count_pending(ids)
+    return [Figures(counts.get(id, 0), bills[id], last.get(id), waiting.get(id, 0)) for id in ids]

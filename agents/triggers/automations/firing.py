@@ -28,6 +28,7 @@ from tenants.recording import record
 from tenants.vault import tenant_redactor
 
 RETRY_SECONDS = 30
+WOKEN_SECONDS = 300  # a backstop, since a run's end, an edit and a resumption each wake what waits
 RETRIED_FOR = timedelta(minutes=10)
 KEPT_WITHOUT_RUN = timedelta(days=30)
 NO_FAULT = ("overlap", "automation_paused", "field_missing", "invalid_payload")
@@ -55,7 +56,7 @@ def paused() -> Conflict:
 
 def overlaps(automation: Automation) -> bool:
     going = Firing.objects.filter(automation=automation, pending=True, run__ended_at=None)
-    return automation.overlap == Automation.Overlap.SKIP and going.exists()
+    return automation.overlap != Automation.Overlap.ALLOW and going.exists()
 
 
 def prepare_launch(automation: Automation) -> Launch:
@@ -87,7 +88,7 @@ def plan_run(automation: Automation, write: Callable[[], str], read: Sequence[st
 
 @contextmanager
 def deciding(seen: Automation) -> Iterator[Automation]:
-    """Locks it for `fire`. Raises Postponed if it has been edited since it was planned, or trouble may pass."""
+    """Locks it for `fire`. Raises Postponed if it has been edited since it was planned, or the occasion must wait."""
     try:
         with health.locked(seen.id) as automation:
             if automation.revision != seen.revision:
@@ -107,6 +108,8 @@ def fire(automation: Automation, firing: Firing, plan: Plan | Problem) -> None:
             raise paused()
         _start(automation, firing, plan)
     except Problem as problem:
+        if _waits(automation, firing, problem):
+            raise Postponed(WOKEN_SECONDS) from None
         since = automation.problem_since or timezone.now()
         if isinstance(problem, Unreachable | TooMany) and timezone.now() - since < RETRIED_FOR:
             raise _MayPass(problem) from None
@@ -118,6 +121,13 @@ def fire(automation: Automation, firing: Firing, plan: Plan | Problem) -> None:
     if not automation.paused:
         health.clear_problem(automation)
     _keep(automation, firing, automation.member)
+
+
+def _waits(automation: Automation, firing: Firing, problem: Problem) -> bool:
+    """A time comes again and a push stays on its branch, but an acknowledged delivery will not be sent again."""
+    if problem.code == "overlap":
+        return automation.overlap == Automation.Overlap.WAIT
+    return problem.code == "automation_paused" and firing.cause == Firing.Cause.WEBHOOK
 
 
 def run_now(seen: Automation, payload: str, *, actor: Member) -> Firing:

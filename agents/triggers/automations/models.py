@@ -14,6 +14,7 @@ class Automation(TenantObject):
 
     class Overlap(models.TextChoices):
         SKIP = "skip"
+        WAIT = "wait"
         ALLOW = "allow"
 
     class Pause(models.TextChoices):

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 import agents.triggers.automations.webhooks  # noqa: F401 - its handler
+from agents.triggers import arrivals
 from agents.triggers.automations import health, pushes, schedules
 from agents.triggers.automations.models import Automation, Firing
 from tenants.problems import NotFound
@@ -49,4 +50,5 @@ def tend(lease: Lease) -> None:
                 health.give_up(automation, health.workers_lost())
             if automation.skipped_commit:
                 pushes.look_soon(automation.repository_id)
+            arrivals.wake(automation.id)
         schedules.fire_if_due(automation)

@@ -17,6 +17,7 @@ from agents.triggers.models import Arrival
 from tenants.models import Member
 from tenants.prepared import Prepared
 from tenants.problems import Conflict, Invalid, NotFound, TooLarge, Unauthenticated
+from tenants.queue.leases import Postponed
 from tenants.recording import record
 from tenants.scoping import across_tenants, tenant_scope
 from tenants.vault import replace_secret, reveal, tenant_redactor
@@ -24,7 +25,7 @@ from tenants.webhooks import new_secret
 
 SOURCE = "automation"
 LARGEST_PAYLOAD = 256 * 2**10
-_ID = re.compile(r"[!-~]{1,200}")
+_ID = re.compile(r"[!-\-/-~]{1,200}")  # with a full stop in it, one signature could serve for two messages
 _REFUSALS = {
     "Missing required headers": (
         "signature_missing",
@@ -55,7 +56,7 @@ def accept(id: str, headers: Mapping[str, str], body: bytes) -> bool:
     if automation.paused:
         raise paused()
     if not _ID.fullmatch(delivery_id := headers["webhook-id"]):
-        raise Invalid("invalid_delivery_id", "webhook-id is up to 200 ASCII characters, with no spaces.")
+        raise Invalid("invalid_delivery_id", "webhook-id is up to 200 ASCII characters, with no spaces or full stops.")
     try:
         text = body.decode("utf-8-sig")
     except UnicodeDecodeError:
@@ -83,8 +84,11 @@ def handle(arrival: Arrival, delivery: Any) -> str | None:
     if seen is None:
         return "Its automation has gone."
     plan = paused() if seen.paused else plan_run(seen, lambda: fill(seen.prompt, delivery["body"], tenant_redactor()))
-    with deciding(seen) as automation, arrivals.settling(arrival):
-        fire(automation, Firing(cause=Firing.Cause.WEBHOOK, delivery_id=delivery["id"]), plan)
+    try:
+        with deciding(seen) as automation, arrivals.settling(arrival):
+            fire(automation, Firing(cause=Firing.Cause.WEBHOOK, delivery_id=delivery["id"]), plan)
+    except Postponed as later:
+        raise arrivals.HeldUp(later.seconds) from None
     return None
 
 

@@ -59,6 +59,7 @@ def test_a_webhook_shows_its_secret_once_and_a_recipe_that_works(page):
     submit(page, "Save", {"Name": "Triage", "Prompt": "Look into {{payload.title}}"})
     page.get_by_label("Secret", exact=True).wait_for()
     button(page, "Done").click()
+    expect(page.get_by_text("Wait for it")).to_be_visible()
     button(page, "Replace the secret").click()
     submit(page, "Replace the secret")
     secret = page.get_by_label("Secret", exact=True).input_value()

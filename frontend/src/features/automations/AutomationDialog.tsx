@@ -157,7 +157,7 @@ function Settings(props: { kind: Kind; repoId?: string; automation?: Automation 
         hint={PROMPT_HINTS[kind]}
         defaultValue={automation?.prompt}
       />
-      <RunFields repoId={repoId} automation={automation} />
+      <RunFields kind={kind} repoId={repoId} automation={automation} />
       <ReportFields chatId={automation?.chat_id} channel={automation?.channel ?? ""} />
     </>
   );

@@ -12,7 +12,7 @@ import { type Automation, automationQuery } from "./api";
 import { Controls } from "./Controls";
 import { History } from "./History";
 import { WebhookSection } from "./WebhookSection";
-import { costOf, describeTrigger, inZone } from "./words";
+import { costOf, describeTrigger, inZone, OVERLAPS } from "./words";
 
 const PAUSES = {
   asked: t("It is paused."),
@@ -86,8 +86,11 @@ function Facts({ automation }: { automation: Automation }) {
       <Fact name={t("Repository")}>{branch ? `${repo_name} · ${branch}` : repo_name}</Fact>
       <Fact name={t("Acts as")}>{automation.member_name}</Fact>
       <Fact name={t("While a run is going")}>
-        {automation.overlap === "allow" ? t("Start another") : t("Skip")}
+        {OVERLAPS[automation.overlap ?? "skip"]}
       </Fact>
+      {automation.webhook_url && (
+        <Fact name={t("Deliveries waiting")}>{automation.waiting_deliveries}</Fact>
+      )}
       {automation.channel && <Fact name={t("Report to a chat")}>{automation.channel}</Fact>}
       <Fact name={t("Runs in 30 days")}>{last_30_days.runs}</Fact>
       <Fact name={t("Cost in 30 days")}>{costOf(last_30_days.cost)}</Fact>

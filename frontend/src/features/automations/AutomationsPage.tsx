@@ -62,6 +62,9 @@ function AutomationRow({ automation }: { automation: Automation }) {
         <>
           <PausedBadge automation={automation} />
           {automation.problem && !automation.paused && <Badge tone="warn">{t("Held up")}</Badge>}
+          {automation.waiting_deliveries > 0 && (
+            <Badge>{t("{count} waiting", { count: automation.waiting_deliveries })}</Badge>
+          )}
         </>
       }
       detail={[describeTrigger(automation), repo_name, member_name].join(" · ")}

@@ -4,7 +4,8 @@ import { profilesQuery } from "@/features/profiles/api";
 import { useOptions } from "@/features/routing/options";
 import { t } from "@/i18n";
 import { FieldRow, type FormValues, SelectField } from "@/ui/Form";
-import type { Automation } from "./api";
+import type { Automation, Kind } from "./api";
+import { OVERLAPS } from "./words";
 
 const ROUTE = "route:";
 
@@ -19,7 +20,8 @@ export function readRun({ text }: FormValues) {
   };
 }
 
-export function RunFields({ repoId, automation }: { repoId?: string; automation?: Automation }) {
+export function RunFields(props: { kind: Kind; repoId?: string; automation?: Automation }) {
+  const { kind, repoId, automation } = props;
   const { data: profiles = [] } = useQuery(profilesQuery);
   const models = useOptions(repoId)
     .filter(({ barred }) => !barred)
@@ -41,12 +43,14 @@ export function RunFields({ repoId, automation }: { repoId?: string; automation?
         first={automation?.route_id ? ROUTE + automation.route_id : automation?.model_id}
       />
       <SelectField
+        key={kind}
         name="overlap"
         label={t("While a run is going")}
         defaultValue={automation?.overlap}
       >
-        <option value="skip">{t("Skip")}</option>
-        <option value="allow">{t("Start another")}</option>
+        {kind === "webhook" && <option value="wait">{OVERLAPS.wait}</option>}
+        <option value="skip">{OVERLAPS.skip}</option>
+        <option value="allow">{OVERLAPS.allow}</option>
       </SelectField>
     </FieldRow>
   );

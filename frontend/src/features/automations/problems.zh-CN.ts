@@ -8,7 +8,7 @@ export default {
   choice_gone: "它指定的配置、模型或路由已不存在。请编辑并另选一个。",
   field_missing: "投递内容缺少提示词所需的字段。（{detail}）",
   invalid_cron: "无法读取此 cron 表达式。请依次写出分、时、日、月、星期。（{detail}）",
-  invalid_delivery_id: "webhook-id 最多 200 个 ASCII 字符，且不含空格。",
+  invalid_delivery_id: "webhook-id 最多 200 个 ASCII 字符，且不含空格和句点。",
   invalid_payload: "无法读取此载荷。（{detail}）",
   invalid_placeholder: "提示词中的占位符有误。（{detail}）",
   invalid_time_zone: "没有这个时区。请使用 Asia/Shanghai 或 UTC 这样的名称。",

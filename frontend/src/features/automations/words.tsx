@@ -10,6 +10,12 @@ export const KINDS = {
   webhook: { label: t("Webhook"), icon: Webhook },
 };
 
+export const OVERLAPS = {
+  wait: t("Wait for it"),
+  skip: t("Skip"),
+  allow: t("Start another"),
+};
+
 const STATUSES: Record<Firing["status"], [string, Tone]> = {
   queued: [t("Queued"), "accent"],
   running: [t("Running"), "accent"],
