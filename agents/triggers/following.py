@@ -8,6 +8,7 @@ import json
 from collections.abc import Sequence
 
 from agents.models import Event, Session
+from agents.triggers.chat.waking import wake_for_approvals
 from agents.webhooks.announcing import announce
 from tenants.queue import jobs
 
@@ -31,3 +32,4 @@ def spread(session: Session, events: Sequence[Event]) -> None:
     followed = Session.objects.get(pk=session.parent_id) if session.parent_id else session
     if followed.follower:
         jobs.poke(followed.follower, followed.id)
+    wake_for_approvals(followed, events)
