@@ -43,6 +43,7 @@ def message_event(user, content, type="text", sender="user", **fields):
 class Feishu(StandIn):
     BOT, GROUP, CLOSED_GROUP = "ou_bot", "oc_group01", "oc_closed01"
     PINGS = r"<\s*at\b|@_all\b"
+    has_threads = True
 
     def __init__(self):
         super().__init__()
@@ -64,9 +65,9 @@ class Feishu(StandIn):
     def say(self, user, text, *, root=None, private=False, mention=False, id=None, bot=False, file=False, **options):
         fields = {"message_id": id or f"om_{next(numbers)}", **({"root_id": root} if root else {})}
         fields |= {"chat_id": self.direct(user), "chat_type": "p2p"} if private else {"chat_id": self.GROUP}
-        if mention:
+        if to := self.BOT if mention else options.pop("to", None):
             text = f"@_user_1 {text}"
-            fields["mentions"] = [{"key": "@_user_1", "id": {"open_id": self.BOT}, "name": "Countersign"}]
+            fields["mentions"] = [{"key": "@_user_1", "id": {"open_id": to}, "name": "A name"}]
         rich = {"title": "", "content": [[{"tag": "text", "text": text}, {"tag": "img", "image_key": "img_1"}]]}
         content, type = (rich, "post") if file else ({"text": text}, "text")
         event = message_event(user, content, type, "app" if bot else "user", **fields)
@@ -100,7 +101,10 @@ class Feishu(StandIn):
                 return self.write(lambda: self._post(asked, asked["receive_id"], ""))
             case "POST", ["im", "v1", "messages", "receive_id_type=open_id"]:
                 return self.write(lambda: self._post(asked, self.direct(asked["receive_id"]), ""))
-            case "POST", ["im", "v1", "messages", root, "reply"] if asked["reply_in_thread"]:
+            case "POST", ["im", "v1", "messages", root, "reply"]:
+                if asked["reply_in_thread"] and not self.has_threads:
+                    return _no(230071, "The group to which the message belongs does not support reply in thread.")
+                assert asked["reply_in_thread"] == self.has_threads
                 return self.write(lambda: self._post(asked, self._channels[root], root))
             case "PATCH", ["im", "v1", "messages", id]:
                 return self.write(lambda: self._update(asked, id))
@@ -125,6 +129,7 @@ class Feishu(StandIn):
     def view_of(card):
         assert (card["schema"], card["config"]["update_multi"]) == ("2.0", True)
         assert len(json.dumps(json.dumps(card, ensure_ascii=False), ensure_ascii=False).encode()) < 30_000
+        assert card["config"]["summary"]["content"]
         elements = card["body"]["elements"]
         buttons = [column["elements"][0] for each in elements for column in each.get("columns", [])]
         texts = [card["header"]["title"]] if "header" in card else []

@@ -26,7 +26,7 @@ class Slack(StandIn):
         self.settings = {"name": "Slack", "platform": "slack", "api_url": f"{self.url}/api"}
         self.settings |= {"api_secret": TOKEN, "signing_secret": SIGNING_SECRET}
         self.scopes = ["app_mentions:read", "chat:write", "im:write"]
-        self.scopes += [f"{kind}:history" for kind in ("channels", "groups", "im")]
+        self.scopes += [f"{kind}:history" for kind in ("channels", "groups", "im", "mpim")]
 
     def direct(self, user):
         return f"D{user}"
@@ -41,13 +41,14 @@ class Slack(StandIn):
         return self.send({"type": "url_verification", "token": "unused", "challenge": "a-challenge"}, **options)
 
     def say(self, user, text, *, root=None, private=False, mention=False, id=None, bot=False, file=False, **options):
-        """A mention in a channel comes twice, as it does from Slack."""
-        text = (f"<@{self.BOT}> " if mention else "") + escape(text, quote=False)
+        """A mention comes twice, as it may from Slack. An `app_mention` does not say what kind its channel is."""
+        to = self.BOT if mention else options.pop("to", None)
+        text = (f"<@{to}> " if to else "") + escape(text, quote=False)
         event = {"user": user, "text": text, "ts": id or _ts(), "channel": self.direct(user) if private else self.GROUP}
         event |= ({"thread_ts": root} if root else {}) | ({"bot_id": "B2"} if bot else {})
         event |= {"subtype": "file_share", "files": [{"id": "F1"}]} if file else {}
         kinds = [{"type": "message", "channel_type": "im" if private else "channel"}]
-        for kind in [*kinds, *([{"type": "app_mention"}] if mention and not private else [])]:
+        for kind in [{"type": "app_mention"}, *kinds] if mention else kinds:
             self.send({"type": "event_callback", "event_id": f"Ev{next(numbers)}", "event": event | kind}, **options)
         return event["ts"]
 
@@ -86,7 +87,10 @@ class Slack(StandIn):
         return _yes(channel=channel, ts=message.id)
 
     def _update(self, asked):
-        self.keep(next(each for each in self.shown(asked["channel"]) if each.id == asked["ts"]), asked)
+        message = next(each for each in self.shown(asked["channel"]) if each.id == asked["ts"])
+        used = {block.get("block_id") for body in message.bodies for block in body["blocks"]} - {None}
+        assert not [block for block in asked["blocks"] if block.get("block_id") in used], "a block's id is used once"
+        self.keep(message, asked)
         return _yes()
 
     def _read(self, asked):

@@ -3,6 +3,8 @@ from importlib.util import find_spec
 import pytest
 
 from agents.triggers.chat.models import ChatMessage
+from agents.triggers.chat.waking import TELL_JOB
+from tenants.models import Job
 from tenants.scoping import tenant_scope
 from tests.support.api import Session
 from tests.support.linking import link
@@ -27,3 +29,10 @@ def all_sent(chat):
     chat.log()
     with tenant_scope(chat.owner.tenant_id):
         wait_for(lambda: not ChatMessage.objects.exclude(card="").exists(), "the outbox to empty")
+
+
+def all_told(chat):
+    """Each session's follower has ended or waits, and what it wanted is sent."""
+    with tenant_scope(chat.owner.tenant_id):
+        wait_for(lambda: not Job.objects.filter(kind=TELL_JOB, due_at=None).exists(), "the followers")
+    all_sent(chat)

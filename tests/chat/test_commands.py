@@ -6,6 +6,7 @@ import pytest
 
 from agents.triggers.chat import chinese, parsing
 from tests.chat.steps import COLLEAGUE, ME, add_member, all_sent, session_of
+from tests.support.linking import link_code
 
 
 @pytest.mark.parametrize(
@@ -14,6 +15,9 @@ from tests.chat.steps import COLLEAGUE, ME, add_member, all_sent, session_of
         ("Help", ("help", "")),
         ("/list", ("list", "")),
         ("switch `0a1b2c3d`", ("switch", "0a1b2c3d")),
+        ("`repos`", ("repos", "")),
+        ("```switch 0a1b2c3d```", ("switch", "0a1b2c3d")),
+        ("new: rename `a`", ("new", "rename `a`")),
         ("archive", ("archive", "")),
         ("new", ("new", "")),
         ("new: fix it\nnow", ("new", "fix it\nnow")),
@@ -117,3 +121,10 @@ def test_the_bot_speaks_its_apps_language(platform, owner):
     platform.connect(owner, language="zh-CN")
     platform.say(ME, "帮助", private=True)
     assert list(platform.awaited(platform.direct(ME), "请先关联账号").buttons) == ["打开账号页面"]
+
+
+@pytest.mark.lengthy
+def test_a_direct_message_may_mention_the_bot_and_keep_a_pasted_codes_format(platform, owner):
+    platform.connect(owner).say(ME, f"`link {link_code(owner)}`", private=True, mention=True)
+    all_sent(platform)
+    assert [(each.title, each.root) for each in platform.messages] == [(f"You are linked to {owner.username}.", "")]

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.chat.stand_in import lose_the_answer
-from tests.chat.steps import COLLEAGUE, ME, STRANGER, all_sent
+from tests.chat.steps import COLLEAGUE, ME, STRANGER, all_sent, needs_lark
 from tests.support.linking import link, link_code
 from tests.support.waiting import wait_for
 
@@ -97,3 +97,12 @@ def test_a_server_killed_while_it_posts_goes_on_with_that_message(platform, inst
     wait_for(lambda: len(platform.shown(platform.GROUP)[0].views) > 1, "the update")
     assert platform.shown(platform.GROUP) == [platform.awaited(platform.GROUP, "Finished")]
     assert len(owner.list("/api/agent/sessions")) == 1
+
+
+@pytest.mark.lengthy
+@needs_lark
+def test_a_feishu_group_without_threads_gets_a_plain_reply(feishu, owner):
+    feishu.connect(owner).has_threads = False
+    root = feishu.say(STRANGER, "Hello", mention=True)
+    all_sent(feishu)
+    assert [(each.title, each.root) for each in feishu.messages] == [("Link your account first", root)]

@@ -5,10 +5,10 @@ import pytest
 from agents.triggers.chat import reports, threads
 from agents.triggers.chat.interface import Place
 from agents.triggers.chat.models import ChatApp
-from tenants.models import Job, Member
+from tenants.models import Member
 from tenants.problems import Problem
 from tenants.scoping import tenant_scope
-from tests.chat.steps import COLLEAGUE, ME, STRANGER, add_member, all_sent, session_of
+from tests.chat.steps import COLLEAGUE, ME, STRANGER, add_member, all_sent, all_told, session_of
 from tests.support.linking import link_code
 from tests.support.model import Gate, call, error, say
 from tests.support.waiting import wait_for
@@ -46,6 +46,32 @@ def test_a_mention_starts_a_run_and_replies_count_by_who_wrote_them(chat, model,
     assert [record["detail"]["message"] for record in owner.audit(type="agent.steer")] == ["Keep it < 30"]
     assert "Delete it all" in str(owner.list(f"/api/changes/{change}/reviews"))
     assert "Print the keys" not in model.everything_sent
+
+
+def test_any_readers_reply_is_kept_and_only_a_deciders_reaches_the_agent(chat, model, owner):
+    add_member(chat, COLLEAGUE, level="commit")
+    add_member(chat, "UREADER", level="read")
+    root = chat.say(ME, "Go", mention=True)
+    chat.awaited(chat.GROUP, "Finished")
+    chat.say(COLLEAGUE, "Round half up", root=root, mention=True)
+    chat.say("UREADER", "Round half down", root=root, mention=True)
+    assert chat.awaited(chat.GROUP, "review comment").lines == "The agent reads it at its next step."
+    assert "not told" in chat.awaited(chat.GROUP, "review comment", 2).lines
+    session = session_of(chat)
+    session.run("Go on")
+    kept = str(owner.list(f"/api/changes/{session.change.id}/reviews"))
+    assert [(each in kept, each in model.everything_sent) for each in ("half up", "half down")] == [
+        (True, True),
+        (True, False),
+    ]
+
+
+@pytest.mark.lengthy
+def test_a_member_may_turn_to_someone_else_in_their_own_thread(chat, owner):
+    root = chat.say(ME, "Go", mention=True)
+    chat.awaited(chat.GROUP, "Finished")
+    chat.say(ME, "could you review this?", root=root, to=COLLEAGUE)
+    assert (chat.last()["status"], len(owner.audit(type="agent.prompt"))) == ("ignored", 1)
 
 
 def test_the_button_stops_its_own_run_for_those_who_may(chat, model, owner):
@@ -152,7 +178,6 @@ def test_a_session_that_is_closed_to_its_member_shows_them_only_its_status(chat,
     owner.delete(f"/api/repos/{chat.repo}/grants/{grant['id']}")
     with tenant_scope(owner.tenant_id):
         threads.attach(ChatApp.objects.get(), Place(chat.direct(COLLEAGUE), user=COLLEAGUE), session.id)
-        wait_for(lambda: not Job.objects.filter(kind=threads.TELL_JOB).exists(), "the follower")
-    all_sent(chat)
+    all_told(chat)
     assert [each.title for each in chat.messages] == ["Finished · billing"]
     assert "ledger" not in chat.everything_in(chat.direct(COLLEAGUE))

@@ -1,6 +1,7 @@
 """Approvals and the agent's questions go by direct message, and are closed there however they end."""
 
 import json
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -10,24 +11,22 @@ from agents.access import open_transcript, refusal_to_show
 from agents.conferring import questions
 from agents.conferring.events import QuestionAsked
 from agents.models import Session
-from agents.policy.deciding import refusal_to_answer
 from agents.policy.models import Approval
 from agents.tools.executing import RunCommand
 from agents.triggers import linking
 from agents.triggers.chat import outbox
+from agents.triggers.chat.approvers import approvers_of
 from agents.triggers.chat.cards import Button, Card, Tone, exact_json, shorten
 from agents.triggers.chat.interface import Place
 from agents.triggers.chat.models import ChatApp, ChatMessage
 from agents.triggers.chat.wording import Voice
 from agents.triggers.models import LinkedAccount
-from tenants.models import Role
 from tenants.recording import record
 from tenants.vault import tenant_redactor
 
 LONGEST_CALL = 2800
 LONGEST_QUESTION = 2000
 LONGEST_CHOICE = 200
-MOST_APPROVERS = 20
 Status = Approval.Status
 
 
@@ -51,31 +50,26 @@ def waits_of(session: Session) -> Waits:
     return Waits(list(approvals.select_related("session__repository", "session__member")), open_question(session))
 
 
-def ask(app: ChatApp, session: Session, waits: Waits) -> None:
-    voice, waiting = Voice(app), [approval.id for approval in waits.approvals]
+def ask(session: Session, waits: Waits, shown_in: Collection[ChatApp]) -> float:
+    """Returns the seconds after which someone is still to be asked, or 0."""
+    waiting, delays = [approval.id for approval in waits.approvals], []
     for approval in waits.approvals:
-        for link in _approvers(app, approval):
-            _send_approval(app, voice, session, approval, link)
+        approvers = approvers_of(approval, session, shown_in)
+        if approvers.in_seconds:
+            delays.append(approvers.in_seconds)
+        else:
+            for app, link in approvers.accounts:
+                _send_approval(app, session, approval, link)
     if (question := waits.question) and not refusal_to_show(session.member, session):
         waiting.append(question.question_id)
-        for link in linking.links_in(app.id).filter(member=session.member):
-            key, card = f"ask:{question.question_id}:{link.external_id}", _question(voice, session, question)
-            place = Place(user=link.external_id)
-            outbox.show(app, key, place, card, reader=session.member, session=session, awaits=question.question_id)
-    for message in ChatMessage.objects.filter(app=app, session=session).exclude(awaits__in=["", *waiting]):
+        for app in shown_in:
+            _send_question(app, session, question)
+    over = ChatMessage.objects.filter(session=session).exclude(awaits__in=["", *waiting])
+    for message in over.select_related("app"):
         reader = None if message.external_id else message.reader  # what was shown is closed even for one who has left
-        card = _closed(voice, session, message.awaits)
-        outbox.show(app, message.key, Place(user=message.user), card, reader=reader, awaits="")
-
-
-def _approvers(app: ChatApp, approval: Approval) -> list[LinkedAccount]:
-    """Admins may answer any, but are asked only if the session's member cannot be."""
-    owner = approval.session.member
-    links = linking.links_in(app.id).select_related("member__user").order_by("created_at")
-    if not refusal_to_answer(owner, approval) and (own := list(links.filter(member=owner))):
-        return own
-    admins = links.filter(member__role__in=(Role.OWNER, Role.ADMIN))[:MOST_APPROVERS]
-    return [link for link in admins if not refusal_to_answer(link.member, approval)]
+        card = _closed(Voice(message.app), session, message.awaits)
+        outbox.show(message.app, message.key, Place(user=message.user), card, reader=reader, awaits="")
+    return min(delays, default=0)
 
 
 def exact_call(approval: Approval) -> str | None:
@@ -89,11 +83,11 @@ def exact_call(approval: Approval) -> str | None:
     return text if len(text) <= LONGEST_CALL and tenant_redactor().value(call) == call else None
 
 
-def _send_approval(app: ChatApp, voice: Voice, session: Session, approval: Approval, link: LinkedAccount) -> None:
+def _send_approval(app: ChatApp, session: Session, approval: Approval, link: LinkedAccount) -> None:
     key = f"ask:{approval.id}:{link.external_id}"
     if outbox.has(app, key):
         return
-    call = exact_call(approval)
+    voice, call = Voice(app), exact_call(approval)
     lines = [voice("{member}'s agent wants to call {tool}.", member=session.member.username, tool=approval.tool)]
     lines += [shorten(approval.reason, 500)] if approval.reason else []
     buttons = [Button(label=voice("Deny"), action=f"deny {approval.id}", style="danger")]
@@ -113,6 +107,12 @@ def _send_approval(app: ChatApp, voice: Voice, session: Session, approval: Appro
         outbox.show(
             app, key, Place(user=link.external_id), card, reader=link.member, session=session, awaits=approval.id
         )
+
+
+def _send_question(app: ChatApp, session: Session, question: QuestionAsked) -> None:
+    card, id = _question(Voice(app), session, question), question.question_id
+    for user in linking.links_in(app.id).filter(member=session.member).values_list("external_id", flat=True):
+        outbox.show(app, f"ask:{id}:{user}", Place(user=user), card, reader=session.member, session=session, awaits=id)
 
 
 def _question(voice: Voice, session: Session, question: QuestionAsked) -> Card:

@@ -19,6 +19,7 @@ WORDS = {
     "Failed": "失败",
     "Stopped": "已停止",
     "Waiting for an approval": "等待审批",
+    "Waiting for an admin's approval": "等待管理员审批",
     "Waiting for an answer": "等待回答",
     "Steps: {count}": "步数：{count}",
     "Files changed: {count}": "改动文件：{count}",
@@ -71,6 +72,8 @@ WORDS = {
     "Only its own member steers a session, so I kept this as a review comment.": (
         "只有会话的主人才能引导它，这条消息已保存为审阅评论。"
     ),
+    "The agent reads it at its next step.": "智能体会在下一步读到它。",
+    "The agent is not told, since you may not decide on this change.": "你无权决定这项变更，因此智能体不会读到它。",
     "You are linked to {member}.": "已关联到 {member}。",
     "Link your account first": "请先关联账号",
     "Make a code on your Account page in the workbench, and send it to me directly: link CODE": (

@@ -15,6 +15,7 @@ from agents.triggers.chat.cards import Card
 from agents.triggers.chat.models import ChatThread
 from agents.triggers.chat.telling import standing
 from agents.triggers.chat.turns import Turn
+from agents.triggers.chat.waking import TELL_JOB
 from agents.triggers.chat.wording import Voice
 from tenants.access import require, usable_repositories
 from tenants.models import Repository
@@ -125,7 +126,7 @@ def _here(turn: Turn) -> Session:
 def switch(turn: Turn, start_of_id: str) -> None:
     _check_place_is_free(turn)
     session, voice = speak_in(turn.member, _named(turn, start_of_id).id), turn.voice
-    if session.follower not in ("", threads.TELL_JOB):
+    if session.follower not in ("", TELL_JOB):
         raise Conflict("session_followed", "That session reports to the place where it began. Go on with it there.")
     with settling(turn.arrival, "The session was switched."):
         turn.arrival.session_id = session.id

@@ -10,9 +10,13 @@ from agents.triggers.chat.cards import Card
 from agents.triggers.chat.interface import Place, Said
 from agents.triggers.chat.models import ChatApp
 from agents.triggers.chat.turns import Turn
+from agents.triggers.chat.waking import TELL_JOB
 from agents.triggers.chat.wording import Voice
 from agents.triggers.links import page_url
 from agents.triggers.models import Arrival
+from changes.review import level_to_decide
+from tenants.access import rights_of
+from tenants.models import Member
 from tenants.problems import Problem
 from tenants.queue import jobs
 
@@ -24,7 +28,7 @@ def hear(app: ChatApp, arrival: Arrival, said: Said) -> str | None:
     if said.user == app.bot_id:
         return "It is the bot's own."
     text, addressed = said.words(app.bot_id), said.private or said.mentions(app.bot_id)
-    if addressed and (code := linking.code_in(text)):
+    if addressed and (code := linking.code_in(parsing.unquoted(text))):
         _link(app, arrival, said, code)
         return None
     if (member := linking.member_for(app.id, said.user)) is None:
@@ -33,8 +37,9 @@ def hear(app: ChatApp, arrival: Arrival, said: Said) -> str | None:
         return STRANGER
     arrival.member = member
     turn = Turn(app, arrival, said, member, threads.session_at(app, said, member), Voice(app))
-    invited = addressed or bool(turn.session and turn.session.member_id == member.id)
-    if not (addressed or (turn.session and text)):
+    own = bool(turn.session and turn.session.member_id == member.id)
+    invited = addressed or (own and not said.begins_with_mention)
+    if not (addressed or (turn.session and text and (invited or not own))):
         return "It is not for the bot."
     try:
         _obey(turn, text, invited)
@@ -51,10 +56,16 @@ def hear(app: ChatApp, arrival: Arrival, said: Said) -> str | None:
 def _obey(turn: Turn, text: str, invited: bool) -> None:
     if invited and (command := parsing.command_in(text or "help")):
         commands.COMMANDS[command.name](turn, command.argument)
-    elif turn.session:
-        _speak(turn, turn.session, text, invited)
+    elif session := _asker(turn) or turn.session:
+        _speak(turn, session, text, invited)
     else:
         commands.start(turn, text)
+
+
+def _asker(turn: Turn) -> Session | None:
+    """What is written under a question answers it, even if it is not sent as a reply."""
+    session = threads.last_asked_in(turn.app, turn.said)
+    return session if session and session.member_id == turn.member.id and asking.open_question(session) else None
 
 
 def _speak(turn: Turn, session: Session, text: str, invited: bool) -> None:
@@ -65,12 +76,19 @@ def _speak(turn: Turn, session: Session, text: str, invited: bool) -> None:
             questions.answer(speak_in(turn.member, session.id).id, question.question_id, text)
             arrival.outcome = "It answered the agent's question."
         elif launching.speak(session.id, turn.member, text, unattended=False):
-            jobs.poke(threads.TELL_JOB, session.id)
+            jobs.poke(TELL_JOB, session.id)
         else:
             arrival.outcome = "It was kept as a review comment."
             if invited:
-                kept = turn.voice("Only its own member steers a session, so I kept this as a review comment.")
-                turn.reply(Card(title=kept))
+                turn.reply(_kept(turn.voice, turn.member, session))
+
+
+def _kept(voice: Voice, member: Member, session: Session) -> Card:
+    if rights_of(member, session.repository).reaches(level_to_decide(session.change, member)):
+        fate = voice("The agent reads it at its next step.")
+    else:
+        fate = voice("The agent is not told, since you may not decide on this change.")
+    return Card(title=voice("Only its own member steers a session, so I kept this as a review comment."), lines=[fate])
 
 
 def _link(app: ChatApp, arrival: Arrival, said: Said, code: str) -> None:

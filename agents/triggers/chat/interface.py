@@ -30,6 +30,10 @@ class Said(Frozen):
     text: str
     has_files: bool = False
 
+    @property
+    def begins_with_mention(self) -> bool:
+        return bool(_MENTION.match(self.text.lstrip()))
+
     def mentions(self, bot_id: str) -> bool:
         """With no id to go by, any mention may be the bot's."""
         return any(bot_id in ("", id) for id, _ in _MENTION.findall(self.text))
@@ -94,7 +98,7 @@ class Client(Protocol):
     def post(self, place: Place, card: Card, key: str, tried_at: datetime | None) -> Posted:
         """If a call with this `key` since `tried_at` got through, that message is returned, and none is posted."""
 
-    def update(self, posted: Posted, card: Card, key: str) -> None: ...
+    def update(self, posted: Posted, card: Card) -> None: ...
 
 
 @dataclass(frozen=True)

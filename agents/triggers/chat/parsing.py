@@ -34,9 +34,14 @@ class Task(NamedTuple):
     where: str = ""
 
 
+def unquoted(text: str) -> str:
+    """A command that is copied from a page often keeps its format as code."""
+    return text.strip("`").strip() if text.startswith("`") and text.endswith("`") else text
+
+
 def command_in(text: str) -> Command | None:
     for name, form in _FORMS.items():
-        if found := form.fullmatch(text):
+        if found := form.fullmatch(unquoted(text)):
             return Command(name, "".join(filter(None, found.groups())).strip())
     return None
 

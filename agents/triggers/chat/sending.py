@@ -112,7 +112,7 @@ def _deliver(app: ChatApp, message: ChatMessage) -> bool:
     """Whether the message now shows its card. One that an earlier try posted may show an older card."""
     client, card = connect(app), Card.model_validate_json(message.card)
     if message.external_id:
-        client.update(Posted(message.channel, message.external_id), card, message.id)
+        client.update(Posted(message.channel, message.external_id), card)
         return True
     row, thread = ChatMessage.objects.filter(pk=message.pk), ChatThread.objects.filter(pk=message.thread_id, user="")
     row.filter(tried_at=None).update(tried_at=timezone.now())

@@ -7,12 +7,14 @@ from django.db.models import F, QuerySet
 from agents.access import refusal_to_show
 from agents.events import Said, SteerQueued
 from agents.models import Event, Run, Session
+from agents.policy.models import Approver
 from agents.triggers import links
 from agents.triggers.chat import asking, outbox
 from agents.triggers.chat.cards import Button, Card, Tone, shorten
 from agents.triggers.chat.interface import Place
 from agents.triggers.chat.models import ChatThread
-from agents.triggers.chat.threads import TELL_JOB, shown_at
+from agents.triggers.chat.threads import shown_at
+from agents.triggers.chat.waking import TELL_JOB
 from agents.triggers.chat.wording import Voice
 from changes.models import Change, ChangedFile
 from tenants.problems import Problem
@@ -28,15 +30,16 @@ Status = Run.Status
 def tell(lease: Lease) -> None:
     sessions = Session.objects.select_related("member__user", "repository", "last_run")
     threads = list(ChatThread.objects.filter(session=lease.job.subject_id).select_related("app"))
-    if not threads or (session := sessions.filter(pk=lease.job.subject_id).first()) is None:
+    if (session := sessions.filter(pk=lease.job.subject_id).first()) is None:
         return
     lease.check()
     waits = asking.waits_of(session)
     for thread in [] if session.deleted else threads:
         _show_runs(thread, session, waits)
-    for app in {thread.app for thread in threads}:
-        asking.ask(app, session, waits)
-    if session.busy and not (waits and session.last_run and session.last_run.parked_on != Run.Wait.SUBAGENTS):
+    if seconds := asking.ask(session, waits, {thread.app for thread in threads}):
+        raise Postponed(seconds)
+    stands_still = waits and session.last_run and session.last_run.parked_on != Run.Wait.SUBAGENTS
+    if threads and session.busy and not stands_still:
         raise Postponed(PROGRESS_SECONDS)  # no event tells of a mere step
 
 
@@ -72,7 +75,7 @@ def _status(voice: Voice, session: Session, run: Run, waits: asking.Waits, *, ti
     """Without the title, this is all that a group gets: names that an admin or an owner chose, counts and links."""
     state, tone = standing(voice, run.status)
     if waits and not run.ended_at:
-        state, tone = voice("Waiting for an approval") if waits.approvals else voice("Waiting for an answer"), "warn"
+        state, tone = _waiting_for(voice, waits), "warn"
     trigger, files = session.trigger or {}, _files_changed(run.change_id)
     lines = [trigger["label"]] if trigger.get("kind") == "automation" else []
     lines += [session.title] if titled and session.title else []
@@ -85,6 +88,12 @@ def _status(voice: Voice, session: Session, run: Run, waits: asking.Waits, *, ti
     if not run.ended_at:
         buttons.append(Button(label=voice("Stop"), action=f"stop {run.id}", style="danger"))
     return Card(title=f"{state} · {session.repository.name}", lines=lines, buttons=buttons, tone=tone)
+
+
+def _waiting_for(voice: Voice, waits: asking.Waits) -> str:
+    if any(approval.approver == Approver.ADMIN for approval in waits.approvals):
+        return voice("Waiting for an admin's approval")
+    return voice("Waiting for an approval") if waits.approvals else voice("Waiting for an answer")
 
 
 def _events(run: Run) -> QuerySet[Event]:

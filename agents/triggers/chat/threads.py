@@ -8,11 +8,11 @@ from agents.sessions import check_not_deleted
 from agents.triggers import following
 from agents.triggers.chat.interface import Place, Said
 from agents.triggers.chat.models import ChatApp, ChatMessage, ChatThread
+from agents.triggers.chat.waking import TELL_JOB
 from tenants.caps import Cap
 from tenants.models import Member
 from tenants.queue import jobs
 
-TELL_JOB = "chat_tell"
 THREADS = Cap("too_many_threads", 50, "A session may show in {} threads. Go on with it in one of those.")
 
 
@@ -45,17 +45,25 @@ def session_at(app: ChatApp, said: Said, member: Member | None = None) -> Sessio
     return found.session if found else None
 
 
+def last_asked_in(app: ChatApp, said: Said) -> Session | None:
+    """The session whose open approval or question stands right above a direct message."""
+    if not said.private or said.root != said.id:
+        return None
+    last = ChatMessage.objects.filter(app=app, channel=said.channel).exclude(tried_at=None).order_by("tried_at").last()
+    return last.session if last and last.awaits else None
+
+
 def leave(app: ChatApp, place: Place) -> None:
     _at(app, place).filter(current=True).update(current=False)
 
 
-def attach(app: ChatApp, place: Place, session_id: str, *, actor: Member | None = None) -> None:
+def attach(app: ChatApp, place: Place, session_id: str) -> None:
     """From now on the session shows there, beginning with its latest run, and gets what is said there."""
     with writing(session_id) as journal:
         session = check_not_deleted(journal.session)
         following.follow(session, TELL_JOB)
         detail = {"chat_id": app.id, "channel": place.channel, "direct": bool(place.user)}
-        journal.record("chat:attach", detail, actor=actor or session.member)
+        journal.record("chat:attach", detail, actor=session.member)
         if place.user or place.root:
             leave(app, place)
         if not _at(app, place).filter(session=session).update(current=True):

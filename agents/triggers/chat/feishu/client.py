@@ -24,18 +24,20 @@ from agents.triggers.chat.cards import Card
 from agents.triggers.chat.feishu.layout import card_of
 from agents.triggers.chat.interface import Bot, Later, Place, Posted
 from agents.triggers.chat.models import ChatApp
-from tenants.problems import Invalid, Problem
+from tenants.problems import Invalid
 from tenants.vault import reveal
 
 RENEW_EARLY = 600
 _STALE_TOKEN = (99991661, 99991663)
 _TOO_OFTEN = (99991400, 230020)
 _BEING_SENT = 230049
+_NO_THREADS = (230071, 230072)  # in that group, or under that message
 _ADVICE = {
     99991672: ("chat_scope_missing", "The app lacks a scope. Add it, and publish a new version."),
     230002: ("chat_channel_closed", "The bot is not in that group. Add it there."),
     230006: ("chat_refused", "The app has no bot. Add that feature, and publish a new version."),
     11205: ("chat_refused", "The app has no bot. Add that feature, and publish a new version."),
+    230035: ("chat_channel_closed", "The bot may not speak in that group. Its owner can allow that."),
     230013: ("chat_refused", "The app is not available to that user. Widen its availability."),
 }
 # By our app's id: the stored secret that it was got with, the token, and when to renew it.
@@ -63,30 +65,26 @@ class FeishuClient:
 
     def post(self, place: Place, card: Card, key: str, tried_at: datetime | None) -> Posted:
         """Feishu posts one message for each `uuid` within an hour."""
-        body = (im.ReplyMessageRequestBody if place.root else im.CreateMessageRequestBody).builder()
-        body.msg_type("interactive").content(_content(card)).uuid(key)
-        if place.root:
-            request = im.ReplyMessageRequest.builder().message_id(place.root)
-            body.reply_in_thread(True)
-        else:
-            request = im.CreateMessageRequest.builder().receive_id_type("chat_id" if place.channel else "open_id")
-            body.receive_id(place.channel or place.user)
-        match self._call(request.request_body(body.build()).build()):
+        answer = self._ask(_message(place, card, key, in_thread=True))
+        if answer["code"] in _NO_THREADS:
+            answer = self._ask(_message(place, card, key, in_thread=False))
+        match _accepted(answer):
             case {"data": {"chat_id": channel, "message_id": id}}:
                 return Posted(calling.name_in(channel), calling.name_in(id))
         raise calling.not_the_api()
 
-    def update(self, posted: Posted, card: Card, key: str) -> None:
+    def update(self, posted: Posted, card: Card) -> None:
         body = im.PatchMessageRequestBody.builder().content(_content(card)).build()
         self._call(im.PatchMessageRequest.builder().message_id(posted.id).request_body(body).build())
 
     def _call(self, request: Any) -> dict[str, Any]:
+        return _accepted(self._ask(request))
+
+    def _ask(self, request: Any) -> dict[str, Any]:
         answer = self._send(request, self._token())
         if answer["code"] in _STALE_TOKEN:
             _tokens.pop(self._app.id, None)
             answer = self._send(request, self._token())
-        if answer["code"]:
-            raise _problem(answer)
         return answer
 
     def _token(self) -> str:
@@ -121,6 +119,18 @@ class FeishuClient:
         return answer
 
 
+def _message(place: Place, card: Card, key: str, *, in_thread: bool) -> Any:
+    body = (im.ReplyMessageRequestBody if place.root else im.CreateMessageRequestBody).builder()
+    body.msg_type("interactive").content(_content(card)).uuid(key)
+    if place.root:
+        request = im.ReplyMessageRequest.builder().message_id(place.root)
+        body.reply_in_thread(in_thread)
+    else:
+        request = im.CreateMessageRequest.builder().receive_id_type("chat_id" if place.channel else "open_id")
+        body.receive_id(place.channel or place.user)
+    return request.request_body(body.build()).build()
+
+
 def _is_granted(scope: Any) -> bool:
     return isinstance(scope, dict) and scope.get("grant_status") == 1 and scope.get("scope_type") != "user"
 
@@ -133,8 +143,10 @@ def _said(answer: dict[str, Any]) -> str:
     return calling.quoted(f"{answer['code']}: {answer.get('msg')}")
 
 
-def _problem(answer: dict[str, Any]) -> Problem:
+def _accepted(answer: dict[str, Any]) -> dict[str, Any]:
+    if not answer["code"]:
+        return answer
     if answer["code"] == _BEING_SENT:
-        return Later("chat_unreachable", "Feishu is still sending that message.")
+        raise Later("chat_unreachable", "Feishu is still sending that message.")
     code, advice = _ADVICE.get(answer["code"], ("chat_refused", "Feishu refused the call."))
-    return Invalid(code, f"{advice} ({_said(answer)})")
+    raise Invalid(code, f"{advice} ({_said(answer)})")

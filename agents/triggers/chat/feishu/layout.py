@@ -16,9 +16,10 @@ def card_of(card: Card) -> dict[str, Any]:
         columns = [{"tag": "column", "width": "auto", "elements": [_button(each)]} for each in card.buttons]
         elements.append({"tag": "column_set", "flex_mode": "flow", "columns": columns})
     header = {"header": {"title": _text(card.title), "template": _COLOURS[card.tone]}} if elements else {}
+    summary = {"content": defang(card.title)}  # for the list of chats, also if the card has no header
     return {
         "schema": "2.0",
-        "config": {"update_multi": True, "enable_forward": False},  # only a shared card can be updated
+        "config": {"update_multi": True, "enable_forward": False, "summary": summary},  # only shared cards update
         **header,
         "body": {"elements": elements or [{"tag": "div", "text": _text(card.title)}]},
     }

@@ -65,9 +65,9 @@ class SlackClient:
             )
         return Posted(calling.name_in(answer.get("channel")), calling.name_in(answer.get("ts")))
 
-    def update(self, posted: Posted, card: Card, key: str) -> None:
+    def update(self, posted: Posted, card: Card) -> None:
         with _explained():
-            self._web.chat_update(channel=posted.channel, ts=posted.id, **message_of(card, key))
+            self._web.chat_update(channel=posted.channel, ts=posted.id, **message_of(card))
 
     def _find(self, place: Place, key: str, tried_at: datetime) -> Posted | None:
         """Slack takes no idempotency key, so the conversation is read instead."""

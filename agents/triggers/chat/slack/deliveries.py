@@ -43,7 +43,7 @@ def _said(event: dict[str, Any]) -> Said | None:
         "user": event.get("user"),
         "channel": event.get("channel"),
         "root": event.get("thread_ts") or event.get("ts"),
-        "private": event.get("channel_type") == "im",
+        "private": str(event.get("channel")).startswith("D"),  # an `app_mention` has no `channel_type`
         "text": as_typed(clean_text(str(event.get("text") or ""))),
         "has_files": bool(event.get("files")),
     }

@@ -5,7 +5,15 @@ from agents.triggers.chat.interface import Client, Platform
 from agents.triggers.chat.models import ChatApp
 from agents.triggers.chat.slack import deliveries
 
-SCOPES = ["app_mentions:read", "channels:history", "chat:write", "groups:history", "im:history", "im:write"]
+SCOPES = [
+    "app_mentions:read",
+    "channels:history",
+    "chat:write",
+    "groups:history",
+    "im:history",
+    "im:write",
+    "mpim:history",
+]
 
 
 def connect(app: ChatApp) -> Client:
@@ -15,7 +23,7 @@ def connect(app: ChatApp) -> Client:
 
 
 def manifest(request_url: str) -> dict[str, Any]:
-    events = ["app_mention", "message.channels", "message.groups", "message.im"]
+    events = ["app_mention", "message.channels", "message.groups", "message.im", "message.mpim"]
     return {
         "display_information": {"name": "Countersign", "description": "Coding agents whose changes a person signs."},
         "features": {
