@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { GitPullRequest, Pencil, Plus } from "lucide-react";
 import { useState } from "react";
+import { DeliveriesDialog } from "@/features/integrations/DeliveriesDialog";
 import { ConnectRepoDialog } from "@/features/repos/ConnectRepo";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
@@ -11,7 +12,6 @@ import { Notice } from "@/ui/Notice";
 import { List, Row, Section } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { type GitHost, hostsQuery, useRemoveHost } from "./api";
-import { Deliveries } from "./Deliveries";
 import { AddHostDialog, EditHostDialog } from "./HostDialogs";
 import { HowToStart } from "./HowToStart";
 import { KINDS } from "./kinds";
@@ -99,7 +99,7 @@ function HostRow({ host }: { host: GitHost }) {
       )}
       {open === "edit" && <EditHostDialog host={host} onClose={close} />}
       {open === "connect" && <ConnectRepoDialog from={id} onClose={close} />}
-      {open === "deliveries" && <Deliveries host={host} onClose={close} />}
+      {open === "deliveries" && <DeliveriesDialog route="/api/git-hosts/{id}/deliveries" source={host} advice={t("Push to a connected repository. If that does not show here, check its webhook.")} onClose={close} />}
     </Row>
   );
 }

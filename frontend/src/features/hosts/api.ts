@@ -1,6 +1,6 @@
-import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
+import { keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { allPages, nextCursor } from "@/api/paging";
+import { allPages } from "@/api/paging";
 import { foundIn } from "@/api/trial";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
@@ -47,21 +47,6 @@ export const hostedReposQuery = (id: string, q: string) =>
     refetchOnWindowFocus: false,
     retry: false,
     gcTime: 0,
-  });
-
-export const deliveriesQuery = (id: string) =>
-  infiniteQueryOptions({
-    queryKey: ["host-deliveries", id],
-    queryFn: ({ pageParam: cursor }) =>
-      unwrap(
-        api.GET("/api/git-hosts/{id}/deliveries", {
-          params: { path: { id }, query: { cursor, limit: 25 } },
-        }),
-      ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.results),
-    refetchInterval: 5000,
   });
 
 export async function fetchTie(repoId: string) {

@@ -1,6 +1,8 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { Link } from "react-router";
+import { api, unwrap } from "@/api/client";
+import { nextCursor } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 import { t, translateProblem } from "@/i18n";
 import { Badge, type Tone } from "@/ui/Badge";
@@ -10,7 +12,6 @@ import { Loaded } from "@/ui/Loaded";
 import { LoadMore } from "@/ui/LoadMore";
 import { List } from "@/ui/Page";
 import { TimeAgo } from "@/ui/TimeAgo";
-import { deliveriesQuery, type GitHost } from "./api";
 
 type Arrival = Schemas["Arrival"];
 
@@ -22,17 +23,35 @@ const STATUSES: Record<Arrival["status"], [string, Tone]> = {
   failed: [t("Failed"), "bad"],
 };
 
-export function Deliveries({ host, onClose }: { host: GitHost; onClose(): void }) {
-  const query = useInfiniteQuery(deliveriesQuery(host.id));
+interface Props {
+  route: "/api/git-hosts/{id}/deliveries" | "/api/chats/{id}/deliveries";
+  source: { id: string; name: string };
+  /** How to make one arrive. */
+  advice: string;
+  /** Words for the source's own names of events. */
+  events?: Record<string, string>;
+  onClose(): void;
+}
+
+export function DeliveriesDialog({ route, source, advice, events, onClose }: Props) {
+  const query = useInfiniteQuery({
+    queryKey: ["incoming-deliveries", source.id],
+    queryFn: ({ pageParam: cursor }) =>
+      unwrap(api.GET(route, { params: { path: { id: source.id }, query: { cursor, limit: 25 } } })),
+    initialPageParam: undefined as string | undefined,
+    getNextPageParam: nextCursor,
+    select: ({ pages }) => pages.flatMap((page) => page.results),
+    refetchInterval: 5000,
+  });
   const empty = (
     <EmptyState icon={Inbox} title={t("Nothing has arrived")}>
-      {t("Push to a connected repository. If that does not show here, check its webhook.")}
+      {advice}
     </EmptyState>
   );
   return (
     <Dialog
       wide
-      title={t("Deliveries from {name}", { name: host.name })}
+      title={t("Deliveries from {name}", { name: source.name })}
       description={t("What became of each in the last 30 days. Their text is not kept.")}
       onClose={onClose}
     >
@@ -41,7 +60,7 @@ export function Deliveries({ host, onClose }: { host: GitHost; onClose(): void }
           {(arrivals) => (
             <List empty={empty}>
               {arrivals.map((arrival) => (
-                <Delivery key={arrival.id} arrival={arrival} />
+                <Delivery key={arrival.id} arrival={arrival} title={events?.[arrival.event]} />
               ))}
             </List>
           )}
@@ -52,12 +71,12 @@ export function Deliveries({ host, onClose }: { host: GitHost; onClose(): void }
   );
 }
 
-function Delivery({ arrival }: { arrival: Arrival }) {
+function Delivery({ arrival, title }: { arrival: Arrival; title?: string }) {
   const [status, tone] = STATUSES[arrival.status];
   return (
     <li className="px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2">
-        <code className="min-w-0 wrap-anywhere">{arrival.event}</code>
+        {title ? <span className="font-medium">{title}</span> : <code className="min-w-0 wrap-anywhere">{arrival.event}</code>}
         <Badge tone={tone}>{status}</Badge>
         <TimeAgo time={arrival.created_at} className="ml-auto text-sm text-faint" />
       </div>
