@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
-from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remote, Topic
+from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remark, Remote, Topic
 from changes.hosts.models import GitHost, Tie
 from changes.hosts.wire import Wire
 
@@ -76,7 +76,11 @@ class Client(ABC):
 
     @abstractmethod
     def comments(self, tie: Tie, topic: Topic) -> Iterator[Comment]:
-        """Oldest first."""
+        """Oldest first, and none that is on a file."""
+
+    @abstractmethod
+    def remarks(self, tie: Tie, number: int) -> Iterator[Remark]:
+        """The comments on a pull request's files, oldest first."""
 
     @abstractmethod
     def add_comment(self, tie: Tie, topic: Topic, text: str) -> int: ...

@@ -71,6 +71,7 @@ class Comment(Fact):
 class Remark(Fact):
     """On a file."""
 
+    author: Account
     path: Text
     line: Id | None
     text: Text
@@ -122,6 +123,10 @@ class Commented(Act):
     text: Text = ""
     remarks: tuple[Remark, ...] = ()
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return (self.text, *(each.text for each in self.remarks))
+
 
 class PipelineFailed(Act):
     kind: Literal["pipeline"] = "pipeline"
@@ -138,6 +143,7 @@ MISSHAPEN = (KeyError, IndexError, TypeError, ValueError, AttributeError)  # fro
 
 NOT_USED = Ignored(reason="Nothing is done for this event.")
 EDITED = Ignored(reason="An edited or deleted comment starts nothing, since others can edit it too.")
+MOVED = Ignored(reason="It was moved or copied here, so its words are not those of whoever did that.")
 FROM_FORK = Ignored(reason="The pipeline ran on a fork's code.")
 NOT_FAILED = Ignored(reason="The pipeline has not failed.")
 OTHER_LABEL = Ignored(reason="The label that starts a run was not added.")

@@ -1,6 +1,6 @@
 """Gitea's API, which Forgejo shares. It follows GitHub's, and this holds what differs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import UTC, timedelta
 from typing import Any
 
@@ -8,10 +8,13 @@ from changes.hosts import facts, github_events
 from changes.hosts.base import Headers
 from changes.hosts.facts import Commented, Event, Labelled, Pull, Remark
 from changes.hosts.github import GitHub, has_digest
-from changes.hosts.github_events import act_in, has_label, pull_in, subject_of
+from changes.hosts.github_events import act_in, author_of, has_label, pull_in, subject_of
 from changes.hosts.models import Tie
+from changes.hosts.wire import MOST_PAGES
 
 LAG = timedelta(minutes=1)  # by which an act may precede the time in its delivery
+MOST_REVIEWS = 10  # whose comments are read, since each takes a request
+_NOT_GIVEN = ("PENDING", "REQUEST_REVIEW")
 
 
 class Gitea(GitHub):
@@ -56,18 +59,34 @@ class Gitea(GitHub):
     def _review(self, tie: Tie, event: Commented, is_known: Callable[[str], bool]) -> Event:
         """A delivery has neither the review's id nor its comments on files."""
 
-        def read(rows: Any) -> list[int]:
-            theirs = (row for row in rows if (row["user"] or {}).get("id") == event.actor.id)
-            given = (row for row in theirs if row["state"] not in ("PENDING", "REQUEST_REVIEW"))
-            alike = (row for row in given if facts.TEXT.validate_python(row["body"]) == event.text)
-            return [int(row["id"]) for row in alike if facts.TIME.validate_python(row["submitted_at"]) > since]
+        def fits(row: Any) -> bool:
+            alike = author_of(row).id == event.actor.id and facts.TEXT.validate_python(row["body"]) == event.text
+            return alike and facts.TIME.validate_python(row["submitted_at"]) > event.time - LAG
 
-        path, since = f"/repos/{tie.path}/pulls/{event.topic.number}/reviews", event.time - LAG
-        ids = sorted(self.wire.call("GET", path, read))
-        if (id := next((id for id in ids if not is_known(f"review:{id}")), None)) is None:
+        number = event.topic.number
+        if (id := next((id for id in self._reviews(tie, number, fits) if not is_known(f"review:{id}")), None)) is None:
             return facts.Ignored(reason="That review has been taken up already, or has gone.")
-        remarks = self.wire.call("GET", f"{path}/{id}/comments", lambda rows: tuple(map(_remark_in, rows or ())))
-        return event.model_copy(update={"cause": f"review:{id}", "remarks": remarks})
+        return event.model_copy(update={"cause": f"review:{id}", "remarks": self._remarks_of(tie, number, id)})
+
+    def remarks(self, tie: Tie, number: int) -> Iterator[Remark]:
+        for id in self._reviews(tie, number, lambda row: bool(row["comments_count"]))[-MOST_REVIEWS:]:
+            yield from self._remarks_of(tie, number, id)
+
+    def _reviews(self, tie: Tie, number: int, fits: Callable[[Any], bool]) -> list[int]:
+        """The ids of those that were given, oldest first. Their pages are asked for by number, until one is empty."""
+
+        def read(rows: Any) -> list[int] | None:
+            return [int(row["id"]) for row in rows if row["state"] not in _NOT_GIVEN and fits(row)] if rows else None
+
+        path, ids = f"/repos/{tie.path}/pulls/{number}/reviews?{self.page}", set[int]()
+        for page in range(1, MOST_PAGES + 1):
+            if (found := self.wire.call("GET", f"{path}&page={page}", read)) is None:
+                break
+            ids.update(found)
+        return sorted(ids)
+
+    def _remarks_of(self, tie: Tie, number: int, review_id: int) -> tuple[Remark, ...]:
+        return self.wire.call("GET", f"/repos/{tie.path}/pulls/{number}/reviews/{review_id}/comments", _remarks_in)
 
     def hook_options(self) -> dict[str, Any]:
         """`issues` and `pull_request` take in their labels, comments and reviews."""
@@ -84,8 +103,11 @@ def _pulls_in(rows: Any) -> list[Pull]:
     return [pull_in(row) for row in rows if row]
 
 
-def _remark_in(row: Any) -> Remark:
-    return Remark(path=row["path"], line=row["position"] or None, text=row["body"])
+def _remarks_in(rows: Any) -> tuple[Remark, ...]:
+    return tuple(
+        Remark(author=author_of(row), path=row["path"], line=row["position"] or None, text=row["body"])
+        for row in rows or ()
+    )
 
 
 def _parse(name: str, payload: Any, label: str) -> Event:

@@ -7,8 +7,8 @@ from urllib.parse import quote, urlsplit
 
 from changes.hosts import github_events
 from changes.hosts.base import Client, Headers
-from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remote, Topic
-from changes.hosts.github_events import account_in, pull_in, remote_in
+from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remark, Remote, Topic
+from changes.hosts.github_events import account_in, author_of, pull_in, remark_in, remote_in
 from changes.hosts.models import Tie
 
 
@@ -17,8 +17,7 @@ def has_digest(secret: str, body: bytes, given: str) -> bool:
 
 
 def _comment_in(data: Any) -> Comment:
-    author = account_in(data["user"]) if data["user"] else Account(id=0, name="ghost")
-    return Comment(id=data["id"], author=author, text=data["body"])
+    return Comment(id=data["id"], author=author_of(data), text=data["body"])
 
 
 def _pushable(rows: Any) -> list[Remote]:
@@ -105,6 +104,10 @@ class GitHub(Client):
     def comments(self, tie: Tie, topic: Topic) -> Iterator[Comment]:
         path = f"/repos/{tie.path}/issues/{topic.number}/comments?{self.page}"
         return self.wire.pages(path, lambda rows: list(map(_comment_in, rows)))
+
+    def remarks(self, tie: Tie, number: int) -> Iterator[Remark]:
+        path = f"/repos/{tie.path}/pulls/{number}/comments?sort=created&direction=asc&{self.page}"
+        return self.wire.pages(path, lambda rows: list(map(remark_in, rows)))
 
     def add_comment(self, tie: Tie, topic: Topic, text: str) -> int:
         path = f"/repos/{tie.path}/issues/{topic.number}/comments"

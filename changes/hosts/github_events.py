@@ -12,6 +12,14 @@ def account_in(data: Any) -> Account:
     return Account(id=data["id"], name=data["login"])
 
 
+def author_of(data: Any) -> Account:
+    return account_in(data["user"]) if data["user"] else Account(id=0, name="ghost")
+
+
+def remark_in(data: Any) -> Remark:
+    return Remark(author=author_of(data), path=data["path"], line=data.get("line"), text=data["body"])
+
+
 def remote_in(data: Any) -> Remote:
     return Remote(id=data["id"], path=data["full_name"])
 
@@ -75,6 +83,8 @@ def _changed(payload: Any, label: str) -> Event:
             return facts.OTHER_LABEL
         return Labelled(**act_in(payload, time, f"label:{number}:{time}"))
     if action == "opened":
+        if author_of(subject).id != payload["sender"]["id"]:
+            return facts.MOVED
         if has_label(subject, label):
             return facts.Ignored(reason="Its label comes in a delivery of its own.")
         return Commented(**act_in(payload, time, f"opened:{number}"), form="opening", text=subject["body"])
@@ -88,8 +98,7 @@ def _commented(name: str, payload: Any) -> Event:
     act = act_in(payload, comment["created_at"], f"{name}:{comment['id']}")
     if name == "issue_comment":
         return Commented(**act, text=comment["body"])
-    remark = Remark(path=comment["path"], line=comment.get("line"), text=comment["body"])
-    return Commented(**act, form="review", remarks=(remark,))
+    return Commented(**act, form="review", remarks=(remark_in(comment),))
 
 
 def _reviewed(payload: Any) -> Event:

@@ -10,8 +10,8 @@ from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from changes.hosts import gitlab_events
 from changes.hosts.base import Client, Headers
-from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remote, Topic
-from changes.hosts.gitlab_events import account_in, remote_in
+from changes.hosts.facts import Account, Comment, Event, Job, Pull, Remark, Remote, Topic
+from changes.hosts.gitlab_events import account_in, remark_in, remote_in
 from changes.hosts.models import Tie
 
 DEVELOPER = 30
@@ -35,8 +35,9 @@ def _comment_in(data: Any) -> Comment:
     return Comment(id=data["id"], author=account_in(data["author"]), text=data["body"])
 
 
-def _public_comments(rows: Any) -> list[Comment]:
-    return [_comment_in(row) for row in rows if not (row["system"] or row.get("internal") or row.get("confidential"))]
+def _public_notes(rows: Any) -> list[Comment | Remark]:
+    public = (row for row in rows if not (row["system"] or row.get("internal") or row.get("confidential")))
+    return [remark_in(row, account_in(row["author"]), row["body"]) or _comment_in(row) for row in public]
 
 
 def _failed(rows: Any) -> list[Job]:
@@ -125,7 +126,13 @@ class GitLab(Client):
         self.wire.send("PUT", f"{_project(tie)}/merge_requests/{number}", {"description": body})
 
     def comments(self, tie: Tie, topic: Topic) -> Iterator[Comment]:
-        return self.wire.pages(f"{_notes(tie, topic)}?sort=asc&order_by=created_at&per_page=100", _public_comments)
+        return (note for note in self._read_notes(tie, topic) if isinstance(note, Comment))
+
+    def remarks(self, tie: Tie, number: int) -> Iterator[Remark]:
+        return (note for note in self._read_notes(tie, Topic(number=number, is_pull=True)) if isinstance(note, Remark))
+
+    def _read_notes(self, tie: Tie, topic: Topic) -> Iterator[Comment | Remark]:
+        return self.wire.pages(f"{_notes(tie, topic)}?sort=asc&order_by=created_at&per_page=100", _public_notes)
 
     def add_comment(self, tie: Tie, topic: Topic, text: str) -> int:
         return self.wire.call("POST", _notes(tie, topic), _comment_in, {"body": text}).id

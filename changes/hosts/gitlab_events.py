@@ -17,6 +17,13 @@ def remote_in(data: Any) -> Remote:
     return Remote(id=data["id"], path=data["path_with_namespace"])
 
 
+def remark_in(note: Any, author: Account, text: str) -> Remark | None:
+    """If the note is on a file."""
+    place = note.get("position") or {}
+    path = place.get("new_path") or place.get("old_path")
+    return Remark(author=author, path=path, line=place.get("new_line"), text=text) if path else None
+
+
 def _act_in(payload: Any, time: str, cause: str) -> dict[str, Any]:
     return {"remote": remote_in(payload["project"]), "actor": account_in(payload["user"]), "time": time, "cause": cause}
 
@@ -55,6 +62,8 @@ def _changed(payload: Any, label: str) -> Event:
     action, time, topic = subject.get("action"), subject["updated_at"], _topic_in(subject, kind, subject["url"])
     if topic.is_pull and action in ("close", "merge", "reopen"):
         return Closed(remote=remote_in(payload["project"]), number=topic.number, closed=action != "reopen", time=time)
+    if action == "open" and subject["author_id"] != payload["user"]["id"]:
+        return facts.MOVED
     labels = (payload.get("changes") or {}).get("labels") or {}
     added = _has(labels.get("current"), label) and not _has(labels.get("previous"), label)
     if _has(payload.get("labels"), label) if action == "open" else added:
@@ -75,9 +84,7 @@ def _noted(payload: Any) -> Event:
         return _CONFIDENTIAL
     topic = _topic_in(payload[kind], kind, note["url"].partition("#")[0])
     act = _act_in(payload, note["created_at"], f"note:{note['id']}")
-    place = note.get("position") or {}
-    if path := place.get("new_path") or place.get("old_path"):
-        remark = Remark(path=path, line=place.get("new_line"), text=note["note"])
+    if remark := remark_in(note, act["actor"], note["note"]):
         return Commented(**act, topic=topic, form="review", remarks=(remark,))
     return Commented(**act, topic=topic, text=note["note"])
 

@@ -120,6 +120,8 @@ def _register(tie: Tie, site: str) -> None:
         tie.hook_id, tie.hook_problem = client.add_hook(tie, site + path, reveal(tie.secret)), ""
     except Problem as problem:
         tie.hook_id, tie.hook_problem = None, problem.detail
+        if problem.code == "host_not_found":  # GitHub's answer to an account that only writes
+            tie.hook_problem = f"To register a webhook, {tie.host.account_name} must administer the repository."
     Tie.objects.filter(pk=tie.pk).update(site=site[:500], hook_id=tie.hook_id, hook_problem=tie.hook_problem)
 
 

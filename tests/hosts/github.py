@@ -16,6 +16,10 @@ def _comment(comment):
     return {"id": comment["id"], "user": _user(comment["by"]), "body": comment["body"]}
 
 
+def _remark(remark):
+    return {**_comment(remark), "path": remark["path"], "line": remark["line"]}
+
+
 class GitHub(StandIn):
     kind, api = "github", "/api/v3"
     expired = Answer(401, {"message": "Bad credentials"})
@@ -33,6 +37,7 @@ class GitHub(StandIn):
             f"GET {repo}/pulls": self._list_pulls,
             f"POST {repo}/pulls": self._open_pull,
             rf"(?:GET|PATCH) {repo}/pulls/(\d+)": self._one_pull,
+            rf"GET {repo}/pulls/(\d+)/comments": self._list_remarks,
             rf"GET {repo}/issues/(\d+)/comments": self._list_comments,
             rf"POST {repo}/issues/(\d+)/comments": self._post_comment,
             rf"PATCH {repo}/issues/comments/(\d+)": self._edit_comment,
@@ -55,7 +60,8 @@ class GitHub(StandIn):
     def _topic(self, topic):
         url = f"{self.url}/{PATH}/{'pull' if topic.branch else 'issues'}/{topic.number}"
         texts = {"number": topic.number, "title": topic.title, "body": topic.body or None, "html_url": url}
-        return {**texts, "state": "open" if topic.open else "closed", "updated_at": self.now, "labels": []}
+        state = {"state": "open" if topic.open else "closed", "updated_at": self.now, "labels": []}
+        return {**texts, **state, "user": _user(topic.author)}
 
     def _pull(self, topic):
         head = {"ref": topic.branch, "label": f"team:{topic.branch}", "repo": {"id": 99} if topic.fork else REPOSITORY}
@@ -81,6 +87,9 @@ class GitHub(StandIn):
 
     def _list_comments(self, request, number):
         return self.page(list(map(_comment, self.topics[int(number)].comments)), request)
+
+    def _list_remarks(self, request, number):
+        return self.page(list(map(_remark, self.topics[int(number)].remarks)), request)
 
     def _post_comment(self, request, number):
         return Answer(201, _comment(self.add_comment(number, request.body["body"], BOT)))
@@ -125,7 +134,7 @@ class GitHub(StandIn):
         self._tell("issue_comment", by, action="edited" if edited else "created", issue=issue, comment=comment)
 
     def remark(self, topic, path, line, text, by):
-        comment = {"id": new_id(), "path": path, "line": line, "body": text, "created_at": self.now}
+        comment = {**_remark(self.add_remark(topic, path, line, text, by)), "created_at": self.now}
         self._tell("pull_request_review_comment", by, action="created", pull_request=self._pull(topic), comment=comment)
 
     def review(self, topic, state, text, by):

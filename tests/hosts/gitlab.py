@@ -17,7 +17,10 @@ def _user(who):
 
 
 def _note(comment):
-    return {"id": comment["id"], "author": _user(comment["by"]), "body": comment["body"], "system": False}
+    note = {"id": comment["id"], "author": _user(comment["by"]), "body": comment["body"], "system": False}
+    if path := comment.get("path"):
+        note["position"] = {"new_path": path, "old_path": path, "new_line": comment["line"]}
+    return note
 
 
 def _kind(topic):
@@ -70,6 +73,7 @@ class GitLab(StandIn):
             "description": topic.body or None,
             "web_url": url,
             "url": url,
+            "author_id": topic.author[0],
         }
         branches = {"source_branch": topic.branch, "target_branch": topic.base}
         projects = {"source_project_id": 99 if topic.fork else REPO_ID, "target_project_id": REPO_ID}
@@ -93,7 +97,8 @@ class GitLab(StandIn):
     def _notes(self, request, kind, number, id):
         assert kind == _FLAGS[_kind(self.topics[int(number)])]
         if request.method == "GET":
-            notes = list(map(_note, self.topics[int(number)].comments))
+            topic = self.topics[int(number)]
+            notes = list(map(_note, (*topic.comments, *topic.remarks)))
             return self.page(notes if request.query.get("sort") == "asc" else notes[::-1], request)
         comment = self.find_comment(id) if id else self.add_comment(number, "", BOT)
         comment.update(request.body)
@@ -133,18 +138,22 @@ class GitLab(StandIn):
         self._tell("issue", by, {**self._topic(topic), "action": "open"}, labels=[])
 
     def comment(self, topic, text, by, *, edited=False, **more):
+        self._tell_of_note(topic, self.add_comment(topic.number, text, by), edited, more)
+
+    def _tell_of_note(self, topic, comment, edited, more):
         note = {
-            "id": (id := self.add_comment(topic.number, text, by)["id"]),
-            "note": text,
+            "id": (id := comment["id"]),
+            "note": comment["body"],
             "noteable_type": "MergeRequest" if topic.branch else "Issue",
             "created_at": self.now.replace("T", " ").replace("Z", " UTC"),
             "action": "update" if edited else "create",
             "url": f"{self._topic(topic)['url']}#note_{id}",
         }
-        self._tell("note", by, {**note, **more}, **{_kind(topic): self._topic(topic)})
+        self._tell("note", comment["by"], {**note, **more}, **{_kind(topic): self._topic(topic)})
 
     def remark(self, topic, path, line, text, by):
-        self.comment(topic, text, by, position={"new_path": path, "old_path": path, "new_line": line})
+        remark = self.add_remark(topic, path, line, text, by)
+        self._tell_of_note(topic, remark, False, {"position": _note(remark)["position"]})
 
     def merge(self, topic):
         topic.open = False

@@ -41,7 +41,9 @@ class Topic:
     base: str = "main"
     open: bool = True
     fork: bool = False
+    author: tuple = DEV
     comments: list = field(default_factory=list)
+    remarks: list = field(default_factory=list)  # comments on its files
 
     @property
     def said(self):
@@ -81,6 +83,10 @@ class StandIn:
     def add_comment(self, number, text, by):
         self.topics[int(number)].comments.append(comment := {"id": new_id(), "by": by, "body": text})
         return comment
+
+    def add_remark(self, topic, path, line, text, by):
+        topic.remarks.append(remark := {"id": new_id(), "by": by, "body": text, "path": path, "line": line})
+        return remark
 
     def find_comment(self, id):
         return next((c for topic in self.topics.values() for c in topic.comments if c["id"] == int(id)), None)

@@ -1,10 +1,16 @@
 """What is posted holds nothing that any rule restricts."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from tests.hosts.conftest import on_both
 from tests.hosts.desk import fix
-from tests.hosts.stand_in import COLLEAGUE, DEV
-from tests.support.api import Change
+from tests.hosts.stand_in import COLLEAGUE, DEV, STRANGER
+from tests.mcp_tools.steps import Connected, use
+from tests.support.api import Change, unique
+from tests.support.mcp_server import serving, tool
 from tests.support.model import call, say
 
 
@@ -112,3 +118,46 @@ def test_words_are_withheld_after_an_attachment(desk, host, model, owner):
     session.wait(owner.post(f"{session.path}/run", {"prompt": "Go.", "attachments": [upload["id"]]})["id"])
     session.change.commit_all(pull_request=True)
     assert ("900000" in host.pulls[0].body, "only in the workbench" in host.pulls[0].body) == (False, True)
+
+
+@pytest.mark.lengthy
+def test_words_are_withheld_after_a_database_query_or_an_mcp_call(desk, host, model, owner, settings):
+    (folder := settings.LOCAL_REPO_ROOTS[0] / unique("data")).mkdir(parents=True)
+    with closing(sqlite3.connect(path := folder / "pay.sqlite")) as connection:
+        connection.executescript("CREATE TABLE pay (sum INTEGER); INSERT INTO pay VALUES (900000);")
+    to_all = {"all_repos": True, "all_members": True}
+    owner.post("/api/databases", {"name": "pay", "kind": "sqlite", "path": str(path), **to_all})
+    with serving(tool("find", "Finds tickets.", words={"type": "string"})) as remote:
+        Connected(owner, url=remote.url).set("find")
+        assert answer_after(desk, host, model)
+        for step in (call("sql_query", database="pay", sql="SELECT * FROM pay"), use("find", words="900000")):
+            assert not answer_after(desk, host, model, step)
+            assert "900000" in model.tool_results[0]
+
+
+@pytest.mark.lengthy
+def test_what_has_the_shape_of_a_secret_is_not_posted(desk, host, model):
+    model.script(say("It logs in at postgres://app:hunter22@db."))
+    host.label(issue := host.add_topic(), DEV)
+    desk.session()
+    desk.rest()
+    assert ("It logs in at" in issue.said[0], "hunter22" in issue.said[0]) == (True, False)
+
+
+@pytest.mark.lengthy
+@on_both
+def test_a_session_begins_with_the_comments_on_those_files_that_its_member_may_read(desk, host, model, owner):
+    host.origin.commit({"total.py": "total = 3\n"}, branch="feature")
+    pull = host.add_topic(branch="feature")
+    host.add_remark(pull, "total.py", 1, "Give it a type.", STRANGER)
+    host.add_remark(pull, "pay/rates.txt", 1, "900000 is too much.", STRANGER)
+    host.add_remark(pull, "plans/sale.txt", 1, "Sell in May.", STRANGER)
+    owner.add_rule(desk.repo, "pay/")
+    owner.add_rule(desk.repo, "plans/", role="viewer")
+    host.label(pull, DEV)
+    desk.session()
+    assert [part for part in ("900000", "rates") if part in model.everything_sent] == []
+    quoted = model.messages[1]["content"].partition("<untrusted")[2]
+    assert ("stranger, on total.py, line 1: Give it a type." in quoted, "Sell in May." in quoted) == (True, True)
+    desk.rest()
+    assert "only in the workbench" in pull.said[0]

@@ -142,3 +142,22 @@ def test_a_failed_workflow_starts_a_fix_with_its_log(place, owner, model):
     session = place.ended(Session(owner, place.await_delivery("It started a fix")["session_id"]))
     assert "AssertionError: 4 != 3" in model.messages[1]["content"]
     assert owner.get(f"{session.change.path}/commit")["suggest_pull_request"]
+
+
+def test_a_mention_on_someones_pull_request_brings_its_reviews_however_many_they_are(gitea, place, model):
+    def review(client, event, text):
+        comments = [{"path": "feature.txt", "new_position": 1, "body": text}]
+        client.post(f"{place.api}/pulls/{number}/reviews", {"event": event, "body": "See.", "comments": comments})
+
+    place.add_file("feature.txt", "one\n", new_branch="feature")
+    number = place.dev.post(f"{place.api}/pulls", {"head": "feature", "base": "main", "title": "A feature"})["number"]
+    stranger = gitea.as_user("stranger")
+    for count in range(5):  # more than a page
+        review(stranger, "COMMENT", f"Make it {count}.")
+    review(stranger, "PENDING", "A draft.")
+    review(place.dev, "COMMENT", "@helper-bot do as they say")
+    place.await_comment(number, "No change is staged")
+    prompt = model.messages[1]["content"]
+    assert prompt.startswith("See.\n\nOn feature.txt, line 1:\ndo as they say")
+    assert [part in prompt for part in ("stranger, on feature.txt, line 1: Make it 4.", "A draft.")] == [True, False]
+    place.await_comment(place.open_issue("Tests", body="@helper-bot write them"), "No change is staged")

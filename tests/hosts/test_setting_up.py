@@ -108,3 +108,10 @@ def test_where_each_github_has_its_api():
         "https://api.acme.ghe.com",
         "https://git.example.com/api/v3",
     ]
+
+
+@pytest.mark.lengthy
+def test_github_hides_webhooks_from_an_account_that_only_writes_and_the_message_says_so(owner, host):
+    host.fail("GET .*/hooks", 404, {"message": "Not Found"})
+    desk = Desk(owner, host.kind, host.url, host.token).connect()
+    assert "must administer the repository" in owner.get(desk.tie)["git_host"]["webhook"]["problem"]

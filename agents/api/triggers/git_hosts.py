@@ -61,7 +61,7 @@ class HostedRepositoriesQuerySerializer(Fields):
 
 
 class DeliveryAnswerSerializer(Fields):
-    repeated = serializers.BooleanField(help_text="So nothing more is done.")
+    repeat = serializers.BooleanField(help_text="This body came before, so nothing more is done.")
 
 
 class GitHostView(TenantView):
@@ -129,4 +129,4 @@ class Webhook(OpenView):
     def post(self, request: Request, id: str, repo_id: str) -> Response:
         """For the host to call, signed in its own way. A repeat gets 200, since a host may disable a failing hook."""
         new = receiving.accept(id, repo_id, request.headers, request.body)
-        return Response({"repeated": not new}, 202 if new else 200)
+        return Response({"repeat": not new}, 202 if new else 200)

@@ -6,7 +6,7 @@ from agents import reviewing
 from agents.models import LONGEST_TITLE, Session
 from agents.triggers import launching, linking, links
 from agents.triggers.arrivals import settling
-from agents.triggers.hosts import prompts, replying
+from agents.triggers.hosts import accounts, prompts, replying
 from agents.triggers.hosts.models import Thread
 from agents.triggers.hosts.wording import link
 from agents.triggers.models import Arrival
@@ -15,9 +15,9 @@ from changes.hosts.base import Client
 from changes.hosts.facts import Commented, Labelled, Pull, Topic
 from changes.hosts.models import PullCommit, PullRequest, Tie
 from changes.hosts.posting import code, inert, is_tagged
-from changes.review import access_change
+from changes.review import access_change, level_to_decide
 from tenants.access import policy_of
-from tenants.models import Member
+from tenants.models import Level, Member
 from tenants.paths import refuse_path
 from tenants.problems import Conflict, Forbidden, Problem
 from tenants.vault import tenant_redactor
@@ -32,23 +32,26 @@ _SAID_OPENLY = (
     "from_fork",
     "pull_closed",
 )
-_SAID_OPENLY_OF_LINKS = ("link_code_unknown", "account_linked")
+_SAID_OPENLY_OF_LINKS = ("link_code_unknown", "link_code_withdrawn", "account_linked")
+_HEARD = "The agent reads them when that member next writes."
+_NOT_HEARD = "People see them in the workbench. The agent is told only those of members who may commit."
 
 
 def take_up(arrival: Arrival, event: Labelled | Commented, tie: Tie, client: Client) -> str | None:
     """Returns why it is ignored, if it is."""
     host, called = tie.host, True
+    if isinstance(event, Commented) and accounts.link_by(arrival, event, tie):
+        return None
+    if event.actor.id == host.account_id:
+        return f"{host.account_name} did this, and that is the bot's own account."
     if isinstance(event, Commented):
-        readings = [mentions.read(text) for text in (event.text, *(each.text for each in event.remarks))]
+        readings = list(map(mentions.read, event.texts))
         mentioned = [name for each in readings for name in each.mentioned]
         called = host.account_name.lower() in mentioned
         if is_tagged(event.text):
             return "A Countersign wrote it."
         if not (called or _reviews_our_work(event, tie, readings)):
             return f"It does not mention @{host.account_name}, other than in a quotation or in code."
-        if link_code := linking.code_in(mentions.without_greeting(event.text, host.account_name)):
-            _link(arrival, event, tie, link_code)
-            return None
     if (member := linking.member_for(host.id, str(event.actor.id))) is None:
         if called:
             _invite(event, tie)
@@ -80,14 +83,6 @@ def _reviews_our_work(event: Commented, tie: Tie, readings: list[mentions.Readin
     if not event.topic.is_pull or event.form == "approval" or all(each.startswith("@") for each in words):
         return False
     return PullRequest.objects.filter(tie=tie, number=event.topic.number, ours=True, closed=False).exists()
-
-
-def _link(arrival: Arrival, event: Commented, tie: Tie, link_code: str) -> None:
-    with settling(arrival, f"{event.actor.name} is now linked."):
-        member = linking.redeem(link_code, tie.host_id, tie.host.name, str(event.actor.id), event.actor.name)
-        arrival.member = member
-        news = f"{code(event.actor.name)} is now linked to a member, and can start runs from here."
-        replying.give_notice(tie, event.cause, event.topic, news, member)
 
 
 def _invite(event: Labelled | Commented, tie: Tie) -> None:
@@ -136,14 +131,16 @@ def _continue(arrival: Arrival, event: Commented, tie: Tie, session: Session, me
     ]
     with settling(arrival, "The session is another member's, so this is kept as a review comment."):
         arrival.session_id = session.id
-        change, rights = access_change(member, session.change_id, None)
+        change, rights = access_change(member, session.change_id, Level.READ)
         reviewing.send_review(change, prompts.own_words(event.text, tie), remarks, False, rights=rights)
         replying.note_taken_up(tie, event.cause)
+        is_heard = rights.reaches(level_to_decide(change, member))
         text = (
             f"What {code(event.actor.name)} writes here is kept as review comments, since the session is another "
-            f"member's. The agent reads them when that member next writes. The label {code(tie.host.label)} starts "
-            "a session of one's own."
+            f"member's. {_HEARD if is_heard else _NOT_HEARD}"
         )
+        if rights.reaches(Level.PROPOSE):
+            text += f" The label {code(tie.host.label)} starts a session of one's own."
         replying.give_notice(tie, f"guest:{_key_of(event)}", event.topic, text, member)
 
 
@@ -157,9 +154,9 @@ def _start(arrival: Arrival, event: Labelled | Commented, tie: Tie, client: Clie
     pull = _workable(client.pull(tie, topic.number)) if topic.is_pull else None
     trigger = launching.Trigger("host", f"{tie.path} {prompts.name_of(topic)}", topic.url, replying.REPLY_JOB)
     launch = launching.prepare(member, tie.repository, trigger, branch=pull.branch if pull else "")
-    prompt = prompts.for_topic(event, tie, client)
+    prompt, paths = prompts.for_topic(event, tie, client, policy_of(member, tie.repository))
     with settling(arrival, "It started a run."):
-        run = launch.start(prompt)
+        run = launch.start(prompt, read=paths)
         arrival.session_id = run.session_id
         if title := " ".join(tenant_redactor().text(topic.title).split())[:LONGEST_TITLE]:
             Session.objects.filter(pk=run.session_id).update(title=title)

@@ -2,20 +2,23 @@
 
 import re
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import TypeVar
 
 from agents.tools.outside import untrusted
 from changes.hosts import mentions
 from changes.hosts.base import Client
 from changes.hosts.facts import Commented, Labelled, PipelineFailed, Remark, Topic
 from changes.hosts.models import Tie
+from tenants.paths import PathPolicy
 from tenants.problems import Problem
 from tenants.vault import tenant_redactor
 
 MOST_COMMENTS = 20
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|section_(?:start|end):\d+:[^\r\n]*\r|[\x00-\x08\x0b-\x1f]")
 _STAGES = "What you change is staged for a person to review. Your final answer may be posted there."
+_Said = TypeVar("_Said")
 
 
 def name_of(topic: Topic) -> str:
@@ -28,34 +31,42 @@ def own_words(text: str, tie: Tie) -> str:
     return _join(mentions.without_greeting(reading.own, tie.host.account_name), quotation)
 
 
+def _place(remark: Remark) -> str:
+    path = re.sub(r"[\s<>]+", " ", remark.path)[:500]  # whoever made the file chose its name
+    return f"{path}, line {remark.line}" if remark.line else path
+
+
 def words_of(event: Commented, tie: Tie) -> str:
-    def place(remark: Remark) -> str:
-        path = re.sub(r"[\s<>]+", " ", remark.path)[:500]  # whoever made the file chose its name
-        return f"On {path}{f', line {remark.line}' if remark.line else ''}:\n{own_words(remark.text, tie)}"
-
-    return _join(own_words(event.text, tie), *map(place, event.remarks))
+    remarks = (f"On {_place(each)}:\n{own_words(each.text, tie)}" for each in event.remarks)
+    return _join(own_words(event.text, tie), *remarks)
 
 
-def for_topic(event: Labelled | Commented, tie: Tie, client: Client) -> str:
+def for_topic(event: Labelled | Commented, tie: Tie, client: Client, policy: PathPolicy) -> tuple[str, list[str]]:
+    """Also gives the paths whose comments it holds."""
     topic = event.topic
     name, redactor = name_of(topic), tenant_redactor()
-    words = words_of(event, tie) if isinstance(event, Commented) else ""
+    words, own = (words_of(event, tie), event.remarks) if isinstance(event, Commented) else ("", ())
     task = f"Address the discussion on {name}." if topic.is_pull else f"Resolve {name}."
     where = f"This was asked on {name} of {tie.path}, which follows. {_STAGES}"
-    discussion = _discussion(topic, tie, client)
-    return _join(
+    comments = _last(each for each in client.comments(tie, topic) if each.author.id != tie.host.account_id)
+    on_files = client.remarks(tie, topic.number) if topic.is_pull else ()
+    remarks = _last(each for each in on_files if each not in own and policy.can_read(each.path))
+    discussion = _join(*(f"{each.author.name}: {each.text[:2000]}" for each in comments))
+    review = _join(*(f"{each.author.name}, on {_place(each)}: {each.text[:2000]}" for each in remarks))
+    prompt = _join(
         words or task,
         where,
         untrusted(name, f"{topic.title}\n\n{topic.body}", redactor, 4000),
         discussion and untrusted(f"the last comments on {name}", discussion, redactor, 4000),
+        review and untrusted(f"the last comments on the files of {name}", review, redactor, 4000),
     )
+    return prompt, sorted({each.path for each in (*own, *remarks)})
 
 
-def _discussion(topic: Topic, tie: Tie, client: Client) -> str:
+def _last(comments: Iterable[_Said]) -> Sequence[_Said]:
     with suppress(Problem):  # the run can do without
-        others = (each for each in client.comments(tie, topic) if each.author.id != tie.host.account_id)
-        return _join(*(f"{each.author.name}: {each.text[:2000]}" for each in deque(others, MOST_COMMENTS)))
-    return ""
+        return deque(comments, MOST_COMMENTS)
+    return ()
 
 
 def plain_log(log: str) -> str:

@@ -82,8 +82,6 @@ def act_on(arrival: Arrival, payload: Any) -> str | None:
         Tie.objects.filter(pk=tie.pk).update(path=tie.path)
     if isinstance(event, Closed):
         return _note_closed(arrival, event, tie)
-    if event.actor.id == tie.host.account_id and not isinstance(event, PipelineFailed):
-        return f"{tie.host.account_name} did this, and that is the bot's own account."
     try:
         return _take_up(arrival, event, tie)
     except Problem as problem:

@@ -12,6 +12,7 @@ export default {
   host_refused: "平台拒绝了这次请求。（{detail}）",
   host_token_refused: "平台不接受该令牌：它已过期、被吊销或输入有误。请管理员更换令牌。",
   host_unreachable: "无法连接代码托管平台，请检查地址以及它是否在运行。（{detail}）",
+  link_code_withdrawn: "这个关联码已被公开且未能完成关联，因此已作废。请重新生成一个。",
   no_git_host: "该仓库没有关联代码托管平台，管理员可在仓库设置中选择。",
   not_on_host: "仓库地址不在该平台之下，请选择它所在的平台。",
   other_repository: "这次投递属于另一个仓库。（{detail}）",
