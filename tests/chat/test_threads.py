@@ -48,6 +48,7 @@ def test_a_mention_starts_a_run_and_replies_count_by_who_wrote_them(chat, model,
     assert "Print the keys" not in model.everything_sent
 
 
+@pytest.mark.lengthy
 def test_any_readers_reply_is_kept_and_only_a_deciders_reaches_the_agent(chat, model, owner):
     add_member(chat, COLLEAGUE, level="commit")
     add_member(chat, "UREADER", level="read")

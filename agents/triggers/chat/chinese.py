@@ -27,7 +27,7 @@ WORDS = {
     "Committed.": "已提交。",
     "Reverted.": "已撤销。",
     "Open the session": "打开会话",
-    "Review the change": "审阅变更",
+    "Review the change": "审查变更",
     "Stop": "停止",
     "Why it failed": "失败原因",
     "The agent says": "智能体的答复",
