@@ -1,6 +1,7 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { MessagesSquare, Pencil } from "lucide-react";
 import { useState } from "react";
+import { DeliveriesDialog } from "@/features/integrations/DeliveriesDialog";
 import { LANGUAGES, t, translateProblem } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button, IconButton } from "@/ui/Button";
@@ -9,8 +10,13 @@ import { Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { type ChatSummary, chatQuery, PLATFORMS, testChat, useRemoveChat } from "./api";
 import { ChatDialog } from "./ChatDialog";
-import { DeliveriesDialog } from "./DeliveriesDialog";
 import { SetupDialog } from "./SetupDialog";
+
+const EVENTS = {
+  message: t("A message"),
+  button: t("A button"),
+  url_verification: t("A check of the URL"),
+};
 
 interface ChatRowProps {
   summary: ChatSummary;
@@ -75,7 +81,17 @@ export function ChatRow({ summary, settingUp, setSettingUp }: ChatRowProps) {
       {test.data && <Findings {...test.data} />}
       {chat && settingUp && <SetupDialog chat={chat} onClose={endSetup} />}
       {chat && dialog === "edit" && <ChatDialog chat={chat} onClose={close} />}
-      {dialog === "deliveries" && <DeliveriesDialog chat={summary} onClose={close} />}
+      {dialog === "deliveries" && (
+        <DeliveriesDialog
+          route="/api/chats/{id}/deliveries"
+          source={summary}
+          events={EVENTS}
+          advice={t(
+            "Mention the bot. If that does not show here, check the request URL and the secrets.",
+          )}
+          onClose={close}
+        />
+      )}
     </Row>
   );
 }

@@ -1,6 +1,6 @@
-import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
+import { queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { allPages, nextCursor } from "@/api/paging";
+import { allPages } from "@/api/paging";
 import { foundIn } from "@/api/trial";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
@@ -22,22 +22,6 @@ export function chatQuery(id: string) {
   return queryOptions({
     queryKey: ["chats", id],
     queryFn: () => unwrap(api.GET("/api/chats/{id}", byId(id))),
-  });
-}
-
-export function deliveriesQuery(id: string) {
-  return infiniteQueryOptions({
-    queryKey: ["chats", id, "deliveries"],
-    queryFn: ({ pageParam: cursor }) =>
-      unwrap(
-        api.GET("/api/chats/{id}/deliveries", {
-          params: { path: { id }, query: { cursor, limit: 25 } },
-        }),
-      ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.results),
-    refetchInterval: 5000,
   });
 }
 
