@@ -22,12 +22,12 @@ def environment_for(home, url="", token="", **more):
 class Command:
     """`raw` is all that it wrote to its terminal, or to standard error."""
 
-    def __init__(self, arguments, environment, *, terminal=False, **options):
+    def __init__(self, arguments, environment, *, terminal=False, columns=120, **options):
         self.raw, self._read_to = b"", 0
         self._ours, theirs = os.openpty() if terminal else os.pipe()
         command, streams = [*PROGRAM, *arguments], {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
         if terminal:
-            fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 30, 120, 0, 0))
+            fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 30, columns, 0, 0))
             self.modes_before, environment = self.modes, {"TERM": "xterm", "LANG": "C.UTF-8", **environment}
             streams = {"stdin": theirs, "stdout": theirs}
             command = command if "stdin" in options else ["setsid", "--ctty", *command]

@@ -103,7 +103,7 @@ def test_a_run_is_found_if_the_server_died_before_it_kept_its_answer(shop, relay
     assert (first.status, len(relay.seen("/run ")), len(shop.model.bodies)) == ("succeeded", 3, 1)
     relay.fail("/run ", problem(409, "idempotency_answer_lost"))
     with pytest.raises(api.Conflict):
-        client.start_run(client.session(session.id), "Again.")
+        client.start_run(session, "Again.")  # the first run must not pass for this one
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_a_stored_token_is_private_and_goes_only_to_its_own_server(shop, counter
     assert relay.requests == []
     assert "set COUNTERSIGN_URL" in countersign("whoami", url="", token="csk_of_another_server", exits=2).stderr
 
-    countersign("login", relay.url, input=shop.owner.token, **bare)
+    countersign("login", relay.url, input=f"{shop.owner.token}\r\n".encode("utf-16"), **bare)
     countersign("logout", **bare)
     countersign("whoami", **bare, exits=2)
     countersign("logout", shop.url, **bare)
@@ -100,6 +100,7 @@ def test_only_hunks_that_were_named_are_accepted_and_committed(shop, countersign
     version = json.loads(countersign("change", "accept", change.id, a, "--json").stdout)["version"]
     countersign("change", "reject", change.id, b, "--comment", "Not b.")
     countersign("change", "check", change.id, "test", "--only-accepted")
+    assert "is empty" in countersign("change", "commit", change.id, "--branch", "", exits=2).stderr
     countersign("change", "commit", change.id, "--version", "stale", "--branch", "named", exits=5)
     done = countersign("change", "commit", change.id, "--version", version, "--branch", "named", "-m", "Fix a")
     assert done.stdout == f"Committed {shop.origin.tip('named')} to named.\n"

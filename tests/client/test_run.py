@@ -1,6 +1,7 @@
 """`countersign run`, as CI uses it."""
 
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from agents.runs import CUT_SHORT
 from countersign.cli.remote.exits import _LIMITS
-from tests.client.commands import environment_for
+from tests.client.commands import PROGRAM, environment_for
 from tests.client.relay import answer
 from tests.client.test_text import obeyed
 from tests.support.api import Session
@@ -46,6 +47,28 @@ def test_it_prints_the_run_as_json_and_needs_no_django_and_no_folder(shop, tmp_p
     for told in ("* write_file a.txt\n", "Staged: 1 file, +1 -1.", f"Review: {review}\n"):
         assert told in done.stderr
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.lengthy
+def test_output_that_nobody_reads_does_not_change_how_it_ends(shop, tmp_path):
+    def ends(*arguments, redirect="", **streams):
+        done = subprocess.run(
+            ["sh", "-c", f'exec "$@" {redirect}', "sh", *PROGRAM, *arguments],
+            env=environment_for(tmp_path, shop.url, shop.owner.token),
+            **{"stdin": subprocess.DEVNULL, "capture_output": not streams, **streams},
+        )
+        assert b"Traceback" not in (done.stderr or b"")
+        return done
+
+    run, (reader, unread) = ("run", "Go.", "--repo", "shop"), os.pipe()
+    os.close(reader)  # as `head` does
+    assert ends(*run, stdout=unread, stderr=unread).returncode == 0
+    id = json.loads(ends(*run, "--json", redirect="2>&-").stdout)["session_id"]
+    assert ends("session", "follow", id, "--json", stdout=unread).returncode == 141
+    os.close(unread)
+    full = ends("session", "list", redirect=">/dev/full")
+    assert (full.returncode, full.stderr) == (2, b"Standard output cannot be written: No space left on device.\n")
+    assert ends("login", redirect="<&-").returncode == 2
 
 
 def test_nothing_that_the_agent_says_reaches_the_runner_as_a_command(shop, countersign):
@@ -105,6 +128,9 @@ def test_each_way_to_fail_has_its_exit_code_and_its_json(shop, countersign, rela
     assert fails(2, "--attach", "/no/such/log") == (None, "bad_input")
     monkeypatch.setattr("countersign.client.transport.FIRST_CONTACT_SECONDS", 0)
     assert fails(3, url=f"http://127.0.0.1:{free_port()}") == (None, "unreachable")
+    for status in (404, 401):
+        relay.fail("/api/repos", answer(status, b"<html>Another site</html>"))
+        assert fails(3, url=relay.url) == (None, f"http_{status}")
     assert fails(4, token="csk_wrong")[0] is None
     assert fails(5, "--branch", "missing") == (None, "branch_not_found")
     bot = shop.owner.add_bot("developer", shop.repo, "propose")
@@ -130,6 +156,7 @@ def test_each_way_to_fail_has_its_exit_code_and_its_json(shop, countersign, rela
         ["Go.", "--repo", "shop", "--timeout", "soon"],
         ["Go.", "--repo", "shop", "--timeout", "1m", "--detach"],
         ["Go.", "--repo", "shop", "--rounds", "2"],
+        ["Go.", "--repo", "shop", "--branch", ""],
         ["x" * 200_001, "--repo", "shop"],
     ],
     ids=lambda arguments: " ".join(arguments)[-40:],

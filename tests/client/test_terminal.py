@@ -33,8 +33,10 @@ def test_typing_steers_answers_and_approves_and_ctrl_c_stops(shop, launch):
     terminal.expect("Half-a-thought")
     writing.open()
     terminal.expect("2. The second")
-    terminal.type("2\r")
+    terminal.type("\uff12\r")  # a 2, as a Chinese keyboard types it
     terminal.expect('Reason: Deleting needs a word.\n  path: "b.txt"\n  Type /approve')
+    terminal.type("/aprove\r")
+    terminal.expect("Not sent: /aprove")
     terminal.type("/approve\r")
     last.wait_until_reached()
     terminal.type("unfinished\x03")
@@ -73,6 +75,18 @@ def test_a_steer_may_cut_in_and_a_subagents_call_may_be_denied(shop, launch):
 
 
 @pytest.mark.lengthy
+def test_a_narrow_window_shows_the_end_of_a_wide_reply_and_the_whole_hint(shop, launch):
+    watched, writing = Gate(), Gate()
+    shop.model.script(say("很长的回答" * 40 + "到此为止。\n", "Done.").held_by(writing, 1).held_by(watched))
+    terminal = launch(*RUN, terminal=True, columns=44)
+    terminal.expect("Type to steer. Ctrl-C stops the run.")
+    watched.open()
+    terminal.expect("止")
+    writing.open()
+    assert terminal.finish() == 0
+
+
+@pytest.mark.lengthy
 def test_following_can_be_left_and_sigterm_gives_the_terminal_back(shop, launch, client):
     shop.model.script(say("Done at last.").held_by(gate := Gate()))
     run = client.start_run(client.open_session("shop"), "Go.")
@@ -96,7 +110,7 @@ def test_a_terminal_in_ci_gets_plain_lines_and_a_piped_prompt_gets_no_typing(sho
     (tmp_path / "prompt").write_text("Go.")
     with (tmp_path / "prompt").open() as prompt:
         piped = launch("run", "--repo", "shop", terminal=True, stdin=prompt)
-    piped.expect("(Ctrl-C stops the run.)")
+    piped.expect("Ctrl-C stops the run.")
     gate.open()
     assert (piped.finish(), piped.text.count("Read it.\nThe run succeeded")) == (0, 1)
 

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from countersign.cli.remote import logs
 from countersign.cli.remote.escaping import as_json, for_a_log, visible
 from countersign.cli.remote.exits import BadInput
-from countersign.cli.remote.prompts import duration
+from countersign.cli.remote.printing import out_table
+from countersign.cli.remote.prompts import LONGEST_PROMPT, duration, read_prompt
 
 PIECES = [*":#[] \t\n\r\x1b\x07\x7f\x9b\x85\xa0\u0640\u200b\u200d\u202e\u2028\ufe0f\ud800é", "::", "##", "vso", "error"]
 texts = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
@@ -37,6 +38,25 @@ def test_ordinary_text_is_left_alone():
     text = "## Plan\n\tstd::move(a[0])  # [1]\n修复　错误：完成 👩\u200d💻\n"
     assert for_a_log(text) == text
     assert for_a_log("a\u202eb\x1b[2J\n ::error::x ##[group]") == "a\\u202eb\\x1b[2J\n : :error::x ## [group]"
+
+
+def test_a_tables_columns_line_up_under_wide_characters(capsys):
+    out_table(("BRANCH", "BY"), [("修复舍入", "a"), ("main", "b")], "")
+    assert capsys.readouterr().out == "BRANCH    BY\n修复舍入  a\nmain      b\n"
+
+
+def test_a_prompt_is_read_as_it_was_written_or_refused(tmp_path):
+    def read(data):
+        (tmp_path / "prompt").write_bytes(data)
+        return read_prompt(None, str(tmp_path / "prompt"))
+
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"):
+        assert read("Fix 修复\r\n".encode(encoding)) == "Fix 修复"
+    for wrong in ("Fix 修复".encode("gbk"), "café".encode("cp1252"), gzip.compress(b"Fix", mtime=0), b"a.txt\0\0\0"):
+        with pytest.raises(BadInput, match="Save it as UTF-8"):
+            read(wrong)
+    with pytest.raises(BadInput, match="200,000 characters"):
+        read("修".encode() * 2 * LONGEST_PROMPT)
 
 
 def fit(data):

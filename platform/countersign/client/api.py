@@ -80,7 +80,7 @@ class Client(Routes):
         unattended: bool | None = None,
         idempotency_key: str | None = None,
     ) -> Run:
-        """Returns at once. With `checks` and no `goal`, the goal is the prompt."""
+        """Returns at once, and sets `session.last_run`. With `checks` and no `goal`, the goal is the prompt."""
         body = given(prompt=prompt, attachments=list(attachments), focus=list(focus), unattended=unattended)
         if goal or checks:
             body["goal"] = given(text=goal or prompt[:10_000], checks=list(checks), rounds=rounds)
@@ -89,9 +89,9 @@ class Client(Routes):
             last, earlier = self.session(session.id).last_run, session.last_run
             return last.raw if last and last.id != (earlier and earlier.id) else None
 
-        return Run(
-            self._transport.call("POST", _session(session.id, "run"), body, {}, idempotency_key, begun_meanwhile)
-        )
+        started = self._transport.call("POST", _session(session.id, "run"), body, {}, idempotency_key, begun_meanwhile)
+        session.last_run = run = Run(started)
+        return run
 
     def run(self, id: str) -> Run:
         return Run(self.request("GET", path_to("agent", "runs", id)))

@@ -137,7 +137,9 @@ class Transport:
             problem = json.loads(response.read(2**20))
             return error_for(status)(str(problem["detail"]), status, str(problem["code"]), problem, wait)
         except (KeyError, TypeError, ValueError):
-            detail = f"{self.url} answered {status} {response.reason}{self._dialler.way}, and not in the API's words."
+            mend = " Check the URL, and any proxy in between." * (status not in _PASSING_AT_A_PROXY)
+            answered = f"{status} {response.reason}{self._dialler.way}"
+            detail = f"{self.url} answered {answered}, and not in the API's words.{mend}"
             return error_for(status)(detail, status, f"http_{status}", None, wait)
 
     def _not_the_api(self, how: str) -> UnexpectedAnswer:

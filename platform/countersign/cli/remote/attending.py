@@ -1,6 +1,7 @@
 """Stays with one run until it ends: shows its events, passes on what is typed, and stops it when interrupted."""
 
 import os
+import re
 import signal
 import sys
 import threading
@@ -8,6 +9,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
 from functools import partial
 from typing import TYPE_CHECKING
+from unicodedata import normalize
 
 from countersign.cli.remote.narrating import Narrator
 from countersign.cli.remote.printing import Line, is_terminal, note
@@ -29,6 +31,10 @@ def _is_live() -> bool:
     with suppress(AttributeError, OSError):  # it is not the process's own terminal, or this is Windows
         return os.tcgetpgrp(sys.stderr.fileno()) == os.getpgrp()
     return True
+
+
+def _refuse_command() -> None:
+    raise ClientError("The commands are /now TEXT, /approve and /deny REASON.")
 
 
 class Attendant:
@@ -120,9 +126,12 @@ class Attendant:
             return partial(self._decide, word == "/approve", rest.strip(), list(self.narrator.approvals))
         if word == "/now" and rest.strip():
             return partial(client.steer, session_id, rest.strip(), when="now", run_id=self._run.id)
+        if re.fullmatch("/[a-z]+", word):
+            return _refuse_command
         if question:
             choices = {str(number): choice for number, choice in enumerate(question["choices"], 1)}
-            return partial(client.answer, session_id, question["question_id"], choices.get(text, text))
+            answer = choices.get(normalize("NFKC", text), text)
+            return partial(client.answer, session_id, question["question_id"], answer)
         return partial(client.steer, session_id, text, run_id=self._run.id)
 
     def _decide(self, approved: bool, words: str, waiting: list[str]) -> None:

@@ -22,6 +22,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print only J
 limit_option = click.option("--limit", type=click.IntRange(1, 10**6), default=30, metavar="N", help="At most so many.")
 
 
+def branch_name(text: str) -> str:
+    """A script's unset variable must not come to mean the default branch."""
+    if not text.strip():
+        raise ValueError("It is empty. Name a branch, or leave the option out.")
+    return text
+
+
 def tell_of_retry(cause: str, seconds: float) -> None:
     if seconds > 1:
         note(f"{cause} Trying again in {seconds:.0f} s.", "yellow")
@@ -34,7 +41,8 @@ def reporting(as_json: bool = False) -> Iterator[dict[str, str]]:
     try:
         yield known
     except ClientError as error:
-        mend = " Put it in COUNTERSIGN_TOKEN, or give it to: countersign login" * isinstance(error, Unauthenticated)
+        wrong_token = isinstance(error, Unauthenticated) and bool(error.problem)
+        mend = " Put it in COUNTERSIGN_TOKEN, or give it to: countersign login" * wrong_token
         note(error.detail + mend, "red")
         if "session_id" in known:
             note(f"A run may still be going. To see: countersign session follow {known['session_id']}")

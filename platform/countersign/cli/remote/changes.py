@@ -4,7 +4,7 @@ from itertools import islice
 import click
 
 from countersign.cli.remote import hunks
-from countersign.cli.remote.calling import completing, limit_option, remote
+from countersign.cli.remote.calling import branch_name, completing, limit_option, remote
 from countersign.cli.remote.exits import Exit
 from countersign.cli.remote.printing import counted, note, out, out_json, out_table
 from countersign.client import Change, Client
@@ -112,7 +112,9 @@ def check(client: Client, id: str, command: str, only_accepted: bool, as_json: b
 @change.command()
 @_change_id
 @click.option("-m", "--message", metavar="TEXT", help="By default, one is drafted from the session and the files.")
-@click.option("--branch", metavar="NAME", help="In place of the change's own. It is created if need be.")
+@click.option(
+    "--branch", type=branch_name, metavar="NAME", help="In place of its own. Made if need be."
+)
 @click.option("--version", metavar="VERSION", help="Refuse if other hunks are accepted now than at this version.")
 @click.option("--pull-request", is_flag=True, help="Also open one. From the default branch, a new branch is made.")
 @remote

@@ -19,6 +19,7 @@ class Exit(IntEnum):
     GOAL_NOT_MET = 8
     TIMEOUT = 124  # as timeout(1) has it
     INTERRUPTED = 130  # as a shell has SIGINT
+    PIPE_CLOSED = 141  # SIGPIPE
     TERMINATED = 143  # and SIGTERM
 
 
@@ -47,6 +48,8 @@ def exit_for_error(error: ClientError) -> Exit:
             return error.exit
         case Misconfigured() | BadInput():
             return Exit.USAGE
+        case ApiError() if error.code.startswith("http_"):  # a proxy or another site answered
+            return Exit.UNREACHABLE
         case Unauthenticated() | Forbidden():
             return Exit.NOT_ALLOWED
         case ApiError() if not isinstance(error, ServerError):

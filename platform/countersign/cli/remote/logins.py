@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from countersign.cli.remote import credentials
+from countersign.cli.remote import credentials, prompts
 from countersign.cli.remote.calling import remote, reporting
 from countersign.cli.remote.exits import BadInput
 from countersign.cli.remote.printing import note, out, out_json
@@ -32,11 +32,11 @@ def login(url: str | None) -> None:
         url = _chosen(url, credentials.read())
         if url.startswith("http:") and urlsplit(url).hostname not in ("localhost", "127.0.0.1", "::1"):
             note(f"Warning: {url} is not HTTPS, so others on the network can read the token.", "yellow")
-        if sys.stdin.isatty():
+        if sys.stdin and sys.stdin.isatty():
             note(f"Make a token at {url}/settings/tokens, and paste it here.")
             token = click.prompt("Token", hide_input=True, err=True).strip()
         else:
-            token = sys.stdin.readline(1000).strip()
+            token = prompts.read_text("-").strip()
         me, logins = Client(url, token, patience=10).me(), credentials.read()
         credentials.write({"current": url, "tokens": {**logins["tokens"], url: token}})
         out(f"Logged in as {_describe(me, url)}. The token is in {credentials.path()}.")

@@ -1,9 +1,10 @@
 """Reads what a run is started with: its prompt, its files and its timeout."""
 
+import json
 import re
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +15,7 @@ from countersign.cli.remote.printing import note
 
 LONGEST_PROMPT = 200_000
 MOST_FILES = 10
+_TOO_LONG = f"A prompt may have {LONGEST_PROMPT:,} characters. Send a log or a long text with --attach."
 _UNITS = {"h": 3600, "m": 60, "s": 1}
 
 
@@ -39,6 +41,18 @@ def _opened(path: str) -> Iterator[BinaryIO]:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
 
 
+def read_text(path: str) -> str:
+    """Nothing is replaced, since a run would be paid for on a prompt that nobody wrote."""
+    with _opened(path) as file:
+        data = file.read(most := 4 * LONGEST_PROMPT + 5)
+    if len(data) == most:
+        raise BadInput(_TOO_LONG)
+    with suppress(UnicodeError):
+        if "\0" not in (text := data.decode(json.detect_encoding(data))):
+            return text
+    raise BadInput(f"{'Standard input' if path == '-' else path} is not Unicode text. Save it as UTF-8.")
+
+
 def read_prompt(given: str | None, path: str | None, attached: Sequence[str] = ()) -> str:
     if given is not None and path:
         raise click.UsageError("Give the prompt as an argument or with --prompt-file, not both.")
@@ -48,13 +62,11 @@ def read_prompt(given: str | None, path: str | None, attached: Sequence[str] = (
     if [source, *attached].count("-") > 1:
         raise click.UsageError("Standard input can be read only once. Give the prompt as an argument.")
     if source:
-        with _opened(source) as file:
-            data = file.read(4 * LONGEST_PROMPT + 4)
-        given = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        given = read_text(source)
     if not (given and given.strip()):
         raise BadInput("The prompt is empty. Say what the agent is to do.")
     if len(given) > LONGEST_PROMPT:
-        raise BadInput(f"A prompt may have {LONGEST_PROMPT:,} characters. Send a log or a long text with --attach.")
+        raise BadInput(_TOO_LONG)
     return given.strip()
 
 

@@ -5,7 +5,7 @@ import click
 
 from countersign.cli.remote import prompts
 from countersign.cli.remote.attending import can_type
-from countersign.cli.remote.calling import complete_repo, complete_session, connect, json_option, reporting
+from countersign.cli.remote.calling import branch_name, complete_repo, complete_session, connect, json_option, reporting
 from countersign.cli.remote.endings import see_through, with_links
 from countersign.cli.remote.exits import BadInput
 from countersign.cli.remote.printing import note, out, out_json
@@ -37,7 +37,7 @@ class _Where(NamedTuple):
 @click.argument("prompt", required=False)
 @click.option("--repo", metavar="NAME", shell_complete=complete_repo, help="The repository, for a new session.")
 @click.option("--session", "session_id", metavar="ID", shell_complete=complete_session, help="Or continue this one.")
-@click.option("--branch", metavar="NAME", help="The branch to start from, in place of the default.")
+@click.option("--branch", type=branch_name, metavar="NAME", help="The branch to start from, in place of the default.")
 @click.option("--prompt-file", type=_FILE, help="Read the prompt from this file, or with - from standard input.")
 @click.option("--attach", type=_FILE, multiple=True, help="A log, a text, an image or a PDF, or -. May be repeated.")
 @click.option("--focus", metavar="PATH", multiple=True, help="A path to concentrate on. May be repeated.")

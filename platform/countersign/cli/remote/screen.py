@@ -9,24 +9,33 @@ from contextlib import ExitStack, suppress
 
 from prompt_toolkit.application import Application
 from prompt_toolkit.buffer import Buffer
+from prompt_toolkit.filters import Condition
 from prompt_toolkit.input import create_input, create_pipe_input
 from prompt_toolkit.key_binding import KeyBindings
-from prompt_toolkit.layout import BufferControl, FormattedTextControl, HSplit, Layout, Window
-from prompt_toolkit.layout.processors import BeforeInput
+from prompt_toolkit.layout import (
+    BufferControl,
+    ConditionalContainer,
+    Dimension,
+    FormattedTextControl,
+    HSplit,
+    Layout,
+    Window,
+)
+from prompt_toolkit.layout.processors import AfterInput, BeforeInput, ConditionalProcessor
 from prompt_toolkit.output import create_output
 
 from countersign.cli.remote.escaping import visible
 from countersign.cli.remote.printing import Line, render
 
 DRAFT_ROWS = 4
-_SPINNER = "|/-\\"
+_SPINNER = ".oOo"
 
 
 class Screen:
     """It runs in a thread of its own, from which it calls `typed` and `interrupted`."""
 
     def __init__(self, hint: str, typed: Callable[[str], None] | None, interrupted: Callable[[], None]) -> None:
-        self._hint, self._activity, self._draft, self._since = hint, "Starting", "", time.monotonic()
+        self._activity, self._draft, self._since = "Starting", "", time.monotonic()
         self._held, ready = ExitStack(), threading.Event()
 
         def accept(buffer: Buffer) -> bool:
@@ -37,12 +46,24 @@ class Screen:
         self._buffer, keys = Buffer(multiline=False, accept_handler=accept), KeyBindings()
         keys.add("c-c")(lambda _: interrupted())
         keys.add("c-z")(lambda event: event.app.suspend_to_background())
-        line = Window(
-            BufferControl(self._buffer, [BeforeInput("> ", "bold")]), wrap_lines=True, dont_extend_height=True
+        draft = Window(
+            FormattedTextControl(lambda: [("", self._draft), ("[SetCursorPosition]", "")]),  # so it scrolls to its end
+            height=Dimension(max=DRAFT_ROWS),
+            wrap_lines=True,
+            get_line_prefix=lambda *_: "| ",
+            dont_extend_height=True,
         )
-        rows = Window(FormattedTextControl(self._rows), dont_extend_height=True, style="dim", always_hide_cursor=True)
+        status = Window(FormattedTextControl(self._status), height=1)
+        rows = HSplit([ConditionalContainer(draft, Condition(lambda: bool(self._draft))), status], style="dim")
+        hinted = ConditionalProcessor(AfterInput(hint, "dim"), Condition(lambda: not self._buffer.text))
+        line = Window(
+            BufferControl(self._buffer, [BeforeInput("> " if typed else "", "bold"), hinted]),
+            wrap_lines=True,
+            dont_extend_height=True,
+            always_hide_cursor=not typed,
+        )
         self._app = Application[None](
-            Layout(HSplit([rows, line]), line) if typed else Layout(rows),
+            Layout(HSplit([rows, line]), line),
             key_bindings=keys,
             erase_when_done=True,
             refresh_interval=0.25,
@@ -70,19 +91,17 @@ class Screen:
             self._loop = None
             ready.set()
 
-    def _rows(self) -> str:
-        seconds, width = time.monotonic() - self._since, max(self._app.output.get_size().columns - 3, 10)
-        lines = visible(self._draft[-2000:].strip().replace("\r\n", "\n")).expandtabs(4).splitlines()
-        draft = [f"| {line[at : at + width]}" for line in lines for at in range(0, len(line), width)][-DRAFT_ROWS:]
-        clock = f"{_SPINNER[int(seconds * 4) % 4]} {int(seconds) // 60}:{int(seconds) % 60:02}"
-        return "\n".join([*draft, f"{clock}  {visible(self._activity)[: max(width - 47, 20)]}  ({self._hint})"])
+    def _status(self) -> str:
+        seconds = time.monotonic() - self._since
+        return f"{_SPINNER[int(seconds * 4) % 4]} {int(seconds) // 60}:{int(seconds) % 60:02}  {self._activity}"
 
     def show(self, lines: Sequence[Line], activity: str, draft: str) -> None:
         """`lines` go above, and stay."""
         text = "".join(render(line, sys.stderr) for line in lines)
 
         def draw() -> None:
-            self._activity, self._draft = activity, draft
+            self._activity = visible(activity)
+            self._draft = visible(draft[-2000:].strip().replace("\r\n", "\n")).expandtabs(4)
             if text:
                 self._app.renderer.erase()
                 self._app.output.write_raw(text)

@@ -6,7 +6,7 @@ import click
 from countersign.cli.remote import prompts
 from countersign.cli.remote.calling import complete_session, limit_option, remote
 from countersign.cli.remote.endings import see_through
-from countersign.cli.remote.exits import Interruption, exit_for_run
+from countersign.cli.remote.exits import Exit, Interruption, exit_for_run
 from countersign.cli.remote.printing import note, out, out_json, out_table
 from countersign.cli.remote.waiting import Waiter
 from countersign.client import Client, Conflict, Session
@@ -49,8 +49,8 @@ def follow(client: Client, id: str, as_json: bool) -> None:
         )
     if as_json:
         for event in client.follow_run(run):
-            if event.seq:
-                out_json(event.raw)
+            if event.seq and not out_json(event.raw):
+                raise SystemExit(Exit.PIPE_CLOSED)
         raise SystemExit(exit_for_run(client.run(run.id)))
     waiter = Waiter()
     try:
