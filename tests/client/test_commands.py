@@ -159,3 +159,9 @@ def test_the_help_and_the_manual_name_every_command_and_option():
 @pytest.mark.parametrize("shell", ["zsh", "fish"])
 def test_other_shells_get_a_script(shell):
     assert f"_COUNTERSIGN_COMPLETE={shell}_complete" in CliRunner().invoke(app, ["completion", shell]).stdout
+
+
+@pytest.mark.parametrize("words", ["user password {}", "audit verify --tenant {}", "tenant create a --owner {}"])
+def test_a_name_from_a_terminal_that_is_not_utf8_is_a_usage_error(words):
+    done = CliRunner().invoke(app, words.format("caf\udce9").split(), catch_exceptions=False)
+    assert (done.exit_code, "not UTF-8" in done.stderr) == (2, True)

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from audit.verifier import Rejected
-from countersign.cli.database import database, fail
+from countersign.cli.database import database, fail, storable
 from countersign.cli.verifying import FILE, keys_option, parse_keys, read_note
 from countersign.cli.watch import watch
 
@@ -12,7 +12,7 @@ audit = click.Group("audit", [watch], help="Check the audit record.")
 
 
 @audit.command()
-@click.option("--tenant", default="", metavar="SLUG", help="Check this tenant's record in the database.")
+@click.option("--tenant", type=storable, default="", metavar="SLUG", help="Check this tenant's record in the database.")
 @click.option("--file", type=FILE, help="Or check an export, a bundle or a receipt, with no database.")
 @keys_option
 @click.option("--checkpoint", type=FILE, help="An earlier checkpoint that the export must extend.")

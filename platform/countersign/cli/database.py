@@ -20,6 +20,15 @@ def fail(message: str) -> NoReturn:
     raise SystemExit(1)
 
 
+def storable(text: str) -> str:
+    """The type of a name that goes into a query."""
+    try:
+        text.encode()
+    except UnicodeError:
+        raise ValueError("It is not UTF-8. Check the terminal's encoding.") from None
+    return text
+
+
 def load_django(*, may_create: bool = True) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # or Python would walk every loaded module on its way out

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from countersign.cli.database import database, fail
+from countersign.cli.database import database, fail, storable
 
 if TYPE_CHECKING:
     from tenants.models import User
@@ -30,8 +30,10 @@ def new_password(username: str) -> str:
 
 
 @tenant.command()
-@click.argument("slug")
-@click.option("--owner", required=True, metavar="USERNAME", help="The owner. The account is made if need be.")
+@click.argument("slug", type=storable)
+@click.option(
+    "--owner", type=storable, required=True, metavar="USERNAME", help="The owner. The account is made if need be."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print only the tenant and the token, as JSON.")
 def create(slug: str, owner: str, as_json: bool) -> None:
     """Create a tenant, and print an API token of its owner."""
@@ -60,8 +62,10 @@ def create(slug: str, owner: str, as_json: bool) -> None:
 
 
 @tenant.command()
-@click.argument("slug")
-@click.option("--owner", default="", metavar="USERNAME", help="Also add this new owner, and print a password.")
+@click.argument("slug", type=storable)
+@click.option(
+    "--owner", type=storable, default="", metavar="USERNAME", help="Also add this new owner, and print a password."
+)
 def unlock(slug: str, owner: str) -> None:
     """Stop requiring single sign-on, for a tenant that its provider has locked out."""
     with database():
@@ -73,7 +77,7 @@ def unlock(slug: str, owner: str) -> None:
 
 
 @user.command()
-@click.argument("username")
+@click.argument("username", type=storable)
 def remove_second_factor(username: str) -> None:
     """Turn off an account's second factor, for someone who has lost it and the recovery codes."""
     with database():
@@ -84,7 +88,7 @@ def remove_second_factor(username: str) -> None:
 
 
 @user.command()
-@click.argument("username")
+@click.argument("username", type=storable)
 def password(username: str) -> None:
     """Give an account a new random password, and print it."""
     with database():

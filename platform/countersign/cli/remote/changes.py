@@ -112,9 +112,7 @@ def check(client: Client, id: str, command: str, only_accepted: bool, as_json: b
 @change.command()
 @_change_id
 @click.option("-m", "--message", metavar="TEXT", help="By default, one is drafted from the session and the files.")
-@click.option(
-    "--branch", type=branch_name, metavar="NAME", help="In place of its own. Made if need be."
-)
+@click.option("--branch", type=branch_name, metavar="NAME", help="In place of its own. Made if need be.")
 @click.option("--version", metavar="VERSION", help="Refuse if other hunks are accepted now than at this version.")
 @click.option("--pull-request", is_flag=True, help="Also open one. From the default branch, a new branch is made.")
 @remote
