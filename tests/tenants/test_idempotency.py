@@ -1,6 +1,7 @@
 import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
@@ -76,11 +77,11 @@ def once(owner, monkeypatch):
     monkeypatch.setattr(idempotency, "TAKEN_OVER_AFTER", timedelta(0))
     monkeypatch.setattr(idempotency, "WAIT_SECONDS", 0)
 
-    def once(act):
+    def once(act, status=200):
         with tenant_scope(owner.tenant_id):
             member = Member.objects.get()
             add = lambda name: teams.save_team(Team(), name, [], actor=member)  # noqa: E731
-            return idempotency.once(member, "key", b"", lambda: idempotency.Answer(200, act(add)))
+            return idempotency.once(member, "key", b"", lambda: idempotency.Answer(status, act(add)))
 
     return once
 
@@ -96,6 +97,8 @@ def test_a_request_that_died_is_run_again_only_if_it_wrote_nothing(owner, once, 
             raise Died
 
     def die_after_it(add):
+        with suppress(Died):
+            die_before_the_commit(add)
         add("done")
         raise Died
 
@@ -108,6 +111,18 @@ def test_a_request_that_died_is_run_again_only_if_it_wrote_nothing(owner, once, 
     with pytest.raises(Conflict, match="took effect"):
         once(lambda add: add("twice"))
     assert names(owner) == ["done"]
+
+
+def test_a_server_error_after_a_write_is_the_answer_for_good(owner, once):
+    assert once(lambda add: add("done") and "Sorry.", 502) == once(lambda add: add("twice") and "Again.")
+    assert names(owner) == ["done"]
+
+
+def test_a_request_that_wrote_and_then_raised_is_not_run_again(owner, once):
+    with pytest.raises(ZeroDivisionError):
+        once(lambda add: add("done") and 1 / 0)
+    with pytest.raises(Conflict, match="took effect"):
+        once(lambda add: add("twice") and "Again.")
 
 
 def test_a_slow_request_that_was_taken_over_writes_nothing(owner, once):

@@ -31,6 +31,7 @@ def test_a_poke_while_its_job_runs_is_neither_lost_nor_run_beside_it(owner):
         calls.append("ended")
         if len(calls) == 4:
             jobs.poke("poked", "subject")
+        if len(calls) in (4, 6):
             raise Postponed(3600)
 
     with tenant_scope(owner.tenant_id):
@@ -39,8 +40,11 @@ def test_a_poke_while_its_job_runs_is_neither_lost_nor_run_beside_it(owner):
         for _ in range(3):
             jobs.poke("poked", "subject")
         go_on.set()
-        wait_for(lambda: len(calls) == 6 and not jobs.Job.objects.filter(kind="poked").exists())
-    assert calls == ["began", "ended"] * 3
+        job = jobs.Job.objects.filter(kind="poked")
+        wait_for(lambda: len(calls) == 6 and job.exclude(due_at=None).exists())
+        jobs.poke("poked", "subject")
+        wait_for(lambda: not job.exists())
+    assert calls == ["began", "ended"] * 4
 
 
 @pytest.mark.skipif(connection.vendor == "sqlite", reason="SQLite has no row locks")
@@ -101,6 +105,8 @@ def test_each_delivery_is_settled_once_and_a_bad_one_holds_up_no_other(owner):
             ("failed", "internal_error", ""),
             ("done", "", ""),
         ]
+        with pytest.raises(arrivals._Settled), arrivals.settling(log.first()):  # as a worker that lost its lease
+            done.append("twice")
     assert sorted(done) == ["later", "nul \0"]
     assert len(owner.audit(type="access:deny")) == 1
 

@@ -9,10 +9,11 @@ from standardwebhooks import Webhook, WebhookVerificationError
 from agents.webhooks import announcing, delivering
 from agents.webhooks.models import Delivery
 from agents.webhooks.models import Webhook as Row
+from tenants.models import Job
 from tenants.scoping import tenant_scope
 from tests.changes.steps import write
 from tests.policy.steps import add_rule, answer, waiting
-from tests.support.model import calls, say
+from tests.support.model import call, calls, say
 from tests.support.receiver import receiving
 from tests.support.waiting import wait_for, wait_for_job
 
@@ -64,11 +65,12 @@ def test_an_approval_a_run_and_a_commit_are_told_signed_and_without_content(owne
 
 
 def test_a_failed_message_is_retried_then_alerted_and_can_be_sent_again(
-    owner, make_session, receiver, hook, monkeypatch
+    owner, make_session, model, receiver, hook, monkeypatch
 ):
     monkeypatch.setattr(delivering, "WAITS", (0, 0))
     statuses = iter((500, 302, 503, 200, 410))
     receiver.answer = lambda body: (next(statuses), "")
+    model.script(call("delegate", tasks=["Look."]))  # a subagent's run makes no message
     make_session().run()
     (failed,) = settled(owner, hook)
     assert (failed["status"], [each["status"] for each in failed["attempts"]]) == ("failed", [500, 302, 503])
@@ -104,6 +106,16 @@ def test_a_receiver_that_asks_for_a_pause_gets_no_other_message_in_it(owner, rec
                 announcing.queue(Row.objects.get(), "run.finished", {}, timezone.now())
         wait_for(lambda: not Delivery.objects.filter(due_at__lt=timezone.now() + timedelta(minutes=50)).exists())
     assert len(receiver.received) == 1
+
+
+def test_messages_wait_while_it_is_off(owner, receiver, hook):
+    owner.patch(hook["path"], {"enabled": False})
+    with tenant_scope(owner.tenant_id):
+        announcing.queue(Row.objects.get(), "run.finished", {}, timezone.now())
+        wait_for(lambda: not Job.objects.filter(kind=announcing.WEBHOOK_JOB).exists())
+    assert receiver.received == []
+    owner.patch(hook["path"], {"enabled": True})
+    assert settled(owner, hook)[0]["status"] == "delivered"
 
 
 def test_a_wait_is_the_schedules_or_the_receivers_if_that_is_longer_and_a_day_at_most():
