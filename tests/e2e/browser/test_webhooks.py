@@ -31,6 +31,7 @@ def test_an_admin_adds_a_webhook_tests_it_and_sends_the_message_again(page, visi
 
 
 def test_a_member_links_an_account_sees_which_and_unlinks_it(page, visit, owner):
+    page.clock.install()
     visit("/settings/account")
     button(page, "Link an account").click()
     code = linking.code_in(page.get_by_role("textbox", name="Message").input_value())
@@ -42,3 +43,8 @@ def test_a_member_links_an_account_sees_which_and_unlinks_it(page, visit, owner)
     button(page, "Unlink @owner").click()
     submit(page, "Unlink")
     expect(page.get_by_text("No linked accounts")).to_be_visible()
+
+    button(page, "Link an account").click()
+    expect(page.get_by_text("Waiting for the message")).to_be_visible()
+    page.clock.fast_forward(int(linking.VALID_FOR.total_seconds() * 1000))
+    expect(page.get_by_text("This code has expired")).to_be_visible()

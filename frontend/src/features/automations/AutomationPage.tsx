@@ -85,9 +85,7 @@ function Facts({ automation }: { automation: Automation }) {
       {!!except_paths?.length && <Fact name={t("Except")}>{joinList(except_paths)}</Fact>}
       <Fact name={t("Repository")}>{branch ? `${repo_name} · ${branch}` : repo_name}</Fact>
       <Fact name={t("Acts as")}>{automation.member_name}</Fact>
-      <Fact name={t("While a run is going")}>
-        {OVERLAPS[automation.overlap ?? "skip"]}
-      </Fact>
+      <Fact name={t("While a run is going")}>{OVERLAPS[automation.overlap ?? "skip"]}</Fact>
       {automation.webhook_url && (
         <Fact name={t("Deliveries waiting")}>{automation.waiting_deliveries}</Fact>
       )}

@@ -50,7 +50,9 @@ export function Controls({ automation }: { automation: Automation }) {
         <RemoveButton
           verb={t("Delete")}
           name={name}
-          consequence={t("Its history goes with it. Its sessions and their changes stay.")}
+          consequence={t(
+            "Its history and any waiting deliveries go with it. Its sessions and their changes stay.",
+          )}
           action={{
             ...remove,
             mutate: () => remove.mutate(undefined, { onSuccess: () => navigate("/automations") }),

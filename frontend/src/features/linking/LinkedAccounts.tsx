@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Link2, Plus } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useState } from "react";
 import { useCan, useMe } from "@/features/auth/me";
 import { membersQuery } from "@/features/people/api";
 import { t } from "@/i18n";
@@ -16,6 +16,8 @@ import { List, Row, Section } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { Spinner } from "@/ui/Spinner";
 import { type LinkedAccount, linksQuery, useLinkCode, useUnlink } from "./api";
+
+const CODE_LASTS_MS = 10 * 60_000;
 
 /** The member's own or, for an admin, `everyones`. */
 export function LinkedAccounts({ everyones }: { everyones?: boolean }) {
@@ -115,7 +117,12 @@ function WhoseDialog(props: { code: ReturnType<typeof useLinkCode>; onClose(): v
 }
 
 function CodeDialog(props: { memberId: string; code: string; onClose(): void }) {
-  const { data: links = [] } = useQuery({ ...linksQuery, refetchInterval: 2000 });
+  const [expired, setExpired] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setExpired(true), CODE_LASTS_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  const { data: links = [] } = useQuery({ ...linksQuery, refetchInterval: !expired && 2000 });
   const [known] = useState(links.map((link) => link.id));
   const made = links.find((link) => link.member_id === props.memberId && !known.includes(link.id));
   const message = `link ${props.code}`;
@@ -139,6 +146,8 @@ function CodeDialog(props: { memberId: string; code: string; onClose(): void }) 
           >
             {t("If that is not the right account, unlink it now.")}
           </Notice>
+        ) : expired ? (
+          <Notice tone="warn">{t("This code has expired. Close this, and make another.")}</Notice>
         ) : (
           <p className="flex items-center gap-2 text-muted">
             <Spinner />

@@ -51,15 +51,21 @@ export function DeliveryLog({ hook, onClose }: { hook: Webhook; onClose(): void 
   );
 }
 
+function outcomeOf({ status, problem }: Delivery["attempts"][number]): string {
+  if (status === null) return problem;
+  return status >= 300 && status < 400
+    ? t("It answered {status}. Redirects are not followed.", { status })
+    : t("It answered {status}.", { status });
+}
+
 function DeliveryRow({ hookId, delivery }: { hookId: string; delivery: Delivery }) {
   const again = useRedeliver(hookId, delivery.id);
   const [tone, state] = STATES[delivery.status];
   const { attempts, next_attempt_at: next } = delivery;
-  const problem = attempts.at(-1)?.problem;
+  const last = attempts.at(-1);
+  const problem = last?.problem && outcomeOf(last);
   const tries = attempts.map((each) =>
-    [dateTime(new Date(each.time)), `${each.milliseconds} ms`, each.problem || each.status].join(
-      " · ",
-    ),
+    [dateTime(new Date(each.time)), `${each.milliseconds} ms`, outcomeOf(each)].join(" · "),
   );
   return (
     <Row
