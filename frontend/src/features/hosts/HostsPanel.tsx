@@ -99,7 +99,16 @@ function HostRow({ host }: { host: GitHost }) {
       )}
       {open === "edit" && <EditHostDialog host={host} onClose={close} />}
       {open === "connect" && <ConnectRepoDialog from={id} onClose={close} />}
-      {open === "deliveries" && <DeliveriesDialog route="/api/git-hosts/{id}/deliveries" source={host} advice={t("Push to a connected repository. If that does not show here, check its webhook.")} onClose={close} />}
+      {open === "deliveries" && (
+        <DeliveriesDialog
+          route="/api/git-hosts/{id}/deliveries"
+          source={host}
+          advice={t(
+            "Push to a connected repository. If that does not show here, check its webhook.",
+          )}
+          onClose={close}
+        />
+      )}
     </Row>
   );
 }

@@ -76,7 +76,11 @@ function Delivery({ arrival, title }: { arrival: Arrival; title?: string }) {
   return (
     <li className="px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-2">
-        {title ? <span className="font-medium">{title}</span> : <code className="min-w-0 wrap-anywhere">{arrival.event}</code>}
+        {title ? (
+          <span className="font-medium">{title}</span>
+        ) : (
+          <code className="min-w-0 wrap-anywhere">{arrival.event}</code>
+        )}
         <Badge tone={tone}>{status}</Badge>
         <TimeAgo time={arrival.created_at} className="ml-auto text-sm text-faint" />
       </div>
