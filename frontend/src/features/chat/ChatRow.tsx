@@ -12,17 +12,17 @@ import { type ChatSummary, chatQuery, PLATFORMS, testChat, useRemoveChat } from 
 import { ChatDialog } from "./ChatDialog";
 import { SetupDialog } from "./SetupDialog";
 
-const EVENTS = {
-  message: t("A message"),
-  button: t("A button"),
-  url_verification: t("A check of the URL"),
-};
-
 interface ChatRowProps {
   summary: ChatSummary;
   settingUp: boolean;
   setSettingUp(open: boolean): void;
 }
+
+const EVENTS = {
+  message: t("A message"),
+  button: t("A button"),
+  url_verification: t("A check of the URL"),
+};
 
 export function ChatRow({ summary, settingUp, setSettingUp }: ChatRowProps) {
   const { id, name, platform, ready } = summary;
@@ -85,10 +85,10 @@ export function ChatRow({ summary, settingUp, setSettingUp }: ChatRowProps) {
         <DeliveriesDialog
           route="/api/chats/{id}/deliveries"
           source={summary}
-          events={EVENTS}
           advice={t(
             "Mention the bot. If that does not show here, check the request URL and the secrets.",
           )}
+          events={EVENTS}
           onClose={close}
         />
       )}
