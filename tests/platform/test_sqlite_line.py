@@ -49,7 +49,9 @@ def test_a_writer_has_its_turn_for_a_statement_or_to_its_transactions_end(server
     run("INSERT INTO numbers VALUES (1)")
     with pytest.raises(IntegrityError):
         run("INSERT INTO numbers VALUES (1)")
+    run("BEGIN DEFERRED")  # as a backup reads
     assert not line._taken
+    database.rollback()
     run("BEGIN IMMEDIATE")
     run("INSERT INTO numbers VALUES (2)")
     assert line._taken

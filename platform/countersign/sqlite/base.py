@@ -14,7 +14,7 @@ from tenants.queue import at_work
 
 JOBS_YIELD_SECONDS = 1.0
 PATIENCE_SECONDS = 10  # then it waits as SQLite has it
-_WRITES = ("INSERT", "UPDATE", "DELETE")
+_WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
 _line = Line()
 
 
@@ -25,7 +25,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         self.execute_wrappers.append(self._in_turn)
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
-        if self._has_turn or self.connection.in_transaction or not sql.startswith(("BEGIN", *_WRITES)):
+        if self._has_turn or self.connection.in_transaction or not sql.startswith(_WRITES):
             return execute(sql, *rest)
         self._has_turn = _line.enter(time.monotonic() + JOBS_YIELD_SECONDS * at_work.get(), PATIENCE_SECONDS)
         try:
