@@ -117,6 +117,7 @@ def test_a_huge_line_is_clipped_around_the_match_and_cannot_be_rewritten_unseen(
     assert session.origin.read("bundle.js") == bundle.replace("needle", "pin").encode()
 
 
+@pytest.mark.lengthy
 def test_a_huge_log_is_read_in_parts_and_not_staged(make_session, act):
     session = make_session({"big.log": (b"x" * 99 + b"\n") * 400_000 + b"needle\n"})
     start, found, common, edited = act(

@@ -18,6 +18,7 @@ def log_in(installation):
     return browser
 
 
+@pytest.mark.lengthy
 def test_an_empty_installation_from_its_first_tenant_to_a_broken_chain(install):
     installation = install().up()
     data = installation.folder / "data"

@@ -30,6 +30,7 @@ def described(database):
     return found
 
 
+@pytest.mark.lengthy
 def test_the_tables_are_those_that_the_migrations_make(server, install, settings):
     if settings.IS_CLUSTER:
         with connection.cursor() as cursor:

@@ -96,7 +96,7 @@ def test_a_hold_stops_an_erasure_until_it_is_released(page, visit, show, owner, 
     submit(page, "Place the hold", {"Reason": "Case 17"})
     expect(row(page, "Case 17")).to_contain_text(session.id)
     from_the_menu("Erase it")
-    page.get_by_role("checkbox").check()
+    page.get_by_label("I know that this cannot be undone.").check()
     expect(submit(page, "Erase")).to_contain_text("A legal hold covers this")
     expect_accessible_in_both_themes(page)
     button(page, "Cancel").click()
@@ -106,7 +106,7 @@ def test_a_hold_stops_an_erasure_until_it_is_released(page, visit, show, owner, 
 
     button(page, "Erase content…").click()
     page.get_by_label("What").select_option(label="One session")
-    page.get_by_role("checkbox").check()
+    page.get_by_label("I know that this cannot be undone.").check()
     submit(page, "Erase", {"Session": f"{owner.url}/sessions/{session.id}?tab=files"})
     expect(row(page, session.id)).to_contain_text("Erased")
     button(page, "Change…").click()

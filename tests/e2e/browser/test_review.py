@@ -233,6 +233,7 @@ def test_the_diff_splits_expands_and_hides_whitespace(page, visit, make_session)
     expect(diff.locator("ins")).to_have_count(1)
 
 
+@pytest.mark.lengthy
 def test_moves_modes_images_and_invisible_characters_show_as_what_they_are(page, show, make_session, model):
     session = make_session({"a.gif": PIXEL, "b.bin": b"\0\1\2", "c.txt": "c\n", "run": "x\n"})
     steps = delete("a.gif"), delete("b.bin"), move("c.txt", "d.txt"), write("run", "x\n", executable=True)
