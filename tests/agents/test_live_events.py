@@ -166,6 +166,7 @@ def test_only_our_own_pages_can_open_a_socket_with_the_cookie(make_session, owne
 
 
 @pytest.mark.parametrize("transport", ["sse", "socket"])
+@pytest.mark.lengthy
 def test_a_watcher_that_stops_reading_is_not_buffered_for_and_catches_up(
     make_session, owner, model, monkeypatch, transport
 ):

@@ -153,6 +153,7 @@ def test_a_record_from_another_tenant_does_not_fit(sample, owner):
 
 
 @pytest.mark.parametrize("column", ["detail", "salt", "type", "hash", "prev_hash", "seq"])
+@pytest.mark.lengthy
 def test_bytes_in_a_column_are_a_verdict_and_not_a_server_fault(embedded, column):
     """Only SQLite lets a column hold another type."""
     owner = embedded.create_tenant()

@@ -14,6 +14,8 @@ from tests.support.process import Installation
 from tests.support.proxy import Proxy
 from tests.support.services import free_port
 
+pytestmark = pytest.mark.lengthy
+
 
 @pytest.fixture(scope="module")
 def proxy(tmp_path_factory):

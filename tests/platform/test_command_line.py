@@ -49,11 +49,11 @@ def test_an_empty_installation_from_its_first_tenant_to_a_broken_chain(install):
     ("settings", "arguments", "named"),
     [
         ({"DATABASE_URL": "postgresql:///x"}, [], "COUNTERSIGN_REDIS_URL"),
-        ({"PUBLIC_URL": "example.invalid"}, [], "COUNTERSIGN_PUBLIC_URL"),
+        pytest.param({"PUBLIC_URL": "example.invalid"}, [], "COUNTERSIGN_PUBLIC_URL", marks=pytest.mark.lengthy),
         ({"MAX_STEPS": "many"}, [], "COUNTERSIGN_MAX_STEPS"),
         ({"DATA_DIR": "/dev/null/data"}, [], "COUNTERSIGN_DATA_DIR"),
-        ({}, ["--port", "0", "--repo", "."], "not in a git repository"),
-        ({}, ["--port", "BUSY"], "Choose another --host or --port"),
+        pytest.param({}, ["--port", "0", "--repo", "."], "not in a git repository", marks=pytest.mark.lengthy),
+        pytest.param({}, ["--port", "BUSY"], "Choose another --host or --port", marks=pytest.mark.lengthy),
     ],
 )
 def test_a_wrong_setting_stops_start_up_with_its_name(install, settings, arguments, named):

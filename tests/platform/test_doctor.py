@@ -23,6 +23,7 @@ def examine(installation):
     return {check["name"]: f"{check['status']}: {check['detail']} {check['mend']}" for check in troubles}
 
 
+@pytest.mark.lengthy
 def test_a_sound_installation_passes(embedded):
     done = embedded.run("doctor")
     assert done.returncode == 0

@@ -19,6 +19,7 @@ def formatted(message, *args, error=None, readable=False):
     return Formatter(["the server's key"], readable=readable).format(record)
 
 
+@pytest.mark.lengthy
 def test_a_run_can_be_followed_from_its_request_to_its_end(embedded, model, make_origin):
     def lines(**wanted):
         found = (json.loads(line) for line in embedded.output.split("\n")[:-1] if line.startswith("{"))

@@ -93,6 +93,7 @@ def test_a_long_tree_is_drawn_in_part_and_still_leads_to_its_last_file(page, vis
     expect(page.get_by_role("article", name="src/119.txt")).to_be_in_viewport()
 
 
+@pytest.mark.lengthy
 def test_comments_survive_a_reload_go_back_together_and_the_answer_shows_as_what_changed(page, show, session, model):
     screen = show(session)
     expect(screen.hunk("LINE 5")).to_contain_text("These lines need force.")
