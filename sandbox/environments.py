@@ -26,7 +26,6 @@ from changes.workspace import Workspace
 from sandbox import builds, isolation, proxy
 from sandbox.copies import Cancelled, write_files
 from sandbox.models import Build, Setup
-from sandbox.mounts import HOME, WORKSPACE
 from sandbox.running import Asker, limits_for, note_kill, view_for
 from sandbox.scratch import holds, open_up, remove, scratch_folder
 from tenants import egress
@@ -37,7 +36,7 @@ from tenants.problems import Conflict, Problem, TooLarge
 MOST_INPUTS = 2000
 BUILD = "build"  # the lock of the one process that builds it
 SIZE = "size"
-VARIABLES = {"PATH": f"{WORKSPACE}/.venv/bin:{WORKSPACE}/node_modules/.bin:{HOME}/.local/bin:{isolation.PATH}"}
+VARIABLES = {"PATH": isolation.SETUP_PATH}
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ LONGEST_COMMAND = 2**20  # the kernel usually takes twice as much
 TELL_SECONDS = 0.25
 LOOK_SECONDS = 0.1
 PATH = "/usr/local/bin:/usr/bin:/bin"
+SETUP_PATH = f"{mounts.WORKSPACE}/.venv/bin:{mounts.WORKSPACE}/node_modules/.bin:{mounts.HOME}/.local/bin:{PATH}"
 _VARIABLES = {
     "PATH": PATH,
     "HOME": mounts.HOME,

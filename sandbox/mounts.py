@@ -10,6 +10,7 @@ from pathlib import Path
 
 WORKSPACE = "/workspace"
 HOME = "/home/agent"
+OPT = "/opt"
 CERTIFICATES = "/etc/ssl/certs/ca-certificates.crt"
 # The folders that it can write, by their names in its scratch folder.
 WRITABLE = {"workspace": WORKSPACE, "home": HOME, "tmp": "/tmp"}
@@ -34,6 +35,7 @@ class View:
     home: Sequence[Path] = ()
     hidden: Sequence[Path] = ()  # the server's own folders, which must not show even if they lie under /usr
     overlay: bool = False  # or the layers are copied
+    opt: Path | None = None  # programs from outside /usr, which it gets read-only at OPT
 
 
 def prepare(folder: Path, view: View, shared_memory: int) -> list[str]:
@@ -41,6 +43,7 @@ def prepare(folder: Path, view: View, shared_memory: int) -> list[str]:
     args = ["--unshare-all", "--unshare-user", "--disable-userns", "--uid", "1000", "--gid", "1000"]
     args += ["--hostname", "sandbox", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     args += _system(folder, view.hidden)
+    args += ["--ro-bind", str(view.opt), OPT] if view.opt else []
     args += ["--proc", "/proc", "--dev", "/dev", "--size", str(shared_memory), "--tmpfs", "/dev/shm"]
     for name, layers in (("workspace", view.workspace), ("home", view.home), ("tmp", ())):
         (written := folder / name).mkdir(exist_ok=True)
