@@ -19,7 +19,7 @@ NPM_RUN := npm --prefix frontend --ignore-scripts run
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all feishu check test-packages secret-rules check-types check-python check-frontend bench chaos fuzz interop interop-packages workbench schema format lock
+.PHONY: run test test-all feishu check test-packages secret-rules check-types check-python check-frontend bench bench-peers chaos fuzz interop interop-packages workbench schema format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
@@ -77,10 +77,15 @@ bench: .venv/installed workbench
 	$(BIN)/python -m tests.benchmarks.audit
 	$(BIN)/python -m tests.benchmarks.audit cluster
 	$(BIN)/python -m tests.benchmarks.search
+	$(BIN)/python -m tests.benchmarks.growth
 	$(EXTRA) embeddings
 	$(BIN)/python -m tests.benchmarks.relevance $(CLONE)
 	$(BIN)/python -m tests.benchmarks.scale
 	$(BIN)/python -m tests.benchmarks.scale --soak $(SOAK_MINUTES)
+
+bench-peers: .venv/installed
+	@deploy/system-packages bench
+	$(BIN)/python -m tests.benchmarks.peers $(ARGS)
 
 chaos: .venv/installed test-packages
 	$(BIN)/python -m tests.chaos $(ARGS)

@@ -1,0 +1,77 @@
+"""`make bench-peers`: Countersign, Pi and OpenHands do the same work on one scripted model, taking turns.
+
+    python -m tests.benchmarks.peers
+    python -m tests.benchmarks.peers --contenders embedded pi --rows early late --rounds 1
+    make bench-peers ARGS="--contenders embedded --rows crowd memory"
+
+The peers are installed in .peers/ when they are first needed, which takes micromamba. It runs on Linux.
+"""
+
+import argparse
+import os
+import platform
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from tests.benchmarks.peers import measuring, work
+from tests.benchmarks.peers.model import Model, Refused
+from tests.benchmarks.peers.ours import Clustered, Embedded
+from tests.benchmarks.peers.pi import Pi
+from tests.benchmarks.peers.table import ROWS, tables
+from tests.support.origins import Origin
+
+CONTENDERS = {"embedded": Embedded, "cluster": Clustered, "pi": Pi}
+
+
+def parse_options():
+    rows = "\n".join(f"  {name:<8}{row.label}" for name, row in ROWS.items())
+    parser = argparse.ArgumentParser(
+        "python -m tests.benchmarks.peers",
+        description=__doc__,
+        epilog=f"rows:\n{rows}",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS, help="By default, all.")
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help="By default, all.")
+    parser.add_argument("--rounds", type=int, default=3, help="By default, 3.")
+    options = parser.parse_args()
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1.")
+    return options
+
+
+def measure(kinds, rows, rounds):
+    with ExitStack() as stack:
+        folder, model = Path(stack.enter_context(tempfile.TemporaryDirectory())), stack.enter_context(Model())
+        origin, contenders = Origin(folder / "repos/bench", work.all_files(), checkout=True), []
+        for kind in kinds:
+            (folder / kind.label).mkdir()
+            contenders.append(kind(folder / kind.label, model, origin, stack))
+        results = {contender.label: [] for contender in contenders}
+        try:
+            for contender in contenders:
+                measuring.prepare(contender)
+            for number in range(rounds):
+                first = number % len(contenders)  # so that none always follows the same other
+                for contender in contenders[first:] + contenders[:first]:
+                    started = time.monotonic()
+                    results[contender.label].append(measuring.one_round(contender, model, rows))
+                    print(f"Round {number + 1}, {contender.label}: {time.monotonic() - started:.0f} s", file=sys.stderr)
+        except Refused as refusal:
+            sys.exit(f"{contender.label} could not be measured. {refusal}")
+    return results
+
+
+def main():
+    options = parse_options()
+    kinds = [kind for name, kind in CONTENDERS.items() if name in options.contenders]
+    results = measure(kinds, set(options.rows), options.rounds)
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}. Median and range of {options.rounds} rounds.\n")
+    print(tables(results, options.rows))
+
+
+if __name__ == "__main__":
+    main()
