@@ -135,6 +135,7 @@ class Feed(AuditView):
 
 class AuditTypesSerializer(serializers.Serializer[Any]):
     results = serializers.ListField(child=serializers.CharField())
+    next = serializers.URLField(allow_null=True)
 
 
 class RecordTypes(AuditView):
@@ -144,7 +145,7 @@ class RecordTypes(AuditView):
         ordered, types = records_of(self.reader.tenant_id).order_by("type").values_list("type", flat=True), [""]
         while isinstance(type := ordered.filter(type__gt=types[-1]).first(), str):  # DISTINCT would read every row
             types.append(type)
-        return Response({"results": types[1:]})
+        return Response({"results": types[1:], "next": None})
 
 
 urlpatterns = [

@@ -43,7 +43,7 @@ def save_setup(repository: Repository, fields: Mapping[str, Any], *, actor: Memb
     with transaction.atomic():
         _lock(repository)
         setup, _ = Setup.objects.update_or_create(repository=repository, defaults=dict(fields))
-        record("setup:save", {"repo_id": repository.id, **{name: getattr(setup, name) for name in FIELDS}}, actor=actor)
+        record("setup:set", {"repo_id": repository.id, **{name: getattr(setup, name) for name in FIELDS}}, actor=actor)
     return setup
 
 

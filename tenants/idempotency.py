@@ -18,7 +18,7 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from tenants import vault
+from tenants import caps, vault
 from tenants.models import Member, RequestKey
 from tenants.outages import release_connection
 from tenants.problems import Conflict, Invalid, Unprocessable
@@ -63,7 +63,7 @@ def once(member: Member, key: str, request: bytes, act: Callable[[], Answer]) ->
         raise Invalid("invalid_idempotency_key", f"An Idempotency-Key has 1 to {LONGEST_KEY} characters. Use a UUID.")
     name = sha256(ascii((member.id, member.token and member.token.id, key)).encode()).hexdigest()
     fingerprint = sha256(request).hexdigest()
-    held = _hold(name, fingerprint)
+    held = _hold(member, name, fingerprint)
     if isinstance(held, Answer):
         return held
     row = RequestKey.objects.filter(pk=held.pk, attempt=held.attempt)
@@ -84,14 +84,16 @@ def _kept(fingerprint: str, answer: Answer | None = None) -> str:
     return json.dumps({"request": fingerprint, "answer": answer and vars(answer)})
 
 
-def _hold(name: str, fingerprint: str) -> RequestKey | Answer:
+def _hold(member: Member, name: str, fingerprint: str) -> RequestKey | Answer:
     deadline = time.monotonic() + WAIT_SECONDS
     while True:
         held = RequestKey.objects.filter(name=name).annotate(age=Now() - F("began_at")).first()
         if held is None:
+            caps.REQUEST_KEYS.check(RequestKey.objects.filter(member_id=member.id).count() + 1)  # a race adds a few
             try:
                 with transaction.atomic():
-                    return RequestKey.objects.create(name=name, sealed=vault.seal(_kept(fingerprint)), began_at=Now())
+                    sealed = vault.seal(_kept(fingerprint))
+                    return RequestKey.objects.create(name=name, member_id=member.id, sealed=sealed, began_at=Now())
             except IntegrityError:
                 continue
         kept = json.loads(vault.unseal(held.sealed)) if held.sealed else {}

@@ -115,6 +115,17 @@ class Secret(TenantObject):
         indexes = [models.Index(fields=["tenant"], name="secrets_of_a_tenant")]
 
 
+class SharesSecret(TenantObject):
+    """One end of a Standard Webhook. A replaced secret holds for a while, so that the other end can switch."""
+
+    secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
+    old_secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
+    old_secret_until = models.DateTimeField(null=True)
+
+    class Meta:
+        abstract = True
+
+
 class SecondFactor(models.Model):
     user = models.OneToOneField(User, models.CASCADE, primary_key=True, related_name="+")
     sealed = SealedField()
@@ -188,6 +199,7 @@ class RequestKey(TenantRow):
     """An `Idempotency-Key`."""
 
     name = models.CharField(max_length=64, unique=True)  # a hash of it, with whose it is
+    member_id = models.CharField(max_length=24, db_index=True)
     sealed = SealedField(blank=True)  # the request's digest, and then its answer
     attempt = models.IntegerField(default=0)  # only the request that holds this number may write
     spent = models.BooleanField(default=False)

@@ -45,7 +45,7 @@ class DatabaseSerializer(Fields):
         help_text="Leave it out to keep the stored one, unless the server, the user or the TLS settings change.",
     )
     tls = serializers.ChoiceField(Database.Tls.choices, default=Database.Tls.VERIFY_FULL)
-    certificates = _optional(300_000, "In PEM: the authorities to trust in place of the system's.")
+    ca_certificate = _optional(300_000, "In PEM: the authorities to trust in place of the system's.")
     timeout_seconds = serializers.IntegerField(min_value=1, max_value=120, default=15)
     all_repos = serializers.BooleanField(default=False)
     repo_ids = _ids()

@@ -5,6 +5,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 
 from agents.api.uploads import FILE, FileNameSerializer, FileParser, file_of
 from agents.knowledge import access, keeping
@@ -12,7 +13,7 @@ from agents.knowledge.finding import search
 from agents.knowledge.models import Document
 from agents.search.calling import Asker
 from tenants.access import require
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.vault import tenant_redactor
 
 MOST_RESULTS, SECTIONS_A_PAGE = 20, 30
@@ -23,7 +24,7 @@ def _ids() -> serializers.ListField:
 
 
 class DocumentGrantsSerializer(Fields):
-    everyone = serializers.BooleanField(default=False)
+    all_members = serializers.BooleanField(default=False)
     member_ids = _ids()
     team_ids = _ids()
 
@@ -37,10 +38,10 @@ class DocumentSerializer(Fields):
     version = serializers.CharField(help_text="A citation's link has its start.")
     warning = serializers.CharField(help_text="What of it could not be read, if anything.")
     owner_id = serializers.CharField()
-    everyone = serializers.BooleanField()
+    all_members = serializers.BooleanField()
     member_ids = serializers.SerializerMethodField()
     team_ids = serializers.SerializerMethodField()
-    editable = serializers.SerializerMethodField(help_text="The caller may replace, share and delete it.")
+    can_edit = serializers.SerializerMethodField(help_text="The caller may replace, share and delete it.")
     updated_at = serializers.DateTimeField()
 
     def get_member_ids(self, document: Document) -> list[str]:
@@ -49,7 +50,7 @@ class DocumentSerializer(Fields):
     def get_team_ids(self, document: Document) -> list[str]:
         return [grant.team_id for grant in document.grants.all() if grant.team_id]
 
-    def get_editable(self, document: Document) -> bool:
+    def get_can_edit(self, document: Document) -> bool:
         return access.may_manage(self.context["member"], document)
 
 
@@ -63,7 +64,7 @@ class SectionSerializer(Fields):
     text = serializers.CharField()
 
 
-class SectionsSerializer(Fields):
+class SectionsSerializer(ListPage):
     results = SectionSerializer(many=True)
     total = serializers.IntegerField()
 
@@ -81,7 +82,7 @@ class ExcerptSerializer(Fields):
     link = serializers.CharField(help_text="Opens it in the workbench.")
 
 
-class ExcerptsSerializer(Fields):
+class ExcerptsSerializer(ListPage):
     results = ExcerptSerializer(many=True)
     documents = serializers.IntegerField(source="files", help_text="That the caller may search.")
     indexed = serializers.IntegerField()
@@ -151,7 +152,9 @@ class DocumentSections(DocumentView):
         start = parse(SectionsQuerySerializer, request.query_params)["start"]
         rows = sections.filter(place__gte=start).order_by("place")[:SECTIONS_A_PAGE]
         results = [{"place": row.place, "label": mask(row.label), "text": mask(row.text)} for row in rows]
-        return Response({"results": results, "total": sections.count()})
+        total, end = sections.count(), start + SECTIONS_A_PAGE
+        following = replace_query_param(request.build_absolute_uri(), "start", end) if end < total else None
+        return Response({"results": results, "next": following, "total": total})
 
 
 class KnowledgeSearch(DocumentView):

@@ -87,12 +87,16 @@ class McpServerSerializer(McpSettingsSerializer):
     id = serializers.CharField()
     credential_names = serializers.ListField(child=serializers.CharField())
     checked_at = serializers.DateTimeField(allow_null=True)
-    fault = serializers.CharField(allow_null=True, help_text="Why its tools could not be listed then.")
+    problem = serializers.CharField(allow_null=True, help_text="Why its tools could not be listed then.")
     warnings = serializers.ListField(child=serializers.CharField(), help_text="What was skipped then.")
     tools = McpToolSerializer(many=True)
 
     def to_representation(self, instance: McpServer) -> dict[str, Any]:
-        listing = {"checked_at": instance.checked_at, "fault": instance.fault or None, "warnings": instance.warnings}
+        listing = {
+            "checked_at": instance.checked_at,
+            "problem": instance.problem or None,
+            "warnings": instance.warnings,
+        }
         return super().to_representation({**servers.describe_server(instance), **listing, "tools": instance.tools})
 
 
@@ -141,7 +145,7 @@ class ServerDetail(McpView):
 class ServerTest(McpView):
     @extend_schema(request=None, responses=McpServerSerializer)
     def post(self, request: Request, id: str) -> Response:
-        """Connects, and lists its tools afresh. If that fails, `fault` says why."""
+        """Connects, and lists its tools afresh. If that fails, `problem` says why."""
         servers.try_server(self.server(), actor=self.member)
         return self.show(id)
 

@@ -25,7 +25,7 @@ Status = Memory.Status
 class MemorySerializer(Fields):
     id = serializers.CharField()
     member_id = serializers.CharField()
-    username = serializers.CharField()
+    member_name = serializers.CharField()
     repo_id = serializers.CharField(allow_null=True, help_text="Null if it is for every repository.")
     session_id = serializers.CharField(allow_null=True, help_text="Null if a person wrote it.")
     status = serializers.ChoiceField(Status.choices)
@@ -67,7 +67,7 @@ class MemoryView(TenantView):
             MemorySerializer(
                 {
                     **vars(memory),
-                    "username": memory.member.username,
+                    "member_name": memory.member.username,
                     "repo_id": memory.repository_id,
                     "session_id": memory.session_id or None,
                     "text": redactor.known(memory.text) if readable else None,

@@ -1,17 +1,16 @@
 """The files that a first prompt can mention, before there is a session with a change to look in."""
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from changes.api.browsing import BrowseView
+from changes.api.browsing import BrowseView, RefQuerySerializer
 from changes.api.contents import NameQuerySerializer, PathSerializer
 from changes.search.paths import find_paths
 
 
-class MentionQuerySerializer(NameQuerySerializer):
-    ref = serializers.CharField(default="", allow_blank=True, help_text="A branch, a tag or a full commit id.")
+class MentionQuerySerializer(NameQuerySerializer, RefQuerySerializer):
+    pass
 
 
 class RepositoryPaths(BrowseView):

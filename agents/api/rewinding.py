@@ -16,7 +16,7 @@ from changes.comparing import compare
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
 from tenants.access import rights_of
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.models import Level
 from tenants.problems import Invalid
 from tenants.recording import record
@@ -47,12 +47,12 @@ class RewindAnswerSerializer(Fields):
 class RelativeSerializer(Fields):
     id = serializers.CharField()
     title = serializers.CharField()
-    forked_from = serializers.CharField(source="forked_from_id", allow_null=True)
+    forked_from_id = serializers.CharField(allow_null=True)
     created_at = serializers.DateTimeField()
 
 
-class RelativesSerializer(Fields):
-    sessions = RelativeSerializer(many=True)
+class RelativesSerializer(ListPage):
+    results = RelativeSerializer(many=True)
 
 
 class ForkComparisonSerializer(Fields):
@@ -102,7 +102,7 @@ class Relatives(TenantView):
         shown = [each for each in related if refusal_to_show(self.member, each) is None]
         if shown and session.member_id != self.member.id:  # a title quotes its prompt
             record("session:list", {"session_ids": [each.id for each in shown]}, actor=self.member)
-        return Response(RelativesSerializer({"sessions": shown}).data)
+        return Response(RelativesSerializer({"results": shown}).data)
 
 
 class Comparison(TenantView):

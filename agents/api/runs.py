@@ -15,7 +15,7 @@ from agents.billing.totals import Totals, totals_by
 from agents.models import Run
 from agents.runs import RUN_JOB
 from tenants.access import find
-from tenants.api.base import Fields, TenantView
+from tenants.api.base import FailureSerializer, Fields, TenantView
 from tenants.queue.jobs import place_of
 
 
@@ -27,11 +27,6 @@ class TokenCountsSerializer(Fields):
 
 
 COST = "In USD, of the calls that have a price. Null if nothing is known of it, which is not the same as free."
-
-
-class FailureSerializer(Fields):
-    code = serializers.CharField()
-    detail = serializers.CharField()
 
 
 class GoalSerializer(Fields):

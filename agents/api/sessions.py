@@ -26,7 +26,7 @@ from tenants.recording import record
 
 
 class SessionTriggerSerializer(Fields):
-    kind = serializers.ChoiceField(["host", "automation", "chat"])
+    kind = serializers.ChoiceField(["git_host", "automation", "chat"])
     label = serializers.CharField()  # type: ignore[assignment]
     url = serializers.CharField(help_text="It may be empty, or a path of the workbench.")
 
@@ -55,7 +55,7 @@ class SessionSerializer(Fields):
     change_id = serializers.CharField(help_text="Its open change.")
     shared = serializers.BooleanField(help_text="Other members may open it, if they may read all that it read.")
     archived = serializers.BooleanField()
-    forked_from = serializers.CharField(source="forked_from_id", allow_null=True, help_text="Its origin, if a fork.")
+    forked_from_id = serializers.CharField(allow_null=True, help_text="Its origin, if a fork.")
     last_seq = serializers.IntegerField(help_text="That of its latest event.")
     status = serializers.SerializerMethodField()
     last_run = RunSerializer(allow_null=True)

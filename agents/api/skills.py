@@ -18,7 +18,7 @@ from changes.git.mirror import Mirror
 from changes.staging import open_workspace
 from changes.workspace import Workspace
 from tenants.access import find, require, rights_of
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.models import Member
 from tenants.problems import Invalid
 from tenants.vault import tenant_redactor
@@ -84,17 +84,17 @@ class SkippedSkillSerializer(Fields):
     detail = serializers.CharField()
 
 
-class SlashCommandsSerializer(Fields):
-    commands = SlashCommandSerializer(many=True)
+class SlashCommandsSerializer(ListPage):
+    results = SlashCommandSerializer(many=True)
     skipped = SkippedSkillSerializer(many=True)
 
 
 class SkillView(TenantView):
     needs = "use"
+    needs_to_write = "administer"
     ordering = "name"
 
     def save(self, skill: LibrarySkill) -> dict[str, Any]:
-        require(self.member, "administer")
         body = parse(SkillSerializer, self.request.data)
         return SkillSerializer(library.save_skill(skill, **body, actor=self.member)).data
 
@@ -121,7 +121,6 @@ class SkillDetail(SkillView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: str) -> Response:
-        require(self.member, "administer")
         library.remove_skill(find(LibrarySkill.objects.all(), id, "skill"), actor=self.member)
         return Response(status=204)
 
@@ -171,7 +170,7 @@ def _slash_commands(member: Member, workspace: Workspace) -> Response:
         words = {"name": name, "description": mask(skill.heading.description), "hint": mask(skill.heading.hint)}
         commands.setdefault(name, {**words, "kind": "skill", "path": skill.read[0] if skill.folder else None})
     skipped = [{"path": path, "detail": detail} for path, detail in shelf.skipped.items()]
-    return Response(SlashCommandsSerializer({"commands": map(commands.get, sorted(commands)), "skipped": skipped}).data)
+    return Response(SlashCommandsSerializer({"results": map(commands.get, sorted(commands)), "skipped": skipped}).data)
 
 
 class RepositoryCommands(BrowseView):

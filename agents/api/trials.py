@@ -3,23 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from rest_framework import serializers
 from rest_framework.response import Response
 
-from tenants.api.base import Fields
+from tenants.api.base import FailureSerializer, Fields
 from tenants.problems import Problem
 from tenants.vault import tenant_redactor
-
-
-class TrialProblemSerializer(Fields):
-    code = serializers.CharField()
-    detail = serializers.CharField()
 
 
 class TrialSerializer(Fields):
     """A subclass adds `found`. One of the two is null."""
 
-    problem = TrialProblemSerializer(allow_null=True)
+    problem = FailureSerializer(allow_null=True)
 
 
 def outcome_of(trial: Callable[[], Mapping[str, Any]]) -> Response:

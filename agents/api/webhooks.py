@@ -29,12 +29,19 @@ class WebhookSerializer(Fields):
     url = serializers.CharField()
     events = serializers.ListField(child=serializers.ChoiceField(EVENTS))
     enabled = serializers.BooleanField()
+    old_secret_until = serializers.DateTimeField(allow_null=True, help_text="When the replaced secret stops signing.")
     failing_since = serializers.DateTimeField(allow_null=True)
     created_at = serializers.DateTimeField()
 
 
+class RotationSerializer(Fields):
+    keep_old_hours = serializers.IntegerField(
+        min_value=0, max_value=168, default=24, help_text="For so long the replaced secret holds too."
+    )
+
+
 class SigningSecretSerializer(Fields):
-    secret = serializers.CharField(help_text="Signs its messages. It is shown once.")
+    secret = serializers.CharField(help_text="It is shown once.")
 
 
 class NewWebhookSerializer(WebhookSerializer, SigningSecretSerializer):
@@ -93,10 +100,11 @@ class WebhookDetail(WebhookView):
 
 
 class WebhookSecret(WebhookView):
-    @extend_schema(request=None, responses=SigningSecretSerializer)
+    @extend_schema(request=RotationSerializer, responses=SigningSecretSerializer)
     def post(self, request: Request, id: str) -> Response:
-        """Makes a new secret. For 24 hours, each message is signed with the one before it too."""
-        return Response({"secret": setting.rotate_secret(self.hook(id), actor=self.member)})
+        """Makes a new secret. While the old one holds, each message is signed with both."""
+        hook, body = self.hook(id), parse(RotationSerializer, request.data)
+        return Response({"secret": setting.rotate_secret(hook, **body, actor=self.member)})
 
 
 class WebhookDeliveries(WebhookView):
@@ -107,6 +115,8 @@ class WebhookDeliveries(WebhookView):
         """Those of the last 30 days, newest first."""
         return self.page(Delivery.objects.filter(webhook=self.hook(id)), WebhookDeliverySerializer)
 
+
+class WebhookTest(WebhookView):
     @extend_schema(request=None, responses={202: WebhookDeliverySerializer})
     def post(self, request: Request, id: str) -> Response:
         """Sends a message of the type `ping`, which is tried once."""
@@ -127,6 +137,7 @@ urlpatterns = [
     path("webhooks", WebhookList.as_view()),
     path("webhooks/<slug:id>", WebhookDetail.as_view()),
     path("webhooks/<slug:id>/secret", WebhookSecret.as_view()),
+    path("webhooks/<slug:id>/test", WebhookTest.as_view()),
     path("webhooks/<slug:id>/deliveries", WebhookDeliveries.as_view()),
     path("webhooks/<slug:id>/deliveries/<slug:delivery_id>/redeliver", WebhookRedelivery.as_view()),
 ]

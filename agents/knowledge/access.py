@@ -17,7 +17,7 @@ def readable(member: Member) -> QuerySet[Document]:
     if member.removed:
         return Document.objects.none()
     grants = DocumentGrant.objects.filter(Q(member=member) | Q(team__group__user=member.user_id))
-    return Document.objects.filter(Q(everyone=True) | Q(owner=member) | Q(pk__in=grants.values("document")))
+    return Document.objects.filter(Q(all_members=True) | Q(owner=member) | Q(pk__in=grants.values("document")))
 
 
 def may_read_all(member: Member, ids: Collection[str]) -> bool:

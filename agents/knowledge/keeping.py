@@ -43,7 +43,7 @@ def save_document(stored: Document | None, name: str, data: bytes, *, actor: Mem
             ask_for_vectors(document.id, embedder.space, payer=actor)
         elif not document.embedded_in:
             DocumentVector.objects.filter(document=document).delete()
-        record("document:replace" if stored else "document:create", _describe(document), actor=actor)
+        record("document:update" if stored else "document:create", _describe(document), actor=actor)
         if stored:
             check_not_held([document.owner_id], ())
         caps.DOCUMENTS.check(Document.objects.count())
@@ -72,7 +72,7 @@ def _read(name: str, data: bytes) -> tuple[dict[str, Any], list[cutting.Part]]:
 
 @transaction.atomic
 def share(
-    stored: Document, member_ids: Sequence[str], team_ids: Sequence[str], *, everyone: bool, actor: Member
+    stored: Document, member_ids: Sequence[str], team_ids: Sequence[str], *, all_members: bool, actor: Member
 ) -> Document:
     """These take the place of its grants."""
     document, members, teams = _locked(stored), sorted(set(member_ids)), sorted(set(team_ids))
@@ -80,9 +80,9 @@ def share(
     grants += [DocumentGrant(document=document, team=find(Team.objects.all(), id, "team")) for id in teams]
     DocumentGrant.objects.filter(document=document).delete()
     DocumentGrant.objects.bulk_create(grants)
-    document.everyone = everyone
-    document.save(update_fields=["everyone"])
-    detail = {"everyone": everyone, "member_ids": members, "team_ids": teams}
+    document.all_members = all_members
+    document.save(update_fields=["all_members"])
+    detail = {"all_members": all_members, "member_ids": members, "team_ids": teams}
     record("document:share", {**_describe(document), **detail}, actor=actor)
     return document
 

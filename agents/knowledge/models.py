@@ -13,7 +13,7 @@ class Document(TenantObject):
         PDF = "pdf"
 
     owner = models.ForeignKey(Member, models.CASCADE, related_name="+")
-    everyone = models.BooleanField(default=False)
+    all_members = models.BooleanField(default=False)
     name = models.CharField(max_length=200)
     kind = models.CharField(max_length=8, choices=Kind)
     size = models.IntegerField()  # of the upload, as is the digest

@@ -90,7 +90,7 @@ def keep(
     server: McpServer, listed: dict[str, Definition] | None, warnings: list[str], fault: str, *, actor: Member
 ) -> None:
     unedited = McpServer.objects.filter(pk=server.pk, revision=server.revision)
-    if not unedited.update(checked_at=timezone.now(), fault=fault, warnings=warnings) or listed is None:
+    if not unedited.update(checked_at=timezone.now(), problem=fault, warnings=warnings) or listed is None:
         return
     redactor, held = tenant_redactor(), {tool.name: tool for tool in McpTool.objects.filter(server=server)}
     news: dict[str, dict[str, str]] = {"added": {}, "changed": {}, "removed": {}}

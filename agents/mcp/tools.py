@@ -45,7 +45,7 @@ def supply(setting: Setting) -> Iterator[type[Tool]]:
     servers = [server for server in _servers() if server.serves(session.repository_id)]
     for server in servers:
         listing.refresh_if_stale(server, actor=setting.rights.member)
-        if server.fault:
+        if server.problem:
             cause = "failed when its tools were last listed. An admin can see why under Connections."
             setting.warn("mcp_failed", f"The MCP server {server.name} {cause}")
         for warning in server.warnings:

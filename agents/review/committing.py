@@ -72,7 +72,7 @@ def plan_commit(change: Change, *, rights: Rights) -> Plan:
     visible, passed = [file for file in files if may_see(rights, file)], passed_checks(change)
     refusals = {each.code for each in objections(change, change.branch, passed, member=rights.member)}
     tie, pull = tie_of(repository.id), open_on(repository.id, change.branch)
-    from_host = bool(session.trigger and session.trigger["kind"] == "host")
+    from_host = bool(session.trigger and session.trigger["kind"] == "git_host")
     return Plan(
         version=version_of(change),
         # The title quotes the prompt, and a commit's message is for every reader of the repository.

@@ -24,7 +24,7 @@ class Database(TenantObject):
     user = models.CharField(max_length=128, blank=True)
     secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
     tls = models.CharField(max_length=16, choices=Tls, default=Tls.VERIFY_FULL)
-    certificates = models.TextField(blank=True)
+    ca_certificate = models.TextField(blank=True)
     timeout_seconds = models.PositiveSmallIntegerField(default=15)
     # An empty list grants to none, so that deleting the last one that it names opens nothing.
     all_repos = models.BooleanField(default=False)

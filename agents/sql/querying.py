@@ -69,4 +69,4 @@ def _server(database: Database, interrupted: Callable[[], bool]) -> dict[str, An
     }
     if database.tls == Database.Tls.VERIFY_FULL:
         login["sslrootcert"] = ssl.get_default_verify_paths().cafile or "system"
-    return {"login": login, "certificates": database.certificates}
+    return {"login": login, "certificates": database.ca_certificate}

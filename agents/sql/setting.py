@@ -21,7 +21,7 @@ from tenants.vault import replace_secret
 
 # libpq reads a comma as a list, and a leading slash or @ as a socket.
 _HOST = re.compile(r"[A-Za-z0-9_][A-Za-z0-9_.-]*|[0-9A-Fa-f]*:[0-9A-Fa-f:.]+")
-_LOGIN = ("host", "port", "user", "tls", "certificates")  # all that decides who is given the password
+_LOGIN = ("host", "port", "user", "tls", "ca_certificate")  # all that decides who is given the password
 _PLAIN = ("id", "name", "description", "kind", "path", "dbname", "timeout_seconds", "all_repos", "all_members", *_LOGIN)
 
 
@@ -61,7 +61,7 @@ def save_database(id: str | None, fields: Mapping[str, Any], password: str, *, a
         elif moved or not database.secret:
             raise Invalid("password_needed", "Give the password. A stored one is not sent to another server or role.")
         database.save()
-        detail = {**describe_database(database), "certificates": bool(database.certificates)}
+        detail = {**describe_database(database), "ca_certificate": bool(database.ca_certificate)}
         record("database:update" if id else "database:create", detail, actor=actor)
         caps.DATABASES.check(Database.objects.count())
     return database
@@ -76,9 +76,9 @@ def _check_place(database: Database) -> None:
     if database.path or not (_HOST.fullmatch(database.host) and database.dbname and database.user):
         raise Invalid("invalid_database", "A PostgreSQL database has one host name or address, a dbname and a user.")
     egress.check_host(database.host)
-    if database.certificates:
+    if database.ca_certificate:
         try:
-            outbound.trust_with(database.certificates)
+            outbound.trust_with(database.ca_certificate)
         except (ssl.SSLError, TypeError, ValueError):
             raise Invalid("invalid_database", "The certificates are not in the PEM format.") from None
 

@@ -23,7 +23,7 @@ from tenants.problems import Invalid, TooLarge
 class Trigger:
     """What began a session. Erasure does not reach it, so it names a place and quotes nothing."""
 
-    kind: Literal["host", "automation", "chat"]
+    kind: Literal["git_host", "automation", "chat"]
     label: str
     url: str = ""  # HTTP, or a path of the workbench
     follower: str = ""  # see `following`

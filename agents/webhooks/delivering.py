@@ -20,13 +20,11 @@ from tenants.queue.working import draining, handles
 from tenants.recording import record
 from tenants.retrying import retry_after
 from tenants.scoping import across_tenants
-from tenants.vault import reveal
 
 WAITS = (5, 300, 1800, 7200, 18_000, 36_000, 50_400, 72_000, 86_400)  # the specification's schedule
 OVERLOADED = (429, 502, 503, 504)
 SECONDS = 15
 MOST_LOGGED = 30
-BOTH_SIGN_FOR = timedelta(hours=24)
 KEPT_FOR = timedelta(days=30)
 Status = Delivery.Status
 
@@ -48,11 +46,9 @@ def deliver(lease: Lease) -> None:
 def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:
     """Also returns how long it was asked to wait."""
     hook, began, now = delivery.webhook, time.monotonic(), timezone.now()
-    both = hook.old_secret and hook.rotated_at and now - hook.rotated_at < BOTH_SIGN_FOR
     status, problem, asked = None, "", 0.0
     try:
-        old = reveal(hook.old_secret) if both else ""
-        answer = webhooks.tell(hook.url, reveal(hook.secret), delivery.id, delivery.body, SECONDS, old_secret=old)
+        answer = webhooks.tell(hook.url, webhooks.secrets_in_force(hook), delivery.id, delivery.body, SECONDS)
         status, asked = answer.status_code, retry_after(answer.headers) or 0
         if not answer.is_success:
             problem = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)

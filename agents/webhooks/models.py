@@ -1,18 +1,15 @@
 from django.db import models
 
-from tenants.models import Secret
+from tenants.models import SharesSecret
 from tenants.scoping import TenantObject
 
 EVENTS = ("run.finished", "approval.waiting", "change.committed")
 
 
-class Webhook(TenantObject):
+class Webhook(SharesSecret):
     url = models.CharField(max_length=2000)
     events = models.JSONField()
     enabled = models.BooleanField(default=True)
-    secret = models.OneToOneField(Secret, models.CASCADE, related_name="+")
-    old_secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
-    rotated_at = models.DateTimeField(null=True)
     failing_since = models.DateTimeField(null=True)
 
 

@@ -55,13 +55,10 @@ def update_webhook(hook: Webhook, fields: Mapping[str, Any], *, actor: Member) -
 
 
 @transaction.atomic
-def rotate_secret(hook: Webhook, *, actor: Member) -> str:
-    record("webhook:rotate", _describe(hook), actor=actor)
-    hook, secret = _locked(hook), webhooks.new_secret()
-    hook.old_secret, hook.rotated_at = hook.secret, timezone.now()
-    hook.secret = Secret.objects.create(sealed=seal(secret))
+def rotate_secret(hook: Webhook, keep_old_hours: int, *, actor: Member) -> str:
+    record("webhook:rotate", {**_describe(hook), "keep_old_hours": keep_old_hours}, actor=actor)
+    secret = webhooks.rotate(hook := _locked(hook), keep_old_hours)
     hook.save()
-    forget_unused_secrets()
     return secret
 
 

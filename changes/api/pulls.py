@@ -3,21 +3,16 @@ from typing import Any
 from rest_framework import serializers
 
 from changes.hosts.models import PullRequest
-from tenants.api.base import Fields
+from tenants.api.base import FailureSerializer, Fields
 
 _PENDING = {"code": "pull_request_pending", "detail": "The pull request is being opened. Look at the change again."}
-
-
-class PullRequestProblemSerializer(Fields):
-    code = serializers.CharField()
-    detail = serializers.CharField()
 
 
 class PullRequestSerializer(Fields):
     url = serializers.CharField(allow_null=True)
     number = serializers.IntegerField(allow_null=True)
     base = serializers.CharField(help_text="The branch that it would be merged into.")
-    problem = PullRequestProblemSerializer(allow_null=True, help_text="Why the host lacks it, or its last update.")
+    problem = FailureSerializer(allow_null=True, help_text="Why the host lacks it, or its last update.")
 
 
 def describe_pull(pull: PullRequest | None) -> dict[str, Any] | None:

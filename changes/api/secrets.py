@@ -7,7 +7,7 @@ from rest_framework.response import Response
 
 from changes.review import access_change
 from changes.secrets.findings import findings_of, waive
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.models import Level
 
 LONGEST_REASON = 1000
@@ -32,7 +32,7 @@ class SecretFindingSerializer(Fields):
     waiver = WaiverSerializer(allow_null=True)
 
 
-class SecretFindingsSerializer(Fields):
+class SecretFindingsSerializer(ListPage):
     results = SecretFindingSerializer(many=True)
     can_waive = serializers.BooleanField()
 

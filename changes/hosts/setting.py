@@ -13,15 +13,13 @@ from changes.hosts.facts import Account, Remote
 from changes.hosts.models import GitHost, Tie
 from changes.hosts.pulls import retry_waiting
 from changes.repositories import update_repository
-from tenants import egress
+from tenants import caps, egress
 from tenants.access import find
-from tenants.caps import Cap
 from tenants.models import Member
 from tenants.problems import Conflict, Invalid, Unreachable
 from tenants.recording import record
 from tenants.vault import can_unseal, forget_unused_secrets, replace_secret, reveal
 
-GIT_HOSTS = Cap("too_many_git_hosts", 50, "A tenant may have {} git hosts. Remove one first.")
 _ADVICE = "Give the address at which people open the host, like https://git.example.com."
 
 
@@ -49,7 +47,7 @@ def add_host(kind: str, name: str, url: str, token: str, label: str, *, actor: M
         host.secret = replace_secret(None, token)
         record("git_host:create", _describe(host), actor=actor)
         _save(host)
-        GIT_HOSTS.check(GitHost.objects.count())
+        caps.GIT_HOSTS.check(GitHost.objects.count())
     return host
 
 

@@ -29,6 +29,26 @@ _Row = TypeVar("_Row", bound=Model)
 Fields = serializers.Serializer[Any]
 
 
+class OptionalText(serializers.CharField):
+    """Null in the API, and empty in its column."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: str) -> Any:
+        return value or None
+
+
+class FailureSerializer(Fields):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+
+
+class ListPage(Fields):
+    # For a list that no paginator writes. A subclass adds `results`.
+    next = serializers.URLField(allow_null=True)
+
+
 def parse(fields: type[Fields], data: Any, *, partial: bool = False) -> dict[str, Any]:
     serializer = fields(data=data, partial=partial)
     serializer.is_valid(raise_exception=True)

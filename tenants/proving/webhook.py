@@ -64,7 +64,7 @@ def deliver(lease: Lease) -> None:
         proof = tree.prove_consistency(signed.tenant_id, before, signed.size) if before else []
         event = {"type": "audit.checkpoint", "checkpoint": signed.note, "size": signed.size}
         body = json.dumps({**event, "previous_size": before, "proof": list(map(encode, proof))})
-        answer = webhooks.tell(hook.url, reveal(hook.secret), f"checkpoint_{hook.id}_{signed.size}", body)
+        answer = webhooks.tell(hook.url, [reveal(hook.secret)], f"checkpoint_{hook.id}_{signed.size}", body)
         if answer.is_success:
             row.update(delivered_size=signed.size, delivered_at=now, failing_since=None, problem="")
             return

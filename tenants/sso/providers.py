@@ -79,7 +79,7 @@ def remove_provider(*, actor: Member) -> None:
     Identity.objects.update(login_key=new_id())
     provider.delete()
     Secret.objects.filter(pk=provider.secret_id).delete()
-    record("sso:remove", {"issuer": provider.issuer}, actor=actor)
+    record("sso:delete", {"issuer": provider.issuer}, actor=actor)
 
 
 @transaction.atomic

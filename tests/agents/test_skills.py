@@ -24,7 +24,7 @@ def use(name, **more):
 
 
 def commands(client, path):
-    return {each["name"]: each for each in client.get(f"{path}/slash-commands")["commands"]}
+    return {each["name"]: each for each in client.get(f"{path}/slash-commands")["results"]}
 
 
 @pytest.mark.parametrize(
@@ -151,7 +151,7 @@ def test_a_denied_skill_is_like_one_that_is_not_there(make_session, owner, model
     assert "use_skill" not in json.dumps(model.requests[0])
     assert "90210" not in model.everything_sent
     assert own.events("warning") == []
-    assert guest.get(f"{own.path}/slash-commands") == {"commands": [], "skipped": []}
+    assert guest.get(f"{own.path}/slash-commands") == {"results": [], "next": None, "skipped": []}
 
     # Its description is in the prompt, and so counts as read.
     session.run()

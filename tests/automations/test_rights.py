@@ -1,7 +1,6 @@
 import pytest
 from django.apps import apps
 
-from agents.triggers.automations import editing
 from tenants.caps import Cap
 from tenants.models import Secret
 from tenants.scoping import TenantRow, tenant_scope
@@ -29,7 +28,7 @@ def test_nobody_gets_a_run_as_another_person_but_an_admin_may_stop_one(owner, re
     assert {send(path, body, expect=403)["code"] for send, path, body in attempts} == {"automation_for_other"}
     assert hook.edit(paused=False, member_id=owner.id)["member_id"] == person.id
     seen = admin.patch(hook.path, {"paused": True})
-    assert (seen["pause_reason"], seen["prompt"], seen["may_edit"], seen["may_pause"]) == ("asked", "Go.", False, True)
+    assert (seen["pause_reason"], seen["prompt"], seen["can_edit"], seen["can_pause"]) == ("asked", "Go.", False, True)
 
     Automation(owner, repo, "webhook")
     assert [each["id"] for each in person.list("/api/automations")] == [hook.id]
@@ -91,7 +90,7 @@ def test_bad_settings_are_refused_and_counts_are_capped(owner, repo, monkeypatch
     assert refusal(channel="C024BE91L") == "chat_missing"
     assert refusal(branch="mian") == "branch_not_found"
     assert refusal(409, member_id=owner.add_bot("developer").id) == "member_lacks_grant"
-    monkeypatch.setattr(editing, "OWN_AUTOMATIONS", Cap("too_many_own_automations", 0, "{}"))
+    monkeypatch.setattr("tenants.caps.OWN_AUTOMATIONS", Cap("too_many_own_automations", 0, "{}"))
     assert refusal(429) == "too_many_own_automations"
     assert owner.list("/api/automations") == []
 

@@ -35,7 +35,7 @@ def equip(owner, repo, folder, mcp_url):
         owner.post("/api/skills", {"content": skill(f"chore-{number}")})
         owner.post("/api/memories", {"text": f"Part {number} is generated.", "repo_id": repo})
         document = owner.send("POST", f"/api/knowledge/documents?name={number}.md", content="Refunds take a week.")
-        owner.put(f"/api/knowledge/documents/{document.json()['id']}/grants", {"everyone": True})
+        owner.put(f"/api/knowledge/documents/{document.json()['id']}/grants", {"all_members": True})
     return {"profile_id": owner.post("/api/agent/profiles", {"name": "All", "instructions": "Take care."})["id"]}
 
 

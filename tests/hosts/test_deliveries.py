@@ -59,7 +59,7 @@ def test_only_a_fresh_signed_call_by_a_linked_member_starts_a_run(desk, host, ow
     host.deliver(name, {**payload, "again": True})
     assert "already" in desk.settled()["outcome"]
     count = len(desk.deliveries())
-    assert host.deliver(name, {**payload, "forged": True}, expect=401, secret=new_secret())["code"] == "signature_wrong"
+    assert host.deliver(name, {**payload, "forged": True}, expect=401, secret=new_secret())["code"] == "bad_signature"
     (hook,) = host.hooks.values()
     Client(owner.url).post(hook["url"], payload, expect=401)
     assert (len(desk.deliveries()), len(model.bodies)) == (count, 1)
@@ -170,8 +170,8 @@ def test_odd_deliveries_are_logged_and_do_nothing(desk, host, owner):
     name, payload = host.last
     key = "repository" if "repository" in payload else "project"
     for odd, code in (
-        ([], "delivery_unreadable"),
-        ({**payload, key: None}, "delivery_unreadable"),
+        ([], "invalid_delivery"),
+        ({**payload, key: None}, "invalid_delivery"),
         ({**payload, key: {**payload[key], "id": 8}}, "other_repository"),
     ):
         host.deliver(name, odd)

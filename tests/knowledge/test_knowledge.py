@@ -113,7 +113,7 @@ def test_an_agent_finds_reads_and_is_told_how_to_cite(owner, repo, model):
 def test_grants_filter_before_ranking(owner):
     author, reader = owner.add_bot("developer"), owner.add_bot("viewer")
     team = owner.post("/api/teams", {"name": unique("team"), "member_ids": [reader.id]})["id"]
-    add(author, "one.txt", "apple apple", everyone=True)
+    add(author, "one.txt", "apple apple", all_members=True)
     add(author, "two.txt", "pear", member_ids=[reader.id])
     add(author, "three.txt", "plum", team_ids=[team])
     before = found(reader, "apple pear plum")
@@ -132,7 +132,7 @@ def test_grants_filter_before_ranking(owner):
 def test_a_document_cannot_reach_another_member_through_a_session(owner, repo, model):
     host, guest = (owner.add_bot("developer", repo, "propose") for _ in range(2))
     pay = add(owner, "pay.md", "Ann earns 91,000.", member_ids=[host.id])
-    add(owner, "open.md", "Ann is in sales.", everyone=True)
+    add(owner, "open.md", "Ann is in sales.", all_members=True)
     model.script(call("search_knowledge", query="Ann earns"), call("read_document", document=pay["id"]))
     guest.open_session(repo).run()
     assert ("in sales" in model.everything_sent, "91,000" in model.everything_sent) == (True, False)
@@ -156,8 +156,8 @@ def test_a_document_cannot_reach_another_member_through_a_session(owner, repo, m
 
 def test_meaning_is_billed_once_and_outlives_a_machines_index(owner, model):
     author = owner.add_bot("developer")
-    handbook = add(author, "handbook.md", HANDBOOK, everyone=True)
-    add(author, "notes.txt", "Lunch is at noon.", everyone=True)
+    handbook = add(author, "handbook.md", HANDBOOK, all_members=True)
+    add(author, "notes.txt", "Lunch is at noon.", all_members=True)
     add(author, "hidden.txt", "A refund for Ann.")
     embeddings(owner, model)
     assert (search(owner, "reimbursement")["embedded"], model.embedded[2:]) == (0, [])
@@ -186,7 +186,7 @@ def test_keywords_answer_when_embedding_is_refused_or_barred(owner, repo, model)
     embeddings(owner, model)
     poor = owner.add_bot("developer")
     owner.post("/api/budgets", {"scope": "member", "member_id": poor.id, "limit": "0.000001"})
-    add(poor, "handbook.md", HANDBOOK, everyone=True)
+    add(poor, "handbook.md", HANDBOOK, all_members=True)
     settled(owner)
     answer = search(poor, "refund")
     assert (len(answer["results"]), "budget" in answer["problem"], model.embedded) == (1, True, [])
@@ -204,14 +204,14 @@ def test_keywords_answer_when_embedding_is_refused_or_barred(owner, repo, model)
 
 def test_what_is_replaced_deleted_or_erased_leaves_the_index_unless_it_is_held(owner):
     author = owner.add_bot("developer")
-    one, two, _ = (add(author, "a.txt", word, everyone=True) for word in ("walrus", "narwhal", "beluga"))
+    one, two, _ = (add(author, "a.txt", word, all_members=True) for word in ("walrus", "narwhal", "beluga"))
     assert len(found(owner, "walrus narwhal beluga")) == 3
     hold = owner.post("/api/holds", {"member_id": author.id, "reason": "Litigation"})
     assert swap(author, one, "seal", 409)["code"] == "legal_hold"
     assert author.delete(f"{DOCUMENTS}/{two['id']}", expect=409)["code"] == "legal_hold"
     owner.delete(f"/api/holds/{hold['id']}")
 
-    assert swap(author, one, "seal")["everyone"]
+    assert swap(author, one, "seal")["all_members"]
     author.delete(f"{DOCUMENTS}/{two['id']}")
     assert [each["text"] for each in search(owner, "walrus narwhal seal")["results"]] == ["seal"]
     refresh_indexes()

@@ -73,7 +73,7 @@ def test_each_fault_is_named_and_the_tools_are_kept(remote, desk, settings):
     def fault(*outcome):
         remote.instead = lambda request: outcome
         assert len(desk.test()["tools"]) == 1
-        return desk.shown["fault"]
+        return desk.shown["problem"]
 
     assert "401. Check its credentials" in fault(401, {}, b"")
     assert "malformed" in fault(200, {}, b"{not json")
@@ -92,7 +92,7 @@ def test_a_server_cannot_keep_a_worker_dialling(remote, desk, monkeypatch):
     monkeypatch.setattr(transports, "MOST_REQUESTS", 20, raising=False)
     remote.stream = b"id: 1\nretry: 0\ndata:\n\n"
     remote.instead = on("tools/list", lambda: (200, {"Content-Type": "text/event-stream"}, remote.stream))
-    assert "more than 20 requests" in desk.test()["fault"]
+    assert "more than 20 requests" in desk.test()["problem"]
     assert remote.listened <= 20
 
 
@@ -185,7 +185,7 @@ def test_a_stop_interrupts_the_listing_that_follows_a_change(session, model, rem
     session.stop()
     session.wait(run)
     over.set()
-    assert [each["fault"] for each in desk.owner.list(SERVERS)] == [None]
+    assert [each["problem"] for each in desk.owner.list(SERVERS)] == [None]
     assert remote.asked("tools/call") == []
 
 

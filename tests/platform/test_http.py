@@ -63,10 +63,14 @@ def test_a_list_comes_in_pages(owner):
     assert [team["id"] for team in owner.list("/api/teams", limit=2)] == made
 
 
-def test_health_and_the_schema_need_no_token(server):
+def test_health_and_the_schema_need_no_token_and_each_list_there_has_a_next(server):
     anyone = Client(server)
     assert anyone.get("/health") == anyone.get("/health/ready") == {"status": "ok"}
-    assert "post" in anyone.get("/api/schema")["paths"]["/api/agent/sessions/{id}/steer"]
+    schema = anyone.get("/api/schema")
+    assert "post" in schema["paths"]["/api/agent/sessions/{id}/steer"]
+    shapes = {name: shape.get("properties", {}) for name, shape in schema["components"]["schemas"].items()}
+    lists = [name for name, fields in shapes.items() if fields.get("results", {}).get("type") == "array"]
+    assert lists == [name for name in lists if "next" in shapes[name]] != []
 
 
 @pytest.mark.parametrize("path", ["/", "/sessions/any", "/api/docs"])

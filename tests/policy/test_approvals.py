@@ -26,7 +26,7 @@ def test_an_ask_parks_the_run_without_a_worker_and_an_approval_makes_the_call_on
     assert (shown["args"], shown["reason"]) == ({"path": "b.txt", "content": content}, "We look first.")
     assert len(session.change.hunks()) == 1
 
-    assert answer(owner, approval, comment="Fine.")["decided_by"] == owner.username
+    assert answer(owner, approval, comment="Fine.")["decided_by_name"] == owner.username
     assert answer(owner, approval, "denied", expect=409)["code"] == "approval_closed"
     assert session.wait(run)["status"] == "succeeded"
     assert (session.change.read("a.txt"), session.change.read("b.txt")) == ("one two\n", content)
@@ -158,7 +158,7 @@ def test_only_its_approvers_see_and_answer_it(owner, session, model):
     model.script(calls(write("b", "x")))
     theirs.start()
     approval = waiting(owner)
-    assert developer.get(f"/api/approvals/{approval['id']}")["may_answer"] is False
+    assert developer.get(f"/api/approvals/{approval['id']}")["can_answer"] is False
     assert Session(guest, theirs.id).events("approval_requested")
     guest.get(f"/api/approvals/{approval['id']}", expect=403)
     for client in (developer, guest):

@@ -29,7 +29,7 @@ def test_a_fork_has_that_moments_files_all_pending_and_its_own_bill(session, mod
 
     branch = fork(session, point)
     shown = owner.get(branch.path)
-    assert (shown["status"], shown["forked_from"], shown["title"], shown["last_run"]) == (
+    assert (shown["status"], shown["forked_from_id"], shown["title"], shown["last_run"]) == (
         "idle",
         session.id,
         "First",
@@ -124,11 +124,11 @@ def test_two_forks_are_compared_as_far_as_the_reader_may_see(session, owner):
     assert compared["parted_at"] == 1
     assert [file["path"] for file in compared["files"]] == ["a.txt", "payroll/pay.csv", "poem.txt"]
     assert "-LINE 2\n+line 2\n" in compared["files"][2]["patch"]
-    assert len(owner.get(f"{left.path}/relatives")["sessions"]) == 3
+    assert len(owner.get(f"{left.path}/relatives")["results"]) == 3
 
     owner.patch(left.path, {"shared": True})
     guest.get(path, expect=403)
-    assert guest.get(f"{left.path}/relatives")["sessions"] == []
+    assert guest.get(f"{left.path}/relatives")["results"] == []
     owner.patch(right.path, {"shared": True})
     assert guest.get(path) == {**compared, "files": compared["files"][::2]}
 

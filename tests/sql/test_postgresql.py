@@ -57,7 +57,7 @@ def add(admin, owner):
         admin.execute(f"CREATE ROLE {user} LOGIN PASSWORD $${PASSWORD}$$ {powers}")
         login = {"host": "127.0.0.1", "port": admin.info.port, "dbname": "postgres", "user": user, "password": PASSWORD}
         body = {"name": "shop", "kind": "postgresql", "all_repos": True, "all_members": True, **login}
-        body |= {"certificates": AUTHORITY.cert_pem.bytes().decode(), **fields}
+        body |= {"ca_certificate": AUTHORITY.cert_pem.bytes().decode(), **fields}
         if made:
             return owner.put(f"/api/databases/{made[0]['id']}", body, expect=expect)
         made.append(owner.post("/api/databases", body))
@@ -155,12 +155,12 @@ def test_only_what_the_admin_gave_leads_in(add, admin, owner, monkeypatch, setti
     assert 'database "dbname=postgres" does not exist' in problem(dbname="dbname=postgres")
     assert "password authentication failed" in problem(password="another password")
     assert "without a password" in problem(user="trusted")
-    assert "certificate verify failed" in problem(certificates="")
+    assert "certificate verify failed" in problem(ca_certificate="")
     assert "does not match host name" in problem(host="localhost")
     admin.execute("CREATE DATABASE own")
     with psycopg.connect(admin.info.dsn, dbname="own") as own:
         own.execute("CREATE TABLE tenants_sealingkey ()")
-    assert "Countersign itself" in problem(dbname="own", tls="require", certificates="")
+    assert "Countersign itself" in problem(dbname="own", tls="require", ca_certificate="")
     settings.PRIVATE_HOSTS = []
     assert trial(owner, database)["problem"]["code"] == "private_address"
 

@@ -112,7 +112,7 @@ def test_earlier_versions_count_among_what_a_change_holds(make_session, lower):
 
 def test_each_cap_is_in_the_manual_and_has_its_chinese():
     manual = (ROOT / "docs/settings.md").read_text()
-    chinese = (ROOT / "frontend/src/i18n/chineseProblems.ts").read_text()
+    chinese = "".join(each.read_text() for each in (ROOT / "frontend/src").rglob("*[pP]roblems*.ts"))
     for cap in (each for each in vars(caps).values() if isinstance(each, caps.Cap)):
         assert f"| {cap.most:,} | `{cap.code}` |" in manual
         assert f"  {cap.code}:" in chinese

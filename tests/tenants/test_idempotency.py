@@ -68,6 +68,13 @@ def test_a_repeated_run_is_the_same_run_and_erasure_takes_the_answer(owner, make
     assert post(owner, f"{session.path}/run", {"prompt": "Go."}).json()["code"] == "idempotency_answer_lost"
 
 
+def test_a_member_at_their_cap_of_keys_can_only_repeat(owner, monkeypatch):
+    monkeypatch.setattr("tenants.caps.REQUEST_KEYS", Cap("too_many_request_keys", 1, "{}"))
+    sent = [(owner, "one"), (owner, "two"), (owner, "one"), (owner.add_bot("admin"), "three")]
+    assert [post(who, "/api/teams", {"name": key}, key).status_code for who, key in sent] == [201, 429, 201, 201]
+    assert names(owner) == ["one", "three"]
+
+
 class Died(BaseException):
     """Nothing is tidied after it, as after a kill."""
 

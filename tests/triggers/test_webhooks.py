@@ -84,17 +84,18 @@ def test_a_failed_message_is_retried_then_alerted_and_can_be_sent_again(
     assert Webhook(secret).verify(*receiver.received[-1]) == Webhook(hook["secret"]).verify(*receiver.received[-1])
     assert not owner.list("/api/webhooks")[0]["failing_since"]
 
-    monkeypatch.setattr(delivering, "BOTH_SIGN_FOR", delivering.BOTH_SIGN_FOR * 0)
-    owner.post(f"{hook['path']}/deliveries", expect=202)
+    owner.post(f"{hook['path']}/secret", {"keep_old_hours": 0})
+    owner.post(f"{hook['path']}/test", expect=202)
     settled(owner, hook)
-    with pytest.raises(WebhookVerificationError):
-        Webhook(hook["secret"]).verify(*receiver.received[-1])
-    assert owner.post(f"{hook['path']}/deliveries", expect=409)["code"] == "webhook_off"
+    for old in (hook["secret"], secret):
+        with pytest.raises(WebhookVerificationError):
+            Webhook(old).verify(*receiver.received[-1])
+    assert owner.post(f"{hook['path']}/test", expect=409)["code"] == "webhook_off"
 
 
 def test_a_success_counts_whatever_its_body(owner, receiver, hook):
     receiver.answer, receiver.headers = lambda body: (200, "x" * 2**21), {"Content-Encoding": "gzip"}
-    owner.post(f"{hook['path']}/deliveries")
+    owner.post(f"{hook['path']}/test")
     assert settled(owner, hook)[0]["status"] == "delivered"
 
 
@@ -128,6 +129,6 @@ def test_a_url_keeps_the_egress_rule_when_saved_and_when_used(owner, receiver, h
     settings.PRIVATE_HOSTS = []
     assert owner.post("/api/webhooks", {"url": receiver.url}, expect=400)["code"] == "private_address"
     assert owner.patch(hook["path"], {"url": "ftp://127.0.0.1"}, expect=400)["code"] == "invalid_url"
-    owner.post(f"{hook['path']}/deliveries")
+    owner.post(f"{hook['path']}/test")
     assert "private address" in settled(owner, hook)[0]["attempts"][0]["problem"]
     assert receiver.received == []

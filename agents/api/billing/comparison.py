@@ -17,7 +17,7 @@ from agents.billing.gateway.statement import Answers, read_statement
 from agents.billing.gateway.table import ENCODINGS, Table, read_table
 from agents.billing.gateway.values import DATE_ORDERS, DECIMAL_MARKS
 from agents.billing.models import ModelCall
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.problems import Invalid
 from tenants.recording import record
 
@@ -88,7 +88,7 @@ class ModelMatchSerializer(Fields):
 
 
 @extend_schema_serializer(many=False)
-class ComparisonSerializer(Fields):
+class ComparisonSerializer(ListPage):
     results = ComparedDaySerializer(many=True)
     total = DifferenceSerializer()
     models = ModelMatchSerializer(many=True)
@@ -144,7 +144,7 @@ class UsageComparison(CsvView):
         }
         record("usage:compare", detail, actor=self.member)
         reading = {"time_zone": str(statement.zone), "rows": statement.rows, "skipped_rows": statement.skipped}
-        return Response(comparison | reading | {"incomplete_rows": statement.incomplete})
+        return Response(comparison | reading | {"incomplete_rows": statement.incomplete, "next": None})
 
 
 def _corrected(table: Table, corrections: list[str]) -> columns.Mapping:

@@ -14,7 +14,7 @@ from agents.billing.exporting import calls_csv, groups_csv
 from agents.billing.models import ModelCall
 from agents.billing.reports import CALL_COLUMNS, call_rows, group_rows, groups_of
 from agents.billing.totals import Totals, total_of
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.api.downloads import CSV, download
 from tenants.recording import record
 
@@ -53,9 +53,8 @@ class UsageRowSerializer(UsageSubjectSerializer, UsageTotalsSerializer):
 
 
 @extend_schema_serializer(many=False)
-class UsagePageSerializer(Fields):
+class UsagePageSerializer(ListPage):
     results = UsageRowSerializer(many=True)
-    next = serializers.URLField(allow_null=True)
     total = UsageTotalsSerializer(help_text="Of all pages.")
 
 

@@ -15,7 +15,7 @@ from agents.endpoints.facts import look_up
 from agents.endpoints.offering import offered_by
 from agents.endpoints.saving import draft_endpoint
 from agents.providers.presets import PRESETS
-from tenants.api.base import Fields, parse
+from tenants.api.base import Fields, ListPage, parse
 
 
 class PresetSerializer(Fields):
@@ -26,7 +26,7 @@ class PresetSerializer(Fields):
     needs_key = serializers.BooleanField()
 
 
-class PresetsSerializer(Fields):
+class PresetsSerializer(ListPage):
     results = PresetSerializer(many=True)
 
 
@@ -46,7 +46,7 @@ class FactsSerializer(Fields):
     sees_images = serializers.BooleanField(help_text="False also where it is unknown.")
 
 
-class OfferSerializer(Fields):
+class OfferSerializer(ListPage):
     results = FactsSerializer(many=True)
 
 

@@ -42,10 +42,11 @@ class ApprovalSerializer(ApprovalSummarySerializer):
     args = serializers.SerializerMethodField(help_text="Whole, as they were asked about.")
     edited_args = serializers.SerializerMethodField()
     command = serializers.SerializerMethodField(help_text="What a named command stands for, before `args`.")
-    may_answer = serializers.SerializerMethodField()
+    can_answer = serializers.SerializerMethodField()
     scope = serializers.ChoiceField(Approval.Scope.choices)
     comment = serializers.CharField()
-    decided_by = serializers.CharField(source="decided_by.username", allow_null=True)
+    decided_by_id = serializers.CharField(allow_null=True)
+    decided_by_name = serializers.CharField(source="decided_by.username", allow_null=True)
     decided_at = serializers.DateTimeField(allow_null=True)
 
     def get_args(self, approval: Approval) -> dict[str, Any]:
@@ -60,7 +61,7 @@ class ApprovalSerializer(ApprovalSummarySerializer):
         named = approval.tool == RunCommand.tool_name
         return approval.session.repository.commands.get(self.get_args(approval).get("name")) if named else None
 
-    def get_may_answer(self, approval: Approval) -> bool:
+    def get_can_answer(self, approval: Approval) -> bool:
         return approval.status == Status.WAITING and not deciding.refusal_to_answer(self.context["member"], approval)
 
     def _shown(self, approval: Approval, arguments: str) -> Any:

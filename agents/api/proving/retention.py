@@ -13,23 +13,15 @@ from agents.erasing.retention import set_retention
 from agents.models import Session
 from tenants import holds
 from tenants.access import find, require
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, OptionalText, TenantView, parse
 from tenants.models import Hold, Member, Tenant
 from tenants.problems import Invalid
 
 
-class OptionalId(serializers.CharField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=64, allow_null=True, default=None, **options)
-
-    def get_attribute(self, instance: Any) -> Any:
-        return super().get_attribute(instance) or None
-
-
 class SubjectSerializer(Fields):
     id = serializers.CharField(read_only=True)
-    member_id = OptionalId()
-    session_id = OptionalId()
+    member_id = OptionalText(max_length=64, default=None)
+    session_id = OptionalText(max_length=64, default=None)
     created_at = serializers.DateTimeField(read_only=True)
 
 

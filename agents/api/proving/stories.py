@@ -6,12 +6,12 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.api.runs import COST, FailureSerializer, TokenCountsSerializer
+from agents.api.runs import COST, TokenCountsSerializer
 from agents.provenance.bundles import write_bundle
 from agents.provenance.stories import open_story
 from audit.api import AuditRecordSerializer
 from changes.recorded import Omission
-from tenants.api.base import Fields, TenantView
+from tenants.api.base import FailureSerializer, Fields, TenantView
 from tenants.api.downloads import JSON_LINES, attachment
 
 

@@ -16,7 +16,7 @@ from agents.review.waiting import candidates, waiting_among
 from changes.comments import shown_of
 from changes.models import Review
 from changes.review import access_change
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import Fields, ListPage, TenantView, parse
 from tenants.models import Level
 from tenants.paths import PathPolicy
 
@@ -67,9 +67,8 @@ class ReviewSerializer(Fields):
     comments = CommentSerializer(many=True)
 
 
-class ReviewsSerializer(Fields):
+class ReviewsSerializer(ListPage):
     results = ReviewSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
     unread = serializers.IntegerField(help_text="How many reviews and rejections the agent has yet to read.")
 
 

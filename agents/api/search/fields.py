@@ -5,7 +5,7 @@ from rest_framework import serializers
 from agents.search.finding import Mode
 from changes.api.browsing import BrowseQuerySerializer, PathQuerySerializer
 from changes.syntax.symbols import KINDS
-from tenants.api.base import Fields
+from tenants.api.base import Fields, ListPage
 
 
 class StagedSearchQuerySerializer(PathQuerySerializer):
@@ -39,9 +39,8 @@ class IndexProgressSerializer(Fields):
     problem = serializers.CharField(help_text="Why embedding stopped, or why this answer rests on keywords alone.")
 
 
-class FindingsSerializer(Fields):
+class FindingsSerializer(ListPage):
     results = MatchSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
     truncated = serializers.BooleanField(help_text="There may be more: narrow the query or the path.")
     index = IndexProgressSerializer(required=False, help_text="What the answer rests on. Text needs no index.")
 
@@ -56,7 +55,6 @@ class SymbolSerializer(Fields):
     text = serializers.CharField()
 
 
-class OutlineSerializer(Fields):
+class OutlineSerializer(ListPage):
     results = SymbolSerializer(many=True)
-    next = serializers.CharField(allow_null=True)
     parsed = serializers.BooleanField(help_text="False if its language is not known, or it is too large.")

@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.trials import TrialSerializer, outcome_of
-from agents.api.triggers.arrivals import ArrivalSerializer
+from agents.api.triggers.arrivals import ArrivalSerializer, DeliveryAnswerSerializer
 from agents.triggers import arrivals
 from agents.triggers.hosts import receiving
 from changes.hosts import setting
@@ -58,10 +58,6 @@ class HostedRepositoriesTrialSerializer(TrialSerializer):
 
 class HostedRepositoriesQuerySerializer(Fields):
     q = serializers.CharField(max_length=200, default="", allow_blank=True, help_text="A part of the path.")
-
-
-class DeliveryAnswerSerializer(Fields):
-    repeat = serializers.BooleanField(help_text="This body came before, so nothing more is done.")
 
 
 class GitHostView(TenantView):

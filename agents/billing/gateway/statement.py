@@ -63,7 +63,7 @@ class _Reader:
 
     def read(self) -> Statement:
         if not self._lines:
-            raise Invalid("empty_file", "The file has no rows of usage under its header. Export it again.")
+            raise Invalid("file_empty", "The file has no rows of usage under its header. Export it again.")
         (zone, days), numbers = self._days(), self._numbers()
         kept = {row for row, _ in self._lines}
         skipped = [row for row, _ in self._table.lines if row not in kept]

@@ -38,7 +38,7 @@ def read_table(data: bytes, encoding: str) -> Table:
         text = text[named.end() :].lstrip("\r\n")
     starts = [(line, each) for each in (named[1] if named else _DELIMITERS) for line in _first_lines(text, each)]
     if not starts:
-        raise Invalid("empty_file", "The file has no header row. Export the usage again, as CSV.")
+        raise Invalid("file_empty", "The file has no header row. Export the usage again, as CSV.")
     (first, headers), delimiter = max(starts, key=lambda start: _likeness_to_header(start[0][1]))
     if len(headers) > MOST_COLUMNS:
         raise TooLarge("too_many_columns", f"A file may have {MOST_COLUMNS} columns. Remove some.", limit=MOST_COLUMNS)

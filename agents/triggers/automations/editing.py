@@ -14,7 +14,7 @@ from agents.triggers.automations.models import Automation
 from agents.triggers.automations.templates import check_template, has_placeholders
 from agents.triggers.automations.timetable import read_timetable
 from agents.triggers.chat.reports import check_target
-from tenants.caps import Cap
+from tenants import caps
 from tenants.holds import check_not_held
 from tenants.models import Member, Repository
 from tenants.paths import check_pattern
@@ -23,8 +23,6 @@ from tenants.recording import record
 from tenants.vault import forget_unused_secrets, replace_secret
 from tenants.webhooks import new_secret
 
-AUTOMATIONS = Cap("too_many_automations", 500, "A tenant may have {} automations. Delete one first.")
-OWN_AUTOMATIONS = Cap("too_many_own_automations", 100, "A member may have {} automations. Delete one first.")
 Kind, Overlap = Automation.Kind, Automation.Overlap
 _ONLY_FOR = {"cron": Kind.SCHEDULE, "time_zone": Kind.SCHEDULE, "paths": Kind.PUSH, "except_paths": Kind.PUSH}
 _CHOICES = ("profile_id", "model_id", "route_id", "chat_id", "channel")
@@ -45,8 +43,8 @@ def create_automation(
         automation.secret = replace_secret(None, secret or "")
         automation.save()
         record("automation:create", _describe(automation), actor=actor)
-        AUTOMATIONS.check(Automation.objects.count())
-        OWN_AUTOMATIONS.check(Automation.objects.filter(member=member).count())
+        caps.AUTOMATIONS.check(Automation.objects.count())
+        caps.OWN_AUTOMATIONS.check(Automation.objects.filter(member=member).count())
     return automation, secret
 
 

@@ -4,28 +4,18 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from agents.api.fields import Prose
-from agents.api.runs import COST, FailureSerializer
+from agents.api.runs import COST
 from agents.models import Run
 from agents.triggers.automations.access import may_act_as, may_halt
 from agents.triggers.automations.models import Automation, Firing
 from tenants.access import may
-from tenants.api.base import Fields, public_url
+from tenants.api.base import FailureSerializer, Fields, OptionalText, public_url
 
 LONGEST_TEMPLATE = 20_000
 
 
-class _Optional(serializers.CharField):
-    """Null in the API, and empty in its column."""
-
-    def __init__(self, longest: int, help_text: str | None = None, **options: Any) -> None:
-        super().__init__(max_length=longest, allow_null=True, allow_blank=True, help_text=help_text, **options)
-
-    def to_representation(self, value: str) -> Any:
-        return value or None
-
-
-def _given(longest: int, help_text: str | None = None) -> _Optional:
-    return _Optional(longest, help_text, required=False)
+def _given(longest: int, help_text: str | None = None) -> OptionalText:
+    return OptionalText(max_length=longest, allow_blank=True, required=False, help_text=help_text)
 
 
 def _patterns(help_text: str) -> serializers.ListField:
@@ -77,8 +67,8 @@ class FiringSerializer(Fields):
     result = serializers.SerializerMethodField(help_text="Null if it has changed nothing.")
     due_at = serializers.DateTimeField(allow_null=True, help_text="The scheduled time.")
     missed = serializers.IntegerField(help_text="Later times that had passed too, and that this one stands for.")
-    commit = _Optional(40, "The branch's tip after the push.")
-    delivery_id = _Optional(200, "The `webhook-id`.")
+    commit = OptionalText(help_text="The branch's tip after the push.")
+    delivery_id = OptionalText(help_text="The `webhook-id`.")
     created_at = serializers.DateTimeField()
 
     @extend_schema_field(serializers.ChoiceField([*Run.Status.values, "skipped"]))
@@ -122,8 +112,8 @@ class AutomationSerializer(AutomationFields):
     waiting_deliveries = serializers.IntegerField(source="figures.waiting", help_text="Stored, and not yet run.")
     last_firing = FiringSerializer(source="figures.last", allow_null=True)
     last_30_days = AutomationFiguresSerializer(source="figures")
-    may_edit = serializers.SerializerMethodField(help_text="The caller may also resume and run it, given a grant.")
-    may_pause = serializers.SerializerMethodField(help_text="The caller may also delete it.")
+    can_edit = serializers.SerializerMethodField(help_text="The caller may also resume and run it, given a grant.")
+    can_pause = serializers.SerializerMethodField(help_text="The caller may also delete it.")
     created_at = serializers.DateTimeField()
 
     @extend_schema_field(serializers.ChoiceField(Automation.Pause.choices, allow_null=True))
@@ -141,11 +131,11 @@ class AutomationSerializer(AutomationFields):
             public_url(self.context["request"], f"/api/automations/{automation.id}/deliveries") if is_webhook else None
         )
 
-    def get_may_edit(self, automation: Automation) -> bool:
+    def get_can_edit(self, automation: Automation) -> bool:
         caller = self.context["request"].auth
         return may(caller, "work") and may_act_as(caller, automation.member) and not automation.member.removed
 
-    def get_may_pause(self, automation: Automation) -> bool:
+    def get_can_pause(self, automation: Automation) -> bool:
         return may_halt(self.context["request"].auth, automation)
 
 
@@ -155,18 +145,6 @@ class CreatedAutomationSerializer(AutomationSerializer):
 
 class AutomationRunSerializer(Fields):
     payload = serializers.JSONField(default=dict, help_text="For a webhook's prompt. A string is the body itself.")
-
-
-class AutomationRotationSerializer(Fields):
-    keep_old_hours = serializers.IntegerField(min_value=0, max_value=168, default=24)
-
-
-class AutomationSecretSerializer(Fields):
-    secret = serializers.CharField(help_text="It is shown once.")
-
-
-class AutomationReceiptSerializer(Fields):
-    repeat = serializers.BooleanField(help_text="This `webhook-id` came before, so nothing more is done.")
 
 
 class TimetableQuerySerializer(Fields):

@@ -1,10 +1,10 @@
 from django.db import models
 
-from tenants.models import Member, Repository, Secret
+from tenants.models import Member, Repository, SharesSecret
 from tenants.scoping import TenantObject
 
 
-class Automation(TenantObject):
+class Automation(SharesSecret):
     """Whoever changes or fires one first locks its row, and then its new session and the audit chain."""
 
     class Kind(models.TextChoices):
@@ -52,10 +52,6 @@ class Automation(TenantObject):
     except_paths = models.JSONField(default=list)
     seen_commit = models.CharField(max_length=40, blank=True)  # pushes up to here have been dealt with
     skipped_commit = models.CharField(max_length=40, blank=True)  # the last that came during a run
-
-    secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
-    old_secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
-    old_secret_until = models.DateTimeField(null=True)
 
     @property
     def paused(self) -> bool:

@@ -10,6 +10,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.api.runs import add_bills
+from agents.api.triggers.arrivals import DeliveryAnswerSerializer
+from agents.api.webhooks import RotationSerializer, SigningSecretSerializer
 from agents.triggers.automations import access, editing, fields, webhooks
 from agents.triggers.automations.figures import figures_of, history
 from agents.triggers.automations.firing import run_now
@@ -94,11 +96,11 @@ class AutomationRun(AutomationView):
 
 
 class AutomationSecret(AutomationView):
-    @extend_schema(request=fields.AutomationRotationSerializer, responses=fields.AutomationSecretSerializer)
+    @extend_schema(request=RotationSerializer, responses=SigningSecretSerializer)
     def post(self, request: Request, id: str) -> Response:
         """Replaces a webhook's secret."""
         automation = access.direct(self.member, id)
-        hours = parse(fields.AutomationRotationSerializer, request.data)["keep_old_hours"]
+        hours = parse(RotationSerializer, request.data)["keep_old_hours"]
         return Response({"secret": webhooks.rotate_secret(automation.id, hours, actor=self.member)})
 
 
@@ -118,7 +120,7 @@ class AutomationDeliveries(OpenView):
             for name in ("id", "timestamp", "signature")
         ],
         request={"application/json": OpenApiTypes.ANY, "text/plain": OpenApiTypes.STR},
-        responses={202: fields.AutomationReceiptSerializer},
+        responses={202: DeliveryAnswerSerializer},
     )
     def post(self, request: Request, id: str) -> Response:
         """Takes a delivery that is signed as in Standard Webhooks, with no token."""

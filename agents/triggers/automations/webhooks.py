@@ -2,10 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from datetime import timedelta
 from typing import Any
 
-from django.utils import timezone
 from standardwebhooks.webhooks import Webhook, WebhookVerificationError
 
 from agents.triggers import arrivals
@@ -20,8 +18,8 @@ from tenants.problems import Conflict, Invalid, NotFound, TooLarge, Unauthentica
 from tenants.queue.leases import Postponed
 from tenants.recording import record
 from tenants.scoping import across_tenants, tenant_scope
-from tenants.vault import replace_secret, reveal, tenant_redactor
-from tenants.webhooks import new_secret
+from tenants.vault import tenant_redactor
+from tenants.webhooks import rotate, secrets_in_force
 
 SOURCE = "automation"
 LARGEST_PAYLOAD = 256 * 2**10
@@ -67,11 +65,10 @@ def accept(id: str, headers: Mapping[str, str], body: bytes) -> bool:
 
 
 def _verify(automation: Automation, headers: Mapping[str, str], body: bytes) -> None:
-    old_holds = automation.old_secret_until and automation.old_secret_until > timezone.now()
     cause = "No matching signature found"
-    for secret in filter(None, (automation.secret, automation.old_secret if old_holds else None)):
+    for secret in secrets_in_force(automation):
         try:
-            Webhook(reveal(secret)).verify(body, dict(headers), json_parse=False)
+            Webhook(secret).verify(body, dict(headers), json_parse=False)
             return
         except WebhookVerificationError as error:
             cause = str(error)
@@ -96,11 +93,7 @@ def rotate_secret(id: str, keep_old_hours: int, *, actor: Member) -> str:
     with health.locked(id) as automation:
         if automation.kind != Automation.Kind.WEBHOOK:
             raise Conflict("not_a_webhook", "Only an automation that a webhook fires has a secret.")
-        value, current = new_secret(), automation.secret
-        replace_secret(automation.old_secret, "")
-        automation.secret = replace_secret(None if keep_old_hours else current, value)
-        automation.old_secret = current if keep_old_hours else None
-        automation.old_secret_until = timezone.now() + timedelta(hours=keep_old_hours) if keep_old_hours else None
+        value = rotate(automation, keep_old_hours)
         detail = {"automation_id": id, "name": automation.name, "keep_old_hours": keep_old_hours}
         record("automation:rotate", detail, actor=actor)
     return value

@@ -8,14 +8,14 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents.api.trials import TrialProblemSerializer, TrialSerializer, outcome_of
+from agents.api.trials import TrialSerializer, outcome_of
 from agents.api.triggers.arrivals import ArrivalSerializer
 from agents.triggers import arrivals
 from agents.triggers.chat import receiving, setting
 from agents.triggers.chat.models import ChatApp
 from agents.triggers.chat.platforms import load_app, platform_of
 from tenants.access import Permission, find, not_found
-from tenants.api.base import Fields, OpenView, TenantView, parse, public_url
+from tenants.api.base import FailureSerializer, Fields, OpenView, TenantView, parse, public_url
 from tenants.outages import refuse_during_outage
 from tenants.scoping import across_tenants, tenant_scope
 
@@ -56,7 +56,7 @@ class ChatSerializer(ChatSummarySerializer):
     def get_manifest(self, app: ChatApp) -> dict[str, Any]:
         return platform_of(app).manifest(self.get_request_url(app))
 
-    @extend_schema_field(TrialProblemSerializer(allow_null=True))
+    @extend_schema_field(FailureSerializer(allow_null=True))
     def get_problem(self, app: ChatApp) -> dict[str, str] | None:
         return {"code": app.error_code, "detail": app.error_detail} if app.error_code else None
 

@@ -10,15 +10,13 @@ from agents.policy import store
 from agents.triggers import arrivals, linking
 from agents.triggers.chat.models import ChatApp, ChatMessage, ChatThread
 from agents.triggers.chat.platforms import connect, identify
-from tenants import egress
+from tenants import caps, egress
 from tenants.access import find
-from tenants.caps import Cap
 from tenants.models import Member, Repository
 from tenants.problems import Conflict, Invalid
 from tenants.recording import record
 from tenants.vault import replace_secret
 
-CHAT_APPS = Cap("too_many_chats", 20, "A tenant may have {} chat apps. Remove one first.")
 _SERVER = ("platform", "api_url", "app_id")  # all that decides who is given the secret, and whom a user's id means
 _PLAIN = ("id", "name", *_SERVER, "language", "default_repo_id")
 _URL_ADVICE = "The API's URL starts with https://, and has no user, password or query."
@@ -50,7 +48,7 @@ def save_app(id: str | None, fields: Mapping[str, Any], saved_from: str, *, acto
         given = [name for name in ("api_secret", "signing_secret") if fields[name]]
         detail = {**{name: getattr(app, name) for name in _PLAIN}, "replaced": given, "unlinked_all": moved}
         record("chat:update" if id else "chat:create", detail, actor=actor)
-        CHAT_APPS.check(ChatApp.objects.count())
+        caps.CHAT_APPS.check(ChatApp.objects.count())
     return app
 
 

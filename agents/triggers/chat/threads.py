@@ -9,11 +9,9 @@ from agents.triggers import following
 from agents.triggers.chat.interface import Place, Said
 from agents.triggers.chat.models import ChatApp, ChatMessage, ChatThread
 from agents.triggers.chat.waking import TELL_JOB
-from tenants.caps import Cap
+from tenants import caps
 from tenants.models import Member
 from tenants.queue import jobs
-
-THREADS = Cap("too_many_threads", 50, "A session may show in {} threads. Go on with it in one of those.")
 
 
 def place_of(said: Said) -> Place:
@@ -69,5 +67,5 @@ def attach(app: ChatApp, place: Place, session_id: str) -> None:
         if not _at(app, place).filter(session=session).update(current=True):
             from_seq = Run.objects.filter(pk=session.last_run_id).values_list("first_seq", flat=True).first()
             ChatThread.objects.create(app=app, session=session, from_seq=from_seq or 0, **place._asdict())
-            THREADS.check(ChatThread.objects.filter(session=session).count())
+            caps.CHAT_THREADS.check(ChatThread.objects.filter(session=session).count())
         jobs.poke(TELL_JOB, session.id)

@@ -152,7 +152,7 @@ def _start(arrival: Arrival, event: Labelled | Commented, tie: Tie, client: Clie
     _check_paths(event, tie, member)
     topic = event.topic
     pull = _workable(client.pull(tie, topic.number)) if topic.is_pull else None
-    trigger = launching.Trigger("host", f"{tie.path} {prompts.name_of(topic)}", topic.url, replying.REPLY_JOB)
+    trigger = launching.Trigger("git_host", f"{tie.path} {prompts.name_of(topic)}", topic.url, replying.REPLY_JOB)
     launch = launching.prepare(member, tie.repository, trigger, branch=pull.branch if pull else "")
     prompt, paths = prompts.for_topic(event, tie, client, policy_of(member, tie.repository))
     with settling(arrival, "It started a run."):

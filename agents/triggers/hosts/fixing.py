@@ -44,7 +44,7 @@ def take_up(arrival: Arrival, event: PipelineFailed, tie: Tie, client: Client) -
         raise TooMany("too_many_fixes", f"{branch} has had {MOST_FIXES_A_DAY} fixes in a day. A person should look.")
     pull = next((each for each in client.pulls_from(tie, branch) if each.open and not each.from_fork), None)
     prompt = prompts.for_pipeline(event, tie, list(_logs(event, tie, client, rights)))
-    trigger = launching.Trigger("host", f"{tie.path} pipeline {event.id}", event.url, replying.REPLY_JOB)
+    trigger = launching.Trigger("git_host", f"{tie.path} pipeline {event.id}", event.url, replying.REPLY_JOB)
     launch = launching.prepare(member, tie.repository, trigger, branch=branch)
     with settling(arrival, "It started a fix."):
         run = launch.start(prompt)

@@ -27,7 +27,7 @@ from tenants.queue.leases import Postponed
 from tenants.scoping import across_tenants, tenant_scope
 from tenants.vault import reveal
 
-SOURCE_KIND = "host"
+SOURCE_KIND = "git_host"
 OLDEST = timedelta(days=7)  # well within the time for which a delivery's key is kept
 MOST_HOOKS_REMOVED = 100
 _TAKEN_UP = "Another delivery has told of this already."
@@ -43,7 +43,7 @@ def accept(host_id: str, repository_id: str, headers: Headers, body: bytes) -> b
         client, secret = CLIENTS[tie.host.kind], reveal(tie.secret)
         if not (secret and client.is_signed(secret, headers, body)):
             _note_forgery(tie)
-            raise Unauthenticated("signature_wrong", "The signature is wrong. Set the repository's webhook up again.")
+            raise Unauthenticated("bad_signature", "The signature is wrong. Set the repository's webhook up again.")
         if not tie.heard:
             Tie.objects.filter(pk=tie.pk, secret=tie.secret_id).update(heard=True)
         try:
@@ -62,7 +62,7 @@ def _note_forgery(tie: Tie) -> None:
 @arrivals.handles_arrivals(SOURCE_KIND)
 def act_on(arrival: Arrival, payload: Any) -> str | None:
     if payload["event"] is None:
-        raise Invalid("delivery_unreadable", "It is not JSON as this kind of host sends it. Check its content type.")
+        raise Invalid("invalid_delivery", "It is not JSON as this kind of host sends it. Check its content type.")
     event, tie = EVENT.validate_python(payload["event"]), tie_of(payload["repo_id"])
     if isinstance(event, Ignored):
         return event.reason

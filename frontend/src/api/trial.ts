@@ -2,7 +2,7 @@ import { parseProblem } from "./problem";
 import type { Schemas } from "./types";
 
 interface Trial<Found> {
-  problem: Schemas["TrialProblem"] | null;
+  problem: Schemas["Failure"] | null;
   found: Found | null;
 }
 

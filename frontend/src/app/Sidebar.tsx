@@ -104,7 +104,7 @@ function RecentSessions() {
         >
           <SessionStatusIcon session={session} />
           <span className="flex-1 truncate">{titleOf(session)}</span>
-          {session.forked_from && (
+          {session.forked_from_id && (
             <GitFork role="img" aria-label={t("Fork")} className="size-3 shrink-0" />
           )}
           {session.scripted && <ScriptedBadge quiet />}

@@ -50,7 +50,7 @@ def restore(path: Path, *, forget_lost_key: bool, keep_broken_chains: bool) -> R
         call_command("migrate", verbosity=0)  # adds the permissions of models that are newer than the backup
         if (broken := _broken_chains()) and not keep_broken_chains:
             advice = "To restore it as it is, add --keep-broken-chains."
-            raise Conflict("chain_broken", "\n".join([*broken, f"Nothing was restored. {advice}"]))
+            raise Conflict("audit_broken", "\n".join([*broken, f"Nothing was restored. {advice}"]))
         tenants = list(Tenant.objects.values_list("id", flat=True))
         for tenant_id in tenants:
             with tenant_scope(tenant_id):

@@ -124,7 +124,7 @@ class Approval(ApprovalSummary):
     status: Literal["waiting", "approved", "denied", "expired", "withdrawn"]
     args: dict[str, Any]
     command: list[str] | None
-    may_answer: bool
+    can_answer: bool
 
 
 class Hunk(Result):

@@ -12,7 +12,7 @@ ROWS = [
     Row(
         "PUT /api/knowledge/documents/{other_document}/grants",
         ADMINS,
-        body={"everyone": False, "member_ids": [], "team_ids": []},
+        body={"all_members": False, "member_ids": [], "team_ids": []},
     ),
     Row("PUT /api/knowledge/documents/{own_document}/grants", WORKERS),
     Row("DELETE /api/knowledge/documents/{other_document}", ADMINS, 204),

@@ -55,7 +55,7 @@ export function ApprovalBody({ id, guestSees }: { id: string; guestSees?: Approv
   return (
     <Loaded query={query}>
       {(approval) =>
-        approval.may_answer ? (
+        approval.can_answer ? (
           <Answering approval={approval} />
         ) : (
           <>

@@ -13,7 +13,7 @@ import { type Automation, useRemoveAutomation, useRunNow, useUpdateAutomation } 
 const TOAST = { onError: (error: Error) => toast.error(error.message) };
 
 export function Controls({ automation }: { automation: Automation }) {
-  const { id, name, paused, may_edit, may_pause } = automation;
+  const { id, name, paused, can_edit, can_pause } = automation;
   const [dialog, setDialog] = useState<"edit" | "sample">();
   const [run, update, remove] = [useRunNow(id), useUpdateAutomation(id), useRemoveAutomation(id)];
   const navigate = useNavigate();
@@ -21,7 +21,7 @@ export function Controls({ automation }: { automation: Automation }) {
   const close = () => setDialog(undefined);
   return (
     <div className="flex flex-wrap items-center gap-2">
-      {may_edit && (
+      {can_edit && (
         <Button
           icon={Zap}
           busy={run.isPending}
@@ -30,7 +30,7 @@ export function Controls({ automation }: { automation: Automation }) {
           {t("Run now")}
         </Button>
       )}
-      {(paused ? may_edit : may_pause) && (
+      {(paused ? can_edit : can_pause) && (
         <Button
           icon={paused ? Play : Pause}
           busy={update.isPending}
@@ -39,14 +39,14 @@ export function Controls({ automation }: { automation: Automation }) {
           {paused ? t("Resume") : t("Pause")}
         </Button>
       )}
-      {may_edit && (
+      {can_edit && (
         <IconButton
           label={t("Edit {name}", { name })}
           icon={Pencil}
           onClick={() => setDialog("edit")}
         />
       )}
-      {may_pause && (
+      {can_pause && (
         <RemoveButton
           verb={t("Delete")}
           name={name}

@@ -18,7 +18,7 @@ export function History({ automation }: { automation: Automation }) {
   const query = useInfiniteQuery(historyQuery(automation.id));
   const empty = (
     <EmptyState icon={HistoryIcon} title={t("Has not run yet")}>
-      {automation.may_edit && t("Press “Run now” to try it.")}
+      {automation.can_edit && t("Press “Run now” to try it.")}
     </EmptyState>
   );
   return (

@@ -1,12 +1,12 @@
 import { KeyRound } from "lucide-react";
 import { useState } from "react";
+import { RotateDialog } from "@/features/webhooks/RotateDialog";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { CodeBlock } from "@/ui/CodeBlock";
 import { CopyButton } from "@/ui/CopyButton";
-import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Disclosure } from "@/ui/Disclosure";
-import { Form, Input, SelectField } from "@/ui/Form";
+import { Input } from "@/ui/Form";
 import { dateAndMinute } from "@/ui/format";
 import { Section } from "@/ui/Page";
 import { SecretDialog } from "@/ui/SecretDialog";
@@ -28,7 +28,7 @@ export function WebhookSection({ automation, url }: { automation: Automation; ur
       title={t("Webhook")}
       description={t("Deliveries are signed as in Standard Webhooks. A repeat runs once.")}
       action={
-        automation.may_edit && (
+        automation.can_edit && (
           <Button icon={KeyRound} onClick={() => setRotating(true)}>
             {t("Replace the secret")}
           </Button>
@@ -49,7 +49,7 @@ export function WebhookSection({ automation, url }: { automation: Automation; ur
           {recipe(url)}
         </CodeBlock>
       </Disclosure>
-      {rotating && <RotateDialog id={automation.id} onClose={() => setRotating(false)} />}
+      {rotating && <Rotation id={automation.id} onClose={() => setRotating(false)} />}
     </Section>
   );
 }
@@ -66,26 +66,8 @@ export function NewSecretDialog({ secret, onClose }: { secret: string; onClose()
   );
 }
 
-function RotateDialog({ id, onClose }: { id: string; onClose(): void }) {
-  const rotate = useRotateSecret(id);
-  if (rotate.data) return <NewSecretDialog secret={rotate.data.secret} onClose={onClose} />;
+function Rotation({ id, onClose }: { id: string; onClose(): void }) {
   return (
-    <Dialog
-      title={t("Replace the secret")}
-      description={t("Both work for a while, so that no delivery is refused as you switch.")}
-      onClose={onClose}
-    >
-      <Form
-        error={rotate.error}
-        onSubmit={({ text }) => rotate.mutate(Number(text("keep_old_hours")))}
-        actions={<DialogActions submit={t("Replace the secret")} busy={rotate.isPending} />}
-      >
-        <SelectField name="keep_old_hours" label={t("The old one stops working")}>
-          <option value="24">{t("In a day")}</option>
-          <option value="168">{t("In a week")}</option>
-          <option value="0">{t("At once, since it has leaked")}</option>
-        </SelectField>
-      </Form>
-    </Dialog>
+    <RotateDialog rotate={useRotateSecret(id)} NewSecret={NewSecretDialog} onClose={onClose} />
   );
 }

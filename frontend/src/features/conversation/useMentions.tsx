@@ -46,7 +46,7 @@ export function useMentions(
   const known = useQuery({ ...commandsQuery, enabled: !!mention && !forFiles });
   const choices = forFiles
     ? found.data?.map((path) => ({ value: path, label: <PathLabel path={path} /> }))
-    : matching(known.data?.commands ?? [], slash).map((command) => ({
+    : matching(known.data?.results ?? [], slash).map((command) => ({
         value: command.name,
         label: <CommandLabel command={command} />,
       }));

@@ -20,7 +20,7 @@ function readServer(values: FormValues) {
     user: values.text("user"),
     password: values.raw("password"),
     tls: values.text("tls") as DatabaseInput["tls"],
-    certificates: values.text("certificates"),
+    ca_certificate: values.text("ca_certificate"),
   };
 }
 
@@ -132,9 +132,9 @@ function ServerFields({ database }: { database?: Database }) {
       </SelectField>
       <Disclosure summary={t("A private certificate authority")}>
         <TextareaField
-          name="certificates"
+          name="ca_certificate"
           label={t("Its certificates, in PEM")}
-          defaultValue={database?.certificates}
+          defaultValue={database?.ca_certificate}
           rows={4}
           spellCheck={false}
           className="font-mono text-sm"

@@ -20,8 +20,8 @@ import { Replay } from "./Turnings";
 
 const OPEN_AT_FIRST = 10;
 
-const kinOf = ({ forked_from }: { forked_from: string | null }) =>
-  forked_from ? t("Fork") : t("Original");
+const kinOf = ({ forked_from_id }: { forked_from_id: string | null }) =>
+  forked_from_id ? t("Fork") : t("Original");
 
 export function ComparePage() {
   const { id = "" } = useParams();

@@ -32,7 +32,7 @@ export const relativesQuery = (id: string) =>
   queryOptions({
     queryKey: ["relatives", id],
     queryFn: async () =>
-      (await unwrap(api.GET("/api/agent/sessions/{id}/relatives", byId(id)))).sessions,
+      (await unwrap(api.GET("/api/agent/sessions/{id}/relatives", byId(id)))).results,
     ...UNASKED,
   });
 

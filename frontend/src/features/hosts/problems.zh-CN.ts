@@ -2,7 +2,7 @@ export default {
   account_not_linked: "该账号没有关联到成员，因此没有发起运行。（{detail}）",
   already_connected: "这个仓库已经连接过了。（{detail}）",
   delivery_too_old: "它通知的事情发生在 7 天以前。",
-  delivery_unreadable: "内容不是这类平台所发送的 JSON，请检查 Webhook 的内容类型。",
+  invalid_delivery: "内容不是该平台所发送的格式。（{detail}）",
   from_fork: "这个拉取请求的分支在复刻仓库中。请把它推送到本仓库后再发起。",
   host_answer_unknown: "该地址的应答不像这类平台的 API，请检查地址和类型。",
   host_forbids: "平台不允许该令牌执行此操作，请为其账号和令牌授予相应权限。（{detail}）",
@@ -19,7 +19,7 @@ export default {
   pull_closed: "这个拉取请求已关闭。请重新打开它，或在议题中发起。",
   pull_request_needs_branch: "拉取请求需要默认分支以外的分支，请换一个分支名。",
   pull_request_pending: "正在创建拉取请求，请稍后再查看这个变更。",
-  signature_wrong: "签名不正确，请重新设置该仓库的 Webhook。",
+  bad_signature: "签名不正确。（{detail}）",
   too_many_fixes: "该分支一天内已修复三次，需要有人查看。",
   too_many_git_hosts: "一个租户最多可有 {limit} 个代码托管平台，请先移除一个。",
 };

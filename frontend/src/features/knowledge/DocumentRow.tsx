@@ -56,7 +56,7 @@ export function DocumentRow({ document }: { document: Document }) {
       }
       badges={<Audience {...document} />}
       detail={[owner, fileSize(size), day(new Date(updated_at))].join(" · ")}
-      actions={document.editable && actions}
+      actions={document.can_edit && actions}
     >
       {warning && (
         <Notice tone="warn" title={t("Not all of it could be read")}>
@@ -69,8 +69,8 @@ export function DocumentRow({ document }: { document: Document }) {
   );
 }
 
-function Audience({ everyone, member_ids, team_ids }: Document) {
-  if (everyone) return <Badge tone="accent">{t("Everyone")}</Badge>;
+function Audience({ all_members, member_ids, team_ids }: Document) {
+  if (all_members) return <Badge tone="accent">{t("Everyone")}</Badge>;
   if (member_ids.length + team_ids.length > 0) return <Badge tone="accent">{t("Shared")}</Badge>;
   return <Badge>{t("Private")}</Badge>;
 }

@@ -24,7 +24,7 @@ export function ShareDialog({ document, onClose }: { document: Document; onClose
       onSubmit={({ list, text }) =>
         share.mutate(
           {
-            everyone: Boolean(text("everyone")),
+            all_members: Boolean(text("all_members")),
             member_ids: list("member_ids"),
             team_ids: list("team_ids"),
           },
@@ -33,7 +33,7 @@ export function ShareDialog({ document, onClose }: { document: Document; onClose
       }
       actions={<DialogActions submit={t("Save")} busy={share.isPending} />}
     >
-      <Checkbox name="everyone" defaultChecked={document.everyone}>
+      <Checkbox name="all_members" defaultChecked={document.all_members}>
         {t("Everyone")}
       </Checkbox>
       {teamBoxes.length > 0 && <CheckboxGroup label={t("Teams")}>{teamBoxes}</CheckboxGroup>}

@@ -48,7 +48,7 @@ export function McpPanel() {
 }
 
 function ServerRow({ server, onEdit }: { server: Server; onEdit(): void }) {
-  const { name, url, fault, checked_at, repo_ids } = server;
+  const { name, url, problem, checked_at, repo_ids } = server;
   const remove = useRemoveServer(server.id);
   const { mutate: test, isPending, error } = useTestServer(server.id);
   const untried = server.enabled && !checked_at;
@@ -83,9 +83,9 @@ function ServerRow({ server, onEdit }: { server: Server; onEdit(): void }) {
       }
     >
       <ErrorNotice error={error} />
-      {fault && (
+      {problem && (
         <Notice tone="bad" title={t("Its tools could not be listed")}>
-          <span className="whitespace-pre-wrap">{fault}</span>
+          <span className="whitespace-pre-wrap">{problem}</span>
         </Notice>
       )}
       {server.warnings.length > 0 && (
@@ -93,7 +93,7 @@ function ServerRow({ server, onEdit }: { server: Server; onEdit(): void }) {
           <span className="whitespace-pre-wrap">{server.warnings.join("\n")}</span>
         </Notice>
       )}
-      {checked_at && !fault && (
+      {checked_at && !problem && (
         <p role="status" className="text-sm text-faint">
           {t("{count, plural, one {# tool} other {# tools}}", { count: server.tools.length })}
           {" · "}

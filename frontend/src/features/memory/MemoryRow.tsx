@@ -38,7 +38,7 @@ export function MemoryRow({ memory }: { memory: Memory }) {
       <div className="flex flex-wrap items-center gap-2">
         <Badge tone={tone}>{status}</Badge>
         <p className="min-w-0 text-sm text-faint wrap-anywhere">
-          {[where, !own && memory.username, ""]
+          {[where, !own && memory.member_name, ""]
             .filter((part) => typeof part === "string")
             .join(" · ")}
           <TimeAgo time={memory.updated_at} />

@@ -35,7 +35,7 @@ export function SessionHeader({ session, spent, fill, connection }: SessionHeade
         {session.scripted && <ScriptedBadge />}
         {session.mode === "plan" && <Badge>{t("Plan only")}</Badge>}
         {session.profile_name && <Badge tone="quiet">{session.profile_name}</Badge>}
-        {session.forked_from && <Badge>{t("Fork")}</Badge>}
+        {session.forked_from_id && <Badge>{t("Fork")}</Badge>}
         {session.archived && <Badge>{t("Archived")}</Badge>}
         <span role="status" className="flex">
           {connection === "reconnecting" && (

@@ -104,7 +104,7 @@ function SessionRow({ session, showMember }: { session: Session; showMember: boo
           <span className="flex items-center gap-2">
             <span className="truncate font-medium">{titleOf(session)}</span>
             {session.scripted && <ScriptedBadge />}
-            {session.forked_from && <Badge>{t("Fork")}</Badge>}
+            {session.forked_from_id && <Badge>{t("Fork")}</Badge>}
             {session.shared && <Badge>{t("Shared")}</Badge>}
             {session.archived && <Badge>{t("Archived")}</Badge>}
           </span>

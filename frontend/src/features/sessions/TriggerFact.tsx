@@ -3,7 +3,7 @@ import { Link } from "react-router";
 import type { Session } from "@/api/types";
 import { t } from "@/i18n";
 
-const ICONS = { host: GitPullRequestArrow, automation: CalendarClock, chat: MessageCircle };
+const ICONS = { git_host: GitPullRequestArrow, automation: CalendarClock, chat: MessageCircle };
 
 /** What began a session that began outside the workbench. */
 export function TriggerFact(props: {

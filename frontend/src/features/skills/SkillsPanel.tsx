@@ -103,7 +103,7 @@ function RepositorySkills() {
       }
     >
       <Loaded query={query}>
-        {({ commands, skipped }) => (
+        {({ results: commands, skipped }) => (
           <>
             <List empty={<p className="px-4 py-3 text-muted">{none}</p>}>
               {commands

@@ -11,6 +11,7 @@ import {
   type Webhook,
   type WebhookEvent,
 } from "./api";
+import { RotateDialog } from "./RotateDialog";
 
 interface HookProps {
   hook: Webhook;
@@ -102,20 +103,6 @@ export function EditDialog({ hook, onClose }: HookProps) {
   );
 }
 
-export function RotateDialog({ hook, onClose }: HookProps) {
-  const rotate = useRotateSecret(hook.id);
-  if (rotate.data) return <NewSecret secret={rotate.data.secret} onClose={onClose} />;
-  return (
-    <Dialog
-      title={t("Replace the secret")}
-      description={t("For 24 hours, each message is signed with the present one too.")}
-      onClose={onClose}
-    >
-      <Form
-        error={rotate.error}
-        onSubmit={() => rotate.mutate()}
-        actions={<DialogActions submit={t("Replace the secret")} busy={rotate.isPending} />}
-      />
-    </Dialog>
-  );
+export function Rotation({ hook, onClose }: HookProps) {
+  return <RotateDialog rotate={useRotateSecret(hook.id)} NewSecret={NewSecret} onClose={onClose} />;
 }

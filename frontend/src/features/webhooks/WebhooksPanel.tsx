@@ -10,7 +10,7 @@ import { List, Row, Section } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { useRemoveWebhook, type Webhook, webhooksQuery } from "./api";
 import { DeliveryLog } from "./DeliveryLog";
-import { AddDialog, EditDialog, RotateDialog } from "./WebhookDialogs";
+import { AddDialog, EditDialog, Rotation } from "./WebhookDialogs";
 
 export function WebhooksPanel() {
   const [adding, setAdding] = useState(false);
@@ -45,7 +45,7 @@ export function WebhooksPanel() {
   );
 }
 
-const DIALOGS = { log: DeliveryLog, edit: EditDialog, rotate: RotateDialog };
+const DIALOGS = { log: DeliveryLog, edit: EditDialog, rotate: Rotation };
 
 function HookRow({ hook }: { hook: Webhook }) {
   const [open, setOpen] = useState<keyof typeof DIALOGS>();

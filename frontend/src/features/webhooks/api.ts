@@ -56,11 +56,13 @@ export function useRemoveWebhook(id: string) {
 }
 
 export function useRotateSecret(id: string) {
-  return useWrite(ALL, () => unwrap(api.POST("/api/webhooks/{id}/secret", byId(id))));
+  return useWrite(ALL, (keep_old_hours: number) =>
+    unwrap(api.POST("/api/webhooks/{id}/secret", { ...byId(id), body: { keep_old_hours } })),
+  );
 }
 
 export function usePing(id: string) {
-  return useWrite(ALL, () => unwrap(api.POST("/api/webhooks/{id}/deliveries", byId(id))));
+  return useWrite(ALL, () => unwrap(api.POST("/api/webhooks/{id}/test", byId(id))));
 }
 
 export function useRedeliver(id: string, delivery_id: string) {

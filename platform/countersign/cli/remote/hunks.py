@@ -35,7 +35,7 @@ def choose(change: Change, named: Sequence[str], everything: bool, verb: str, *,
     if named:
         if gone := [id for id in named if id not in {hunk.id for hunk in change.hunks}]:
             again = f"It may have been edited since. Look again: countersign change show {change.id}"
-            raise Conflict(f"The change has no hunk {gone[0]}, so nothing was decided. {again}", 409, "hunk_not_found")
+            raise Conflict(f"The change has no hunk {gone[0]}, so nothing was decided. {again}", 409, "hunk_gone")
         return list(dict.fromkeys(named))
     if everything:
         return [hunk.id for hunk in change.hunks if hunk.decision == "pending"]

@@ -145,7 +145,7 @@ class Narrator:
             one_line(f"{data['tool']} waits for {'an admin to approve it' if by_admin else 'approval'}:"), "yellow"
         )
         yield from describe_call(data)
-        if self._typing and data.get("may_answer"):
+        if self._typing and data.get("can_answer"):
             named = f" {id}" * (len(self.approvals) > 1)
             yield Line(f"  Type /approve{named}, or /deny{named} and a reason.", "dim")
         elif data.get("status", "waiting") == "waiting":
