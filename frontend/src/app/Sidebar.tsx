@@ -1,8 +1,16 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { Bell, BellOff, BookOpen, GitFork, Search } from "lucide-react";
-import type { ReactNode } from "react";
-import { NavLink } from "react-router";
+import {
+  Bell,
+  BellOff,
+  BookOpen,
+  ChevronRight,
+  GitFork,
+  Search,
+  Settings as SettingsIcon,
+} from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { NavLink, useMatch } from "react-router";
 import { AccountMenu, TenantMenu } from "@/features/auth/Menus";
 import { type Destination, useDestinations } from "@/features/palette/destinations";
 import { PALETTE_KEYS } from "@/features/palette/usePalette";
@@ -42,9 +50,7 @@ export function Sidebar({ onSearch }: { onSearch(): void }) {
           </button>
           <Destinations list={work} />
         </Group>
-        <Group title={t("Settings")}>
-          <Destinations list={settings} />
-        </Group>
+        <Settings list={settings} />
         <RecentSessions />
       </div>
       <Group>
@@ -88,6 +94,35 @@ function Destinations({ list }: { list: Destination[] }) {
       {Count && <Count />}
     </NavLink>
   ));
+}
+
+/** Folded, so that the recent sessions stay in view. It opens by itself on any of its pages. */
+function Settings({ list }: { list: Destination[] }) {
+  const inside = useMatch("/settings/*") !== null;
+  const [choice, setChoice] = useState({ inside, open: inside });
+  if (choice.inside !== inside) setChoice({ inside, open: inside });
+  return (
+    <Group>
+      <button
+        type="button"
+        aria-expanded={choice.open}
+        className={LINK}
+        onClick={() => setChoice({ inside, open: !choice.open })}
+      >
+        <SettingsIcon aria-hidden className="size-4" />
+        {t("Settings")}
+        <ChevronRight
+          aria-hidden
+          className={clsx("ml-auto size-3.5", choice.open && "rotate-90")}
+        />
+      </button>
+      {choice.open && (
+        <div className="ml-4 flex flex-col gap-px border-l pl-1.5">
+          <Destinations list={list} />
+        </div>
+      )}
+    </Group>
+  );
 }
 
 function RecentSessions() {

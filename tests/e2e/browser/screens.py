@@ -44,6 +44,11 @@ def go_to(page: Page, place: str) -> None:
     navigation(page).get_by_role("link", name=place, exact=True).click()
 
 
+def go_to_setting(page: Page, place: str) -> None:
+    navigation(page).get_by_role("button", name="Settings", expanded=False).click()
+    go_to(page, place)
+
+
 def row(page: Page, text: str) -> Locator:
     """The innermost list item that holds the text."""
     return page.get_by_role("main").get_by_role("listitem").filter(has_text=text).last

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
-from tests.e2e.browser.screens import SessionScreen, button, fill, go_to, navigation, row, submit
+from tests.e2e.browser.screens import SessionScreen, button, fill, go_to_setting, navigation, row, submit
 from tests.support.billing import Spendthrift
 from tests.support.model import Gate, say
 
@@ -32,7 +32,7 @@ def test_a_budget_is_set_stops_a_run_alerts_and_is_raised(page, visit, make_sess
     button(page, "Mark all as seen").click()
     expect(navigation(page).get_by_role("link", name="Alerts", exact=True)).to_be_visible()
 
-    go_to(page, "Budgets and limits")
+    go_to_setting(page, "Budgets and limits")
     button(page, "Edit The whole tenant, monthly").click()
     submit(page, "Save", {"Limit, in US dollars": "1"})
     expect(row(page, "The whole tenant")).to_contain_text("of $1.00 spent")
@@ -43,7 +43,7 @@ def test_a_budget_is_set_stops_a_run_alerts_and_is_raised(page, visit, make_sess
     page.go_back()
     button(screen.conversation, "Go on").click()
     gate.wait_until_reached()
-    go_to(page, "Budgets and limits")
+    go_to_setting(page, "Budgets and limits")
     button(page, "Stop all runs").click()
     submit(page, "Stop all runs")
     expect(page.get_by_text("Stopped 1 run")).to_be_visible()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
-from tests.e2e.browser.screens import button, log_in, submit
+from tests.e2e.browser.screens import button, go_to_setting, log_in, submit
 from tests.support.api import PASSWORD
 
 pytestmark = pytest.mark.lengthy
@@ -48,7 +48,7 @@ def test_the_form_goes_to_the_tenant_that_it_was_typed_in(page, visit, owner, ma
     visit(link)
     page.get_by_label("Your password").fill(PASSWORD)
     button(page, "Accept invitation").click()
-    page.get_by_role("link", name="Teams").click()
+    go_to_setting(page, "Teams")
     button(page, "Create a team").click()
     form = page.get_by_role("dialog", name="Create a team")
     form.get_by_label("Name").fill("Half typed")

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.browser.screens import SessionScreen, button, go_to, log_in, navigation, row, submit
+from tests.e2e.browser.screens import SessionScreen, button, go_to, go_to_setting, log_in, navigation, row, submit
 from tests.support.api import PASSWORD
 from tests.support.connection_test import pass_the_test
 from tests.support.job import CALC, FILES
@@ -92,5 +92,5 @@ def test_the_tour_is_labelled_as_scripted_wherever_it_shows(page, install):
     expect(page.locator("main > header").filter(has=label)).to_be_visible()
     expect(navigation(page).filter(has=label)).to_be_visible()
     for place, text in [("Sessions", "A customer"), ("Models", "Scripted tour"), ("Audit", "model:call")]:
-        go_to(page, place)
+        (go_to_setting if place == "Models" else go_to)(page, place)
         expect(row(page, text).filter(has=label)).to_be_visible()
