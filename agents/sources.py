@@ -8,7 +8,6 @@ from agents.knowledge import access as documents
 from agents.sql import access as databases
 from changes.git.mirror import Mirror
 from changes.git.snapshot import readable_files
-from tenants.access import Rights
 from tenants.models import Member
 from tenants.paths import PathPolicy, Rule
 
@@ -45,9 +44,6 @@ class Sources:
         others = (each for each in self.sandboxes if PathPolicy(each.rules) != policy)  # the rest need no walk
         held = (readable_files(mirror.snapshot(each.commit), PathPolicy(each.rules)) for each in others)
         return all(policy.can_read(path) for paths in (self.paths, *held) for path in paths)
-
-    def open_to(self, rights: Rights, mirror: Mirror) -> bool:
-        return self.within(rights.policy, mirror) and holds_grants(rights.member, self.grants)
 
 
 def holds_grants(member: Member, grants: Iterable[tuple[str, str]]) -> bool:

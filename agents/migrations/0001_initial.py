@@ -92,6 +92,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("old_secret_until", models.DateTimeField(null=True)),
                 ("name", models.CharField(max_length=100)),
                 (
                     "kind",
@@ -133,7 +134,6 @@ class Migration(migrations.Migration):
                 ("except_paths", models.JSONField(default=list)),
                 ("seen_commit", models.CharField(blank=True, max_length=40)),
                 ("skipped_commit", models.CharField(blank=True, max_length=40)),
-                ("old_secret_until", models.DateTimeField(null=True)),
                 (
                     "member",
                     models.ForeignKey(
@@ -287,7 +287,7 @@ class Migration(migrations.Migration):
                         max_length=16,
                     ),
                 ),
-                ("certificates", models.TextField(blank=True)),
+                ("ca_certificate", models.TextField(blank=True)),
                 ("timeout_seconds", models.PositiveSmallIntegerField(default=15)),
                 ("all_repos", models.BooleanField(default=False)),
                 ("repo_ids", models.JSONField(default=list)),
@@ -321,7 +321,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
-                ("everyone", models.BooleanField(default=False)),
+                ("all_members", models.BooleanField(default=False)),
                 ("name", models.CharField(max_length=200)),
                 (
                     "kind",
@@ -728,7 +728,7 @@ class Migration(migrations.Migration):
                 ("timeout_seconds", models.PositiveSmallIntegerField(default=60)),
                 ("revision", models.CharField(default=tenants.scoping.new_id, max_length=24)),
                 ("checked_at", models.DateTimeField(null=True)),
-                ("fault", models.TextField(blank=True)),
+                ("problem", models.TextField(blank=True)),
                 ("warnings", models.JSONField(default=list)),
                 (
                     "tenant",
@@ -1855,10 +1855,10 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("old_secret_until", models.DateTimeField(null=True)),
                 ("url", models.CharField(max_length=2000)),
                 ("events", models.JSONField()),
                 ("enabled", models.BooleanField(default=True)),
-                ("rotated_at", models.DateTimeField(null=True)),
                 ("failing_since", models.DateTimeField(null=True)),
                 (
                     "old_secret",
@@ -1869,7 +1869,7 @@ class Migration(migrations.Migration):
                 (
                     "secret",
                     models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="tenants.secret"
+                        null=True, on_delete=django.db.models.deletion.SET_NULL, related_name="+", to="tenants.secret"
                     ),
                 ),
                 (

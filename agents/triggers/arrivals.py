@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from django.db import IntegrityError, transaction
-from django.db.models import Count, Min, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from agents.triggers.models import Arrival
@@ -19,7 +19,8 @@ from tenants.outages import is_outage
 from tenants.problems import Forbidden, Problem
 from tenants.queue import jobs
 from tenants.queue.leases import MOST_LOSSES, Lease, LeaseLost, Postponed
-from tenants.queue.working import draining, handles
+from tenants.queue.working import handles
+from tenants.queue.working_off import each_due
 from tenants.scoping import across_tenants
 from tenants.vault import tenant_redactor
 
@@ -113,18 +114,11 @@ def _settle(arrival: Arrival, status: str, outcome: str, code: str = "") -> None
 
 @handles(ARRIVALS_JOB)
 def work_through(lease: Lease) -> None:
-    pending = _pending(lease.job.subject_id)
-    while arrival := pending.filter(Q(due_at=None) | Q(due_at__lte=timezone.now())).order_by("created_at").first():
-        lease.check()
-        if draining.is_set():
-            raise Postponed
+    for arrival in each_due(lease, _pending(lease.job.subject_id).order_by("created_at")):
         if lease.job.losses >= MOST_LOSSES:
             _settle(arrival, Status.FAILED, "Each worker died while it handled this.", "worker_lost")
         else:
             _handle(arrival)
-        lease.note_progress()
-    if due_at := pending.aggregate(first=Min("due_at"))["first"]:
-        raise Postponed(max((due_at - timezone.now()).total_seconds(), 0))
 
 
 def _handle(arrival: Arrival) -> None:

@@ -1,7 +1,8 @@
 """Tells the outside of a session's turning points, from the transaction that makes them.
 
-A session's follower is a kind of job, whose subject is the session. It is poked, so it runs alone and misses nothing,
-but it is not told what happened: it compares the session with what it last said.
+Outgoing webhooks and the chat's approvers hear of every session. One that began outside also has a follower: a kind of
+job, whose subject is the session. It is poked, so it runs alone and misses nothing, but it is not told what happened:
+it compares the session with what it last said.
 """
 
 import json

@@ -7,7 +7,6 @@ from typing import Any
 
 import httpx2
 from django.db import transaction
-from django.db.models import Min
 from django.utils import timezone
 
 from agents.webhooks.announcing import WEBHOOK_JOB
@@ -15,8 +14,9 @@ from agents.webhooks.models import Delivery, Webhook
 from tenants import webhooks
 from tenants.alerts import raise_alert
 from tenants.problems import Problem
-from tenants.queue.leases import Lease, Postponed
-from tenants.queue.working import draining, handles
+from tenants.queue.leases import Lease
+from tenants.queue.working import handles
+from tenants.queue.working_off import each_due
 from tenants.recording import record
 from tenants.retrying import retry_after
 from tenants.scoping import across_tenants
@@ -32,15 +32,10 @@ Status = Delivery.Status
 @handles(WEBHOOK_JOB)
 def deliver(lease: Lease) -> None:
     pending = Delivery.objects.filter(webhook=lease.job.subject_id, webhook__enabled=True, status=Status.PENDING)
-    in_turn = pending.select_related("webhook__secret", "webhook__old_secret").order_by("due_at")
-    while delivery := in_turn.filter(due_at__lte=timezone.now()).first():
-        lease.check()
-        if draining.is_set():
-            raise Postponed
+    for delivery in each_due(
+        lease, pending.select_related("webhook__secret", "webhook__old_secret").order_by("due_at")
+    ):
         _note(delivery, *_send(delivery))
-        lease.note_progress()
-    if due_at := pending.aggregate(first=Min("due_at"))["first"]:
-        raise Postponed(max((due_at - timezone.now()).total_seconds(), 0))
 
 
 def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:

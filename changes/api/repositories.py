@@ -7,13 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from changes import repositories
-from changes.api.ties import access_host, site_of
+from changes.api.ties import access_host
 from changes.git.mirror import check_branch_name
 from changes.hosts import ties
 from tenants.access import access_repository, level_of, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level, Repository
 from tenants.problems import Invalid
+from tenants.site import site_of
 
 MOST_COMMANDS = 50
 MOST_PROTECTED = 100

@@ -12,6 +12,7 @@ from tenants.access import access_repository, find
 from tenants.api.base import Fields, TenantView, parse, public_url
 from tenants.models import Level
 from tenants.problems import Conflict
+from tenants.site import site_of
 
 
 class HostWebhookSerializer(Fields):
@@ -92,7 +93,3 @@ class RepositoryWebhook(TieView):
         if (tie := ties.tie_of(access_repository(self.member, id, Level.ADMIN).repository.id)) is None:
             raise Conflict("no_git_host", ties.NO_HOST)
         return self.answer(tie.repository_id, ties.renew_hook(tie, site_of(request), actor=self.member))
-
-
-def site_of(request: Request) -> str:
-    return public_url(request, "/").rstrip("/")

@@ -1,5 +1,6 @@
 """HTTP to a host's API. Its token goes to that API's origin and nowhere else, whatever a link or a redirect says."""
 
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -18,6 +19,7 @@ from tenants import outbound
 from tenants.alerts import raise_alert
 from tenants.outages import release_connection
 from tenants.problems import Problem, TooMany, Unreachable
+from tenants.retrying import retry_after
 from tenants.vault import redactor_of
 
 LARGEST_ANSWER = 16 * 2**20
@@ -174,8 +176,7 @@ def _rest_asked(response: httpx2.Response, words: str) -> int:
     spent = headers.get("x-ratelimit-remaining", headers.get("ratelimit-remaining")) == "0"
     if status != 429 and not (status == 403 and (spent or "retry-after" in headers or "rate limit" in words.lower())):
         return 0
-    after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", headers.get("ratelimit-reset", ""))
-    seconds = 60.0
-    with suppress(ValueError, OverflowError):
-        seconds = int(after) if after else int(reset) - time.time() if spent else seconds
+    seconds, reset = retry_after(headers), headers.get("x-ratelimit-reset", headers.get("ratelimit-reset", ""))
+    if seconds is None:
+        seconds = int(reset) - time.time() if spent and re.fullmatch(r"[0-9]{1,12}", reset) else 60
     return ceil(min(max(seconds, 1), LONGEST_REST))

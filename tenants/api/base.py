@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any, TypeVar, cast
 
-from django.conf import settings
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
@@ -24,6 +23,7 @@ from tenants.idempotency import Answer, once
 from tenants.models import Member
 from tenants.outages import refuse_during_outage
 from tenants.scoping import tenant_scope
+from tenants.site import site_of
 
 _Row = TypeVar("_Row", bound=Model)
 Fields = serializers.Serializer[Any]
@@ -56,7 +56,7 @@ def parse(fields: type[Fields], data: Any, *, partial: bool = False) -> dict[str
 
 
 def public_url(request: Request, path: str) -> str:
-    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    return site_of(request) + path
 
 
 class SpeakingView(APIView):

@@ -423,6 +423,7 @@ class Migration(migrations.Migration):
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("name", models.CharField(max_length=64, unique=True)),
+                ("member_id", models.CharField(db_index=True, max_length=24)),
                 ("sealed", tenants.models.SealedField(blank=True)),
                 ("attempt", models.IntegerField(default=0)),
                 ("spent", models.BooleanField(default=False)),

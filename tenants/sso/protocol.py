@@ -13,7 +13,6 @@ from allauth.socialaccount.models import SocialApp
 from allauth.socialaccount.providers.oauth2.client import OAuth2Error
 from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
 from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from requests import RequestException
@@ -21,6 +20,7 @@ from requests import RequestException
 from tenants import vault
 from tenants.models import IdentityProvider, Tenant
 from tenants.problems import Invalid, Unreachable
+from tenants.site import site_of
 from tenants.sso.transport import check_scheme
 
 _ALGORITHMS = [*(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)), "EdDSA"]
@@ -31,8 +31,7 @@ _WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError, RecursionErr
 
 def redirect_uri(request: HttpRequest, tenant: Tenant) -> str:
     """Each tenant has its own, so that one provider's answer is never taken for another's."""
-    path = f"/api/sso/{tenant.slug}/callback"
-    return f"{settings.PUBLIC_URL}{path}" if settings.PUBLIC_URL else request.build_absolute_uri(path)
+    return f"{site_of(request)}/api/sso/{tenant.slug}/callback"
 
 
 @contextmanager

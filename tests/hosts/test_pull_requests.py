@@ -66,6 +66,7 @@ def test_one_that_was_merged_unseen_is_not_opened_again_unless_a_later_commit_as
         (403, {}, "You have exceeded a secondary rate limit", 60),
         (429, {"Retry-After": "300"}, "Retry later", 300),
         (429, {"Retry-After": "soon"}, "", 60),
+        (429, {"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}, "", 3600),
     ],
 )
 def test_no_request_is_made_until_a_rate_limit_ends(desk, host, owner, status, headers, words, seconds):

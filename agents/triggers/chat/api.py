@@ -18,6 +18,7 @@ from tenants.access import Permission, find, not_found
 from tenants.api.base import FailureSerializer, Fields, OpenView, TenantView, parse, public_url
 from tenants.outages import refuse_during_outage
 from tenants.scoping import across_tenants, tenant_scope
+from tenants.site import site_of
 
 
 def _credential(help_text: str) -> serializers.CharField:
@@ -81,8 +82,7 @@ class ChatView(TenantView):
         return Response(ChatSerializer(app, context={"request": self.request}).data, status)
 
     def save(self, id: str | None) -> ChatApp:
-        origin = public_url(self.request, "/").removesuffix("/")
-        return setting.save_app(id, parse(ChatSerializer, self.request.data), origin, actor=self.member)
+        return setting.save_app(id, parse(ChatSerializer, self.request.data), site_of(self.request), actor=self.member)
 
 
 class ChatList(ChatView):

@@ -1,6 +1,5 @@
 """The SDKs' requests leave through here, and so keep the egress rule."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -11,6 +10,7 @@ from audit.redaction import clean_text
 from tenants import outbound
 from tenants.outages import release_connection
 from tenants.problems import Invalid, Unreachable
+from tenants.retrying import retry_after
 from tenants.strict_json import read_json
 
 USUAL_QUIET = 30
@@ -41,11 +41,8 @@ def send(method: str, url: str | httpx2.URL, headers: Mapping[str, str], body: b
 
 
 def rate_limited(headers: Mapping[str, str]) -> Later:
-    try:
-        seconds = float(headers.get("retry-after") or headers.get("x-ogw-ratelimit-reset") or USUAL_QUIET)
-    except ValueError:
-        seconds = USUAL_QUIET
-    seconds = min(max(seconds, 1), LONGEST_QUIET) if math.isfinite(seconds) else USUAL_QUIET
+    asked = retry_after(headers, "x-ogw-ratelimit-reset")  # Feishu's
+    seconds = USUAL_QUIET if asked is None else min(max(asked, 1), LONGEST_QUIET)
     return Later("chat_rate_limited", f"The chat limits this app's calls. Try again in {seconds:g} s.", seconds)
 
 

@@ -1,12 +1,12 @@
 """Brings an app's messages up to date, one call at a time and within the platform's rates."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cache
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Min, Q, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from agents.triggers import linking
@@ -18,7 +18,8 @@ from agents.triggers.chat.platforms import connect, load_app
 from tenants.outages import is_outage
 from tenants.problems import Problem
 from tenants.queue.leases import Lease, Postponed
-from tenants.queue.working import draining, handles
+from tenants.queue.working import handles
+from tenants.queue.working_off import each_due, is_due, seconds_to
 from tenants.rates import Counter
 from tenants.vault import tenant_redactor
 
@@ -34,30 +35,14 @@ _counter = cache(Counter)
 @handles(SEND_JOB)
 def send_all(lease: Lease) -> None:
     unsent = ChatMessage.objects.filter(app=lease.job.subject_id).exclude(card="")
-    while (app := load_app(lease.job.subject_id)) and (message := _next(unsent)):
-        lease.check()
-        if draining.is_set():
-            raise Postponed
+    for message in each_due(lease, unsent.order_by("routine", "wanted_at")):
+        if (app := load_app(message.app_id)) is None:
+            return
         if app.quiet_until and app.quiet_until > timezone.now():
-            raise Postponed(_seconds_to(app.quiet_until))
+            raise Postponed(seconds_to(app.quiet_until))
         _attempt(app, message)
-        lease.note_progress()
-    if due_at := unsent.aggregate(first=Min("due_at"))["first"]:
-        raise Postponed(_seconds_to(due_at))
     old = timezone.now() - NOTICES_KEPT
     ChatMessage.objects.filter(app=lease.job.subject_id, session=None, created_at__lt=old).delete()
-
-
-def _is_due() -> Q:
-    return Q(due_at=None) | Q(due_at__lte=timezone.now())
-
-
-def _next(unsent: QuerySet[ChatMessage]) -> ChatMessage | None:
-    return unsent.filter(_is_due()).order_by("routine", "wanted_at").first()
-
-
-def _seconds_to(time: datetime) -> float:
-    return max((time - timezone.now()).total_seconds(), 0)
 
 
 def _attempt(app: ChatApp, message: ChatMessage) -> None:
@@ -102,7 +87,7 @@ def _has_turn(app: ChatApp, message: ChatMessage) -> bool:
 
 def _queued_with(message: ChatMessage) -> QuerySet[ChatMessage]:
     """Those that wait for the same turn. They are put off together, and so keep their order."""
-    unsent = ChatMessage.objects.filter(_is_due(), app=message.app_id).exclude(card="")
+    unsent = ChatMessage.objects.filter(is_due(), app=message.app_id).exclude(card="")
     if message.external_id:
         return unsent.filter(routine=message.routine).exclude(external_id="")
     return unsent.filter(Q(user=message.user) if message.user else Q(channel=message.channel), external_id="")
