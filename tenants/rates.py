@@ -44,10 +44,14 @@ class Counter:
 _counter = cache(Counter)
 
 
+def admits(key: str, requests: int, seconds: int) -> bool:
+    return _counter(settings.RATE_STORE).admits(key, requests, seconds)
+
+
 def count_request(member: Member, token_hash: str) -> None:
     """Without a token, all of a member's browsers count as one."""
     rate, seconds = settings.REQUEST_RATE, 1 if token_hash else LOGIN_WINDOW_SECONDS
-    if not _counter(settings.RATE_STORE).admits(token_hash[:24] or member.id, rate * seconds, seconds):
+    if not admits(token_hash[:24] or member.id, rate * seconds, seconds):
         DENIALS.labels("rate").inc()
         detail = f"A token or login may make {rate:,} requests a second. Slow down, and try again."
         raise TooMany("rate_limited", detail, retry_after=seconds)

@@ -1,14 +1,17 @@
 """Signed calls to a tenant's URL, as the Standard Webhooks specification has them."""
 
 import base64
+import json
 import secrets
-from collections.abc import Sequence
-from datetime import timedelta
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
 
 import httpx2
 from django.utils import timezone
 from standardwebhooks.webhooks import Webhook
 
+from audit.verifier.leaf import format_time
 from tenants import outbound
 from tenants.models import SharesSecret
 from tenants.outages import release_connection
@@ -32,6 +35,10 @@ def rotate(end: SharesSecret, keep_old_hours: int) -> str:
     end.old_secret = current if keep_old_hours else None
     end.old_secret_until = timezone.now() + timedelta(hours=keep_old_hours) if keep_old_hours else None
     return value
+
+
+def message(type: str, data: Mapping[str, Any], time: datetime) -> str:
+    return json.dumps({"type": type, "timestamp": format_time(time), "data": data})
 
 
 def _headers(id: str, body: str, *signers: str) -> dict[str, str]:

@@ -12,6 +12,7 @@ from agents.events import ApprovalDecided, ApprovalRequested
 from agents.journal import Journal
 from agents.policy.models import Approval, Approver
 from agents.tools.showing import shown_arguments
+from audit.verifier.leaf import format_time
 from tenants.models import Member
 from tenants.problems import Forbidden
 from tenants.queue import jobs
@@ -40,7 +41,7 @@ def ask(journal: Journal, call: ToolCall, calls_open: int, verdict: Verdict, sec
         args=shown_arguments(call, journal.redactor),
         reason=verdict.reason,
         approver=verdict.approver,
-        expires_at=approval.expires_at.isoformat().replace("+00:00", "Z"),
+        expires_at=format_time(approval.expires_at),
     )
     journal.add(event)
     detail = {**event.model_dump(), "rule_ids": approval.rule_ids}

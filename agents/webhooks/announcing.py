@@ -11,6 +11,7 @@ from agents.models import Event, Run, Session
 from agents.triggers.links import page_url, review_url, session_url
 from agents.webhooks.models import Delivery, Webhook
 from tenants.queue import jobs
+from tenants.webhooks import message
 
 WEBHOOK_JOB = "webhook"
 _TELLING = ("session_end", "approval_requested", "change")
@@ -47,7 +48,6 @@ def _news(session: Session, event: Event) -> Iterator[tuple[str, dict[str, Any]]
 
 
 def queue(hook: Webhook, type: str, data: dict[str, Any], time: datetime) -> Delivery:
-    body = json.dumps({"type": type, "timestamp": time.isoformat().replace("+00:00", "Z"), "data": data})
-    delivery = Delivery.objects.create(webhook=hook, event=type, body=body, due_at=timezone.now())
+    delivery = Delivery.objects.create(webhook=hook, event=type, body=message(type, data, time), due_at=timezone.now())
     jobs.poke(WEBHOOK_JOB, hook.id)
     return delivery

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from agents.webhooks.announcing import WEBHOOK_JOB
 from agents.webhooks.models import Delivery, Webhook
+from audit.verifier.leaf import format_time
 from tenants import webhooks
 from tenants.alerts import raise_alert
 from tenants.problems import Problem
@@ -52,7 +53,7 @@ def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:
     except Problem as refusal:
         problem = refusal.detail
     took = round((time.monotonic() - began) * 1000)
-    return {"time": now.isoformat(), "status": status, "problem": problem[:300], "milliseconds": took}, asked
+    return {"time": format_time(now), "status": status, "problem": problem[:300], "milliseconds": took}, asked
 
 
 @transaction.atomic

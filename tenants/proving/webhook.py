@@ -1,6 +1,5 @@
 """Sends a tenant's checkpoints to a URL, each with the proof that it extends the one sent before."""
 
-import json
 from datetime import timedelta
 
 import httpx2
@@ -62,8 +61,8 @@ def deliver(lease: Lease) -> None:
             return
         before = hook.delivered_size
         proof = tree.prove_consistency(signed.tenant_id, before, signed.size) if before else []
-        event = {"type": "audit.checkpoint", "checkpoint": signed.note, "size": signed.size}
-        body = json.dumps({**event, "previous_size": before, "proof": list(map(encode, proof))})
+        data = {"checkpoint": signed.note, "size": signed.size, "previous_size": before}
+        body = webhooks.message("audit.checkpoint", {**data, "proof": list(map(encode, proof))}, signed.time)
         answer = webhooks.tell(hook.url, [reveal(hook.secret)], f"checkpoint_{hook.id}_{signed.size}", body)
         if answer.is_success:
             row.update(delivered_size=signed.size, delivered_at=now, failing_since=None, problem="")

@@ -157,7 +157,7 @@ def test_a_webhook_gets_each_checkpoint_signed_with_proof_and_after_a_failure(ow
         receiver.answer = lambda _: (200, "")
         with tenant_scope(owner.tenant_id):
             wait_for(lambda: jobs.hasten(owner.tenant_id) or not status(owner)["webhook"]["problem"])
-    first, *_, last = (Webhook(secret).verify(body, headers) for body, headers in receiver.received)
+    first, *_, last = (Webhook(secret).verify(body, headers)["data"] for body, headers in receiver.received)
     old, new = (Checkpoint.open(event["checkpoint"], keys_of(owner)) for event in (first, last))
     assert (last["previous_size"], new.size > old.size + 20) == (old.size, True)
     assert merkle.is_consistent(old.size, old.root, new.size, new.root, list(map(decode, last["proof"])))

@@ -2,9 +2,7 @@
 
 import logging
 from datetime import timedelta
-from functools import cache
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
@@ -20,7 +18,7 @@ from tenants.problems import Problem
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import handles
 from tenants.queue.working_off import each_due, is_due, seconds_to
-from tenants.rates import Counter
+from tenants.rates import admits
 from tenants.vault import tenant_redactor
 
 # Feishu remembers a `uuid` for an hour, so a message is not tried for longer.
@@ -29,7 +27,6 @@ NOTICES_KEPT = timedelta(days=2)
 # Calls and seconds. Slack, the stricter, takes a post a second in a channel, and 50 updates a minute from an app.
 POSTS, UPDATES, ROUTINE_UPDATES = (5, 5), (50, 60), (25, 60)
 logger = logging.getLogger(__name__)
-_counter = cache(Counter)
 
 
 @handles(SEND_JOB)
@@ -77,7 +74,6 @@ def _reader_is_there(app: ChatApp, message: ChatMessage) -> bool:
 
 
 def _has_turn(app: ChatApp, message: ChatMessage) -> bool:
-    admits = _counter(settings.RATE_STORE).admits
     if not message.external_id:
         return admits(f"chat-post:{app.id}:{message.user or message.channel}", *POSTS)
     if message.routine and not admits(f"chat-progress:{app.id}", *ROUTINE_UPDATES):
