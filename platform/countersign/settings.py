@@ -20,7 +20,7 @@ COMMAND_MEMORY = environment.number("COMMAND_MEMORY_MB", 2048, least=16, most=2*
 COMMAND_PROCESSES = environment.number("COMMAND_PROCESSES", 1024, least=8, most=2**20)
 COMMAND_DISK = environment.number("COMMAND_DISK_MB", 4096, most=2**24) * 2**20
 SETUP_SECONDS = environment.number("SETUP_SECONDS", 900, most=86_400)
-MOST_STEPS = environment.number("MAX_STEPS", 500)
+MOST_STEPS = environment.number("RUN_STEPS", 500)
 TENANT_RUNS = environment.number("TENANT_RUNS", 50)
 MEMBER_RUNS = environment.number("MEMBER_RUNS", 10)
 REQUEST_RATE = environment.number("REQUEST_RATE", 100, most=100_000)

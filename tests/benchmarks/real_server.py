@@ -74,7 +74,7 @@ def main():
     name = options.model or httpx2.get(f"{options.url}/models", headers=headers).json()["data"][0]["id"]
     with tempfile.TemporaryDirectory() as temporary:
         folder, host = Path(temporary), urlsplit(options.url).hostname
-        installation = Installation(folder, LOCAL_REPO_ROOTS=folder / "repos", PRIVATE_HOSTS=host, MAX_STEPS=4)
+        installation = Installation(folder, LOCAL_REPO_ROOTS=folder / "repos", PRIVATE_HOSTS=host, RUN_STEPS=4)
         try:
             owner = installation.up().create_tenant()
             repo = owner.connect(Origin(folder / "repos" / "notes", {"notes.txt": f"The password is {WORD}.\n"}))

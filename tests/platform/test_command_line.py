@@ -50,7 +50,7 @@ def test_an_empty_installation_from_its_first_tenant_to_a_broken_chain(install):
     [
         ({"DATABASE_URL": "postgresql:///x"}, [], "COUNTERSIGN_REDIS_URL"),
         pytest.param({"PUBLIC_URL": "example.invalid"}, [], "COUNTERSIGN_PUBLIC_URL", marks=pytest.mark.lengthy),
-        ({"MAX_STEPS": "many"}, [], "COUNTERSIGN_MAX_STEPS"),
+        ({"RUN_STEPS": "many"}, [], "COUNTERSIGN_RUN_STEPS"),
         ({"DATA_DIR": "/dev/null/data"}, [], "COUNTERSIGN_DATA_DIR"),
         pytest.param({}, ["--port", "0", "--repo", "."], "not in a git repository", marks=pytest.mark.lengthy),
         pytest.param({}, ["--port", "BUSY"], "Choose another --host or --port", marks=pytest.mark.lengthy),

@@ -83,7 +83,7 @@ WRONG = {
     "DATABASE_CONNECTIONS": ["0"],
     "COMMAND_MEMORY_MB": ["2"],
     "CACHE_MB": ["10GB"],
-    "MAX_STEPS": ["0"],
+    "RUN_STEPS": ["0"],
     "TENANT_RUNS": ["many"],
     "MEMBER_RUNS": ["0"],
     "WORKER_JOBS": ["1000000"],
