@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from django.db import IntegrityError
 
-from agents import monitoring, reviewing
+from agents import monitoring
 from agents.engine import loop
 from agents.engine.messages import Ending, Text
 from agents.events import Context, Note, Resumed
@@ -14,6 +14,7 @@ from agents.journal import writing
 from agents.live import bus
 from agents.models import InboxItem, Run, Session
 from agents.policy import approvals
+from agents.review import acts
 from agents.running.allowance import Allowance
 from agents.running.billing import bill_lost_call
 from agents.running.log import RunLog
@@ -146,7 +147,7 @@ def settle_commit(lease: Lease) -> None:
     for intent in Intent.objects.filter(pk=lease.job.subject_id).select_related("change__repository", "actor__user"):
         try:
             if settle(intent):
-                reviewing.finish(intent)
+                acts.finish(intent)
         except Problem as problem:
             logger.warning("The commit of change %s is not settled yet: %s", intent.change_id, problem.code)
             raise Postponed(SETTLE_AGAIN_SECONDS) from None

@@ -11,7 +11,7 @@ from tenants.models import Level, Member, MemberGrant, PathRule, Repository, Rol
 from tenants.paths import PathPolicy, Rule
 from tenants.prepared import Prepared
 from tenants.problems import Forbidden, NotFound
-from tenants.scopes import SCOPE_OF_PERMISSION
+from tenants.token_scopes import SCOPE_OF_PERMISSION
 
 Permission = Literal["use", "work", "administer", "audit", "own"]
 _Row = TypeVar("_Row", bound=Model)

@@ -5,8 +5,8 @@ from django.contrib.auth.models import AbstractUser, Group
 from django.db import models
 from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
 
-from tenants.scopes import all_scopes
 from tenants.scoping import TenantObject, TenantRow, new_id
+from tenants.token_scopes import all_scopes
 
 
 class Role(models.TextChoices):

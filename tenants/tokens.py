@@ -14,7 +14,7 @@ from tenants.access import may
 from tenants.models import Member, Role, Token
 from tenants.problems import Forbidden
 from tenants.recording import record
-from tenants.scopes import with_included
+from tenants.token_scopes import with_included
 
 
 def hash_token(value: str) -> str:

@@ -17,7 +17,7 @@ from agents.models import LONGEST_TITLE, Session
 from agents.profiles.models import Profile
 from agents.providers.base import Effort
 from agents.routing.choosing import choose
-from agents.searching import matching
+from agents.session_search import matching
 from agents.sessions import columns_for, create_session, delete_session, plan_opening, update_session
 from tenants.access import access_repository, find, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse

@@ -1,1 +1,1 @@
-"""What review needs of a session: who may see it, why a hunk is there, and what waits for whom."""
+"""A session's side of review: what people do to its change, who may see it, why a hunk is there, and what waits."""

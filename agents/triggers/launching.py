@@ -6,11 +6,12 @@ from typing import Literal
 
 from django.db import transaction
 
-from agents import reviewing, runs
+from agents import runs
 from agents.access import speak_in
 from agents.events import LONGEST_TEXT
 from agents.models import InboxItem, Run, Session
 from agents.profiles.models import Profile
+from agents.review import acts
 from agents.sessions import Opening, columns_for, create_session, plan_opening
 from audit.redaction import clean_text
 from changes.review import access_change
@@ -65,7 +66,7 @@ def speak(session_id: str, member: Member, text: str, *, unattended: bool = True
     session, text = find(Session.objects.filter(deleted=False), session_id, "session"), _checked(text)
     if session.member_id != member.id:
         change, rights = access_change(member, session.change_id, Level.READ)
-        reviewing.send_review(change, text, (), False, rights=rights)
+        acts.send_review(change, text, (), False, rights=rights)
         return None
     _, run_id = runs.steer(speak_in(member, session_id).id, text, InboxItem.When.NEXT_STEP, (), None)
     if run_id != session.last_run_id:

@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from tenants.access import active_members, find, may
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Token
-from tenants.scopes import SCOPES
+from tenants.token_scopes import SCOPES
 from tenants.tokens import create_token, revoke_token
 
 

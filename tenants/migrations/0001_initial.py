@@ -6,8 +6,8 @@ from django.conf import settings
 from django.db import migrations, models
 
 import tenants.models
-import tenants.scopes
 import tenants.scoping
+import tenants.token_scopes
 
 
 class Migration(migrations.Migration):
@@ -782,7 +782,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("prefix", models.CharField(max_length=12)),
                 ("hash", models.CharField(max_length=64, unique=True)),
-                ("scopes", models.JSONField(default=tenants.scopes.all_scopes)),
+                ("scopes", models.JSONField(default=tenants.token_scopes.all_scopes)),
                 ("expires_at", models.DateTimeField(null=True)),
                 ("last_used_at", models.DateTimeField(null=True)),
                 (

@@ -8,7 +8,7 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
-from agents import reviewing
+from agents.review import acts
 from changes import intents
 from changes.models import Intent
 from tenants.models import Job
@@ -51,7 +51,7 @@ def recorded(owner, type):
 
 def test_a_commit_and_a_revert_that_were_pushed_are_finished_by_a_worker(session, owner):
     change, origin = session.change, session.origin
-    with dying_in(reviewing, "finish"):
+    with dying_in(acts, "finish"):
         change.commit(expect=500)
     pushed = origin.tip()
     assert change.get()["status"] == "committing"
@@ -62,7 +62,7 @@ def test_a_commit_and_a_revert_that_were_pushed_are_finished_by_a_worker(session
     assert (origin.tip(), change.get()["commit"], recorded(owner, "change:commit")) == (pushed, pushed, [pushed])
     assert session.change.read("g") == "staged meanwhile\n"
 
-    with dying_in(reviewing, "finish"):
+    with dying_in(acts, "finish"):
         change.revert(expect=500)
     settled(owner)
     assert (change.get()["status"], recorded(owner, "change:revert")) == ("reverted", [origin.tip()])
@@ -71,7 +71,7 @@ def test_a_commit_and_a_revert_that_were_pushed_are_finished_by_a_worker(session
 
 def test_asking_again_finishes_the_commit_that_was_pushed(session, owner):
     change = session.change
-    with dying_in(reviewing, "finish"):
+    with dying_in(acts, "finish"):
         change.commit(expect=500)
     pushed = session.origin.tip()
     later = session.origin.commit({"g": "g\n"})

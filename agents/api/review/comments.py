@@ -7,10 +7,10 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents import reviewing
 from agents.access import speak_in
 from agents.api.fields import Prose
 from agents.models import InboxItem
+from agents.review import acts
 from agents.review.reasons import reasons_for
 from agents.review.waiting import candidates, waiting_among
 from changes.comments import shown_of
@@ -98,7 +98,7 @@ class Reviews(TenantView):
         body = parse(NewReviewSerializer, request.data)
         if body["run"]:
             speak_in(self.member, change.session_id)
-        review_id, run_id = reviewing.send_review(change, **body, rights=rights)
+        review_id, run_id = acts.send_review(change, **body, rights=rights)
         return Response({"id": review_id, "run_id": run_id}, 201)
 
 

@@ -3,9 +3,9 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents import reviewing
 from agents.api.fields import Prose
 from agents.api.proving.commits import ReceiptSerializer
+from agents.review import acts
 from agents.review.committing import plan_commit
 from agents.triggers.hosts.proposing import propose
 from changes.api.pulls import PullRequestSerializer, describe_pull
@@ -71,7 +71,7 @@ class Update(TenantView):
     def post(self, request: Request, id: str) -> Response:
         """Moves the change onto its branch's tip. What overlaps is staged with both sides, for review."""
         change, rights = access_change(self.member, id, None)
-        moved, conflicts = reviewing.update(change, rights=rights)
+        moved, conflicts = acts.update(change, rights=rights)
         return Response({"moved": moved, "conflicts": conflicts})
 
 
@@ -90,7 +90,7 @@ class Commit(TenantView):
         """Pushes the accepted hunks as one signed commit by you, and then its receipt."""
         change, rights = access_change(self.member, id, Level.COMMIT)
         body = parse(CommitInputSerializer, request.data)
-        landed = reviewing.commit(change, **body, rights=rights)
+        landed = acts.commit(change, **body, rights=rights)
         pull = describe_pull(propose(landed.change_id)) or (_NO_HOST if body["pull_request"] else None)
         return Response(CommittedSerializer({**vars(landed), "pull_request": pull}, context={"request": request}).data)
 
@@ -102,4 +102,4 @@ class Revert(TenantView):
     def post(self, request: Request, id: str) -> Response:
         """Pushes a new commit that undoes this change's."""
         change, rights = access_change(self.member, id, Level.COMMIT)
-        return Response(RevertedSerializer(reviewing.revert(change, rights=rights), context={"request": request}).data)
+        return Response(RevertedSerializer(acts.revert(change, rights=rights), context={"request": request}).data)

@@ -6,8 +6,8 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from agents import reviewing
 from agents.api.fields import Prose
+from agents.review import acts
 from changes.api.changes import ChangeSerializer, SinceSerializer, show_change
 from changes.conflicts import Keep
 from changes.models import Change, StoredHunk
@@ -64,7 +64,7 @@ class StageFile(EditingView):
     def put(self, request: Request, id: str) -> Response:
         """Stages a file's new content, as pending hunks."""
         change, rights, body = self.begin(FileToStageSerializer)
-        reviewing.stage_file(change, **body, rights=rights)
+        acts.stage_file(change, **body, rights=rights)
         return self.show(change, rights)
 
 
@@ -73,7 +73,7 @@ class Resolve(EditingView):
     def post(self, request: Request, id: str) -> Response:
         """Stages a file without its conflict markers."""
         change, rights, body = self.begin(ResolutionSerializer)
-        reviewing.resolve_file(change, **body, rights=rights)
+        acts.resolve_file(change, **body, rights=rights)
         return self.show(change, rights)
 
 
@@ -82,5 +82,5 @@ class Decide(EditingView):
     def post(self, request: Request, id: str) -> Response:
         """Accepts, rejects or puts back hunks, all or none. It starts no run."""
         change, rights, body = self.begin(DecisionsSerializer)
-        reviewing.decide(change, body["hunks"], body["decision"], body["comment"] or "", rights=rights)
+        acts.decide(change, body["hunks"], body["decision"], body["comment"] or "", rights=rights)
         return self.show(change, rights)

@@ -2,8 +2,8 @@
 
 from django.db.models import Q
 
-from agents import reviewing
 from agents.models import LONGEST_TITLE, Session
+from agents.review import acts
 from agents.triggers import launching, linking, links
 from agents.triggers.arrivals import settling
 from agents.triggers.hosts import accounts, prompts, replying
@@ -132,7 +132,7 @@ def _continue(arrival: Arrival, event: Commented, tie: Tie, session: Session, me
     with settling(arrival, "The session is another member's, so this is kept as a review comment."):
         arrival.session_id = session.id
         change, rights = access_change(member, session.change_id, Level.READ)
-        reviewing.send_review(change, prompts.own_words(event.text, tie), remarks, False, rights=rights)
+        acts.send_review(change, prompts.own_words(event.text, tie), remarks, False, rights=rights)
         replying.note_taken_up(tie, event.cause)
         is_heard = rights.reaches(level_to_decide(change, member))
         text = (
