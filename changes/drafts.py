@@ -4,26 +4,38 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import SimpleNamespace
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from changes import ledger
 from changes.conflicts import has_markers
 from changes.git.building import NOTHING, entry_of
-from changes.git.snapshot import Entry
+from changes.git.snapshot import Entry, to_raw
 from changes.hunks import ABSENT, Draft, Hunk, Version
-from changes.models import Blob, Change, ChangedFile, Footprint, StoredHunk
+from changes.models import SIDES, Blob, Change, ChangedFile, Footprint, StoredHunk
 from changes.patches import draw
 from changes.text import split_lines
 from changes.trail import footprint_of
+from tenants import bulk
 
-SIDES = ("base", "accepted", "staged")
-_REWRITTEN = ["serial", "revision", *(f"{side}_{part}" for side in SIDES for part in ("path", "mode", "oid"))]
+_DRAFTED = ("public_id", "kind", "decision", "comment", "place", "lines")
 
 
 def files_of(change: Change) -> QuerySet[ChangedFile]:
     return ChangedFile.objects.filter(change=change).order_by("id")
+
+
+def hunks_of(
+    files: Iterable[ChangedFile], columns: Sequence[str] = _DRAFTED, *only: Q
+) -> defaultdict[int, list[StoredHunk]]:
+    """By file id, and as named tuples, which are several times quicker to make than prefetched objects."""
+    found = defaultdict[int, list[Any]](list)
+    rows = StoredHunk.objects.filter(*only, file__in=[file.pk for file in files if file.pk])
+    for row in rows.values_list("file_id", *columns, named=True):
+        found[row[0]].append(row)
+    return found
 
 
 def paths_of(file: ChangedFile, hunks: Iterable[StoredHunk] | None = None) -> set[str]:
@@ -48,9 +60,21 @@ def load_version(file: ChangedFile, side: str) -> Version:
     return Version(path, entry.mode, b"" if entry.mode == ABSENT else read_blob(file.change_id, entry.oid))
 
 
-def load_draft(file: ChangedFile, blobs: Mapping[str, bytes] | None = None) -> Draft:
-    base = Version(file.base_path, file.base_mode, blobs[file.base_oid]) if blobs else load_version(file, "base")
-    return Draft(base, tuple(map(_load_hunk, file.hunks.all())), file.serial)
+def load_draft(file: ChangedFile) -> Draft:
+    return load_drafts([file])[0]
+
+
+def load_drafts(files: Sequence[ChangedFile], hunks: Mapping[int, Sequence[StoredHunk]] | None = None) -> list[Draft]:
+    """Of files of one change. Pass their `hunks` if they have been read."""
+    if not files:
+        return []
+    hunks = hunks_of(files) if hunks is None else hunks
+    blobs = read_blobs(files[0].change_id, [file.side("base")[1] for file in files if file.base_mode != ABSENT])
+    bases = (Version(file.base_path, file.base_mode, blobs[file.base_oid]) for file in files)
+    return [
+        Draft(base, tuple(map(_load_hunk, hunks[file.pk])), file.serial)
+        for file, base in zip(files, bases, strict=True)
+    ]
 
 
 def _load_hunk(row: StoredHunk) -> Hunk:
@@ -90,34 +114,45 @@ def save_draft(
 
 def save_drafts(change: Change, rewrites: Sequence[Rewrite], step: str = "") -> None:
     """The caller holds the change's lock. Earlier blobs stay, since events name them. `step` is what writes now."""
-    before = defaultdict[int, list[StoredHunk]](list)
-    rows = StoredHunk.objects.filter(file__in=[pk for each in rewrites if (pk := (each.earlier or each.file).pk)])
-    for row in rows.only("file_id", "public_id", "decision", "step", "arrived", "lines"):
-        before[row.file_id].append(row)
+    if not rewrites:
+        return
+    columns = ("public_id", "decision", "step", "arrived", "lines")
+    before = hunks_of((each.earlier or each.file for each in rewrites), columns)
     known = [each.file.pk for each in rewrites if each.file.pk]
     sources = [_Sources(before[(each.earlier or each.file).pk], each, change.revision + 1) for each in rewrites]
     stood = [(_sides(each.file), _standing(before[each.file.pk])) for each in rewrites]
 
     blobs = {oid: data for each in rewrites for oid, data in _set_sides(change, each.file, each.draft).items()}
     ledger.advance(change, whole=not all(each.draft.hunks for each in rewrites))
-    Blob.objects.bulk_create(
-        (Blob(tenant_id=change.tenant_id, change_id=change.id, oid=oid, data=data) for oid, data in blobs.items()),
-        ignore_conflicts=True,
-    )
-    files = [each.file for each in rewrites if each.draft.hunks]
-    ChangedFile.objects.bulk_create(files, update_conflicts=True, unique_fields=["id"], update_fields=_REWRITTEN)
+    stored = [{"change_id": change.id, "oid": oid, "data": data} for oid, data in blobs.items()]
+    bulk.insert(Blob, stored, unique=["change_id", "oid"])
+    _write_files([each.file for each in rewrites if each.draft.hunks])
     StoredHunk.objects.filter(file__in=known).delete()
 
-    hunks, footprints = list[StoredHunk](), list[Footprint]()
+    hunks, footprints = list[Any](), []
     for each, source, was in zip(rewrites, sources, stood, strict=True):
         hunks += (own := list(_rows_for(each.file, each.draft, source)))
         steps = _standing(own)
         if each.file.pk and (_sides(each.file), steps) != was:
             footprints.append(footprint_of(each.file, paths_of(each.file, own), steps, step))
-    StoredHunk.objects.bulk_create(hunks)
-    Footprint.objects.bulk_create(footprints)
+    bulk.insert(StoredHunk, list(map(vars, hunks)))
+    bulk.insert(Footprint, footprints)
     if emptied := [each.file.pk for each in rewrites if each.file.pk and not each.draft.hunks]:
-        ChangedFile.objects.filter(pk__in=emptied).delete()
+        ChangedFile.objects.filter(pk__in=emptied).only("id").delete()
+
+
+def _write_files(files: Sequence[ChangedFile]) -> None:
+    def columns(file: ChangedFile) -> dict[str, Any]:
+        row = {"change_id": file.change_id, "serial": file.serial, "revision": file.revision}
+        for side in SIDES:
+            path, (mode, oid) = file.side(side)
+            row |= {f"{side}_path": to_raw(path), f"{side}_mode": mode, f"{side}_oid": oid}
+        return row
+
+    known, new = [file for file in files if file.pk], [file for file in files if not file.pk]
+    bulk.insert(ChangedFile, [{"id": file.pk, **columns(file)} for file in known], unique=["id"], replace=True)
+    for file, id in zip(new, bulk.insert(ChangedFile, list(map(columns, new))), strict=True):
+        file.pk = id
 
 
 def _sides(file: ChangedFile) -> object:
@@ -145,19 +180,19 @@ def _set_sides(change: Change, file: ChangedFile, draft: Draft) -> dict[str, byt
     return blobs
 
 
-def _rows_for(file: ChangedFile, draft: Draft, sources: "_Sources") -> Iterator[StoredHunk]:
+def _rows_for(file: ChangedFile, draft: Draft, sources: "_Sources") -> Iterator[Any]:
+    """The columns of a `StoredHunk` each."""
     for hunk, drawing in draw(draft):
-        yield StoredHunk(
-            tenant_id=file.tenant_id,
+        yield SimpleNamespace(
             file_id=file.pk,
             public_id=hunk.id,
             decision=hunk.decision,
             comment=hunk.comment,
             place=json.dumps({k: getattr(hunk, k) for k in ("after", "removed", "paths", "modes", "serial")}),
-            lines=b"".join(hunk.added),
-            conflict=any(map(has_markers, hunk.added)),
+            lines=(lines := b"".join(hunk.added)),
+            conflict=has_markers(lines),
             **sources.of(hunk),
-            **vars(drawing),
+            **vars(drawing) | {"sizes": drawing.sizes and json.dumps(drawing.sizes)},
         )
 
 

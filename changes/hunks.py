@@ -9,7 +9,7 @@ keys, so any version is the base with some hunks applied, and no decision is eve
 
 import hashlib
 from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
@@ -61,10 +61,13 @@ class Hunk:
         return bool(self.removed or self.added)
 
 
-def apply(lines: Lines, hunks: Iterable[Hunk]) -> Lines:
+def apply(lines: Lines, hunks: Sequence[Hunk]) -> Lines:
+    if not hunks:
+        return lines
     result, removed = dict(lines), set[Key]()
     for hunk in hunks:
-        result.update((hunk.key(index), line) for index, line in enumerate(hunk.added))
+        stem = hunk.key(0)[:-1]
+        result |= {(*stem, index): line for index, line in enumerate(hunk.added)}
         removed.update(hunk.removed)
     return {key: result[key] for key in sorted(result) if key not in removed}
 

@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 from django.db import models
@@ -6,6 +7,9 @@ import changes.hosts.models  # noqa: F401 - this app's other models
 from changes.git.snapshot import Entry, to_name, to_raw
 from tenants.models import Member, Repository
 from tenants.scoping import TenantObject, TenantRow, new_id
+
+SIDES = ("base", "accepted", "staged")
+_SIDE = {side: attrgetter(f"{side}_path", f"{side}_mode", f"{side}_oid") for side in SIDES}
 
 
 class PathField(models.BinaryField):  # type: ignore[type-arg]
@@ -74,7 +78,7 @@ class ChangedFile(TenantRow):
 
     def side(self, name: str) -> tuple[str, Entry]:
         """`name` is base, accepted or staged."""
-        path, mode, oid = (getattr(self, f"{name}_{part}") for part in ("path", "mode", "oid"))
+        path, mode, oid = _SIDE[name](self)
         return path, Entry(mode, oid)
 
     @property

@@ -7,11 +7,12 @@ from itertools import pairwise
 
 from audit.redaction import clean_text
 from changes.hunks import ABSENT, Draft, Hunk, Key, Lines, apply
-from changes.text import compare_lines, is_binary, show
+from changes.text import Span, compare_lines, is_binary, show
 from tenants.paths import spell
 
 CONTEXT = 3
 KINDS = ("edit", "add", "delete", "rename", "mode", "binary")
+_NO_NEWLINE = b"\n\\ No newline at end of file\n"
 
 
 @dataclass(frozen=True)
@@ -108,26 +109,24 @@ def _draw(hunk: Hunk, setting: _Setting, new_start: int) -> Drawing:
 
     lead = [lines[key] for key in keys[max(start - setting.lead, 0) : start]]
     trail = [lines[key] for key in keys[start + len(old) : start + len(old) + setting.trail]]
-    rows = [*((" ", line) for line in lead), *_rows(old, hunk.added), *((" ", line) for line in trail)]
+    runs = [(b" ", lead), *_runs(old, hunk.added), (b" ", trail)]
     context = len(lead) + len(trail)
     old_range = _range(start - len(lead), len(old) + context)
     new_range = _range(max(new_start - len(lead), 0), len(hunk.added) + context)
-    body = "".join(
-        sign + show(line) + ("" if line.endswith(b"\n") else "\n\\ No newline at end of file\n") for sign, line in rows
-    )
-    signs = [sign for sign, _ in rows]
-    patch = clean_text(f"@@ -{old_range} +{new_range} @@\n{body}")
-    return Drawing(kind, summary, patch, signs.count("+"), signs.count("-"))
+    body = b"".join([sign + line + _NO_NEWLINE * (line[-1:] != b"\n") for sign, run in runs for line in run])
+    added, removed = (sum(len(run) for sign, run in runs if sign == wanted) for wanted in (b"+", b"-"))
+    return Drawing(kind, summary, clean_text(f"@@ -{old_range} +{new_range} @@\n{show(body)}"), added, removed)
 
 
-def _rows(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[tuple[str, bytes]]:
+def _runs(old: Sequence[bytes], new: Sequence[bytes]) -> Iterator[tuple[bytes, Sequence[bytes]]]:
+    """Neighbouring lines of one sign."""
     done = 0
-    for span in compare_lines(old, new):
-        yield from ((" ", line) for line in old[done : span.start])
-        yield from (("-", line) for line in old[span.start : span.end])
-        yield from (("+", line) for line in new[span.new_start : span.new_end])
+    for span in compare_lines(old, new) if old and new else [Span(0, len(old), 0, len(new))]:
+        yield b" ", old[done : span.start]
+        yield b"-", old[span.start : span.end]
+        yield b"+", new[span.new_start : span.new_end]
         done = span.end
-    yield from ((" ", line) for line in old[done:])
+    yield b" ", old[done:]
 
 
 def _range(start: int, length: int) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from itertools import zip_longest
 from typing import Any, TypeVar
 
-from changes.drafts import Rewrite, files_of, load_draft, read_blobs, save_drafts
+from changes.drafts import Rewrite, files_of, hunks_of, load_drafts, read_blobs, save_drafts
 from changes.edits import Edit
 from changes.git.building import merge, merge_lines, version_at
 from changes.git.mirror import Mirror
@@ -54,12 +54,11 @@ class _Restorer:
         staged = draft.stage(wanted, taken - {hunk.id for hunk in draft.hunks})
         taken.update(hunk.id for hunk in staged.hunks)
         latest = next(reversed(list(steps.values())), "")
-        self._rewrites.append(Rewrite(file or ChangedFile(change=self.change), staged, latest, steps))
+        self._rewrites.append(Rewrite(file or ChangedFile(change_id=self.change.id), staged, latest, steps))
         self.restored.edits.append(describe_edit(Edit(draft.staged, wanted)))
 
     def save(self) -> Restored:
-        if self._rewrites:
-            save_drafts(self.change, self._rewrites)
+        save_drafts(self.change, self._rewrites)
         return self.restored
 
 
@@ -85,22 +84,23 @@ def start_from(moment: Moment, session_id: str, *, rights: Rights) -> tuple[Chan
 
 def return_to(change: Change, moment: Moment, mirror: Mirror, *, rights: Rights) -> Restored:
     """The caller holds the change's lock. Its base and its accepted hunks stay."""
-    files = list(files_of(change).prefetch_related("hunks"))
+    files = list(files_of(change))
+    hunks = hunks_of(files)
     pairs = [
         (key, file, state)
         for key, file, state in paired(files, moment.files)
         if not _is_in_place(file, state)
-        and (file is None or may_see(rights, file))
+        and (file is None or may_see(rights, file, hunks[file.pk]))
         and (state is None or _readable(state, rights))
     ]
     restorer = _Restorer(change, moment, [state for _, _, state in pairs if state])
-    bases = read_blobs(change.id, [file.side("base")[1] for _, file, _ in pairs if file])
+    drafts = iter(load_drafts([file for _, file, _ in pairs if file], hunks))
     for each in files:
-        restorer.taken[each.base_path].update(hunk.public_id for hunk in each.hunks.all())
+        restorer.taken[each.base_path].update(hunk.public_id for hunk in hunks[each.pk])
     earlier = list(map(copy, files))
 
     for (path, follows_another), file, state in pairs:
-        draft = load_draft(file, bases) if file else None
+        draft = next(drafts) if file else None
         if state is None:
             assert draft
             then, wanted = draft.base, draft.accepted

@@ -31,10 +31,10 @@ def _at(step: str) -> dict[str, object]:
     return {"session_id": session_id, "seq": int(seq or 0)}
 
 
-def footprint_of(file: ChangedFile, paths: Collection[str], steps: Mapping[str, str], step: str) -> Footprint:
-    """One with no `step` counts from the next `mark`."""
+def footprint_of(file: ChangedFile, paths: Collection[str], steps: Mapping[str, str], step: str) -> dict[str, object]:
+    """Its columns. One with no `step` counts from the next `mark`."""
     state = json.dumps([file.side("base"), file.side("staged"), sorted(paths), steps])
-    return Footprint(tenant_id=file.tenant_id, change_id=file.change_id, file_id=file.pk, state=state, **_at(step))
+    return {"change_id": file.change_id, "file_id": file.pk, "state": state, **_at(step)}
 
 
 def mark(change: Change, step: str) -> None:

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from changes.api.pulls import PullRequestSerializer, describe_pull
-from changes.drafts import paths_of
+from changes.drafts import hunks_of, paths_of
 from changes.flags import Flag, flags_for
 from changes.hunks import ABSENT
 from changes.ledger import version_of
@@ -139,6 +139,7 @@ _HUNK_COLUMNS = (
     "step",
     "arrived",
 )
+_READ = ("public_id", "place", *_HUNK_COLUMNS)
 
 
 def _describe_hunk(hunk: StoredHunk) -> dict[str, Any]:
@@ -168,15 +169,6 @@ def _describe_file(file: ChangedFile, rows: list[StoredHunk]) -> dict[str, Any]:
     }
 
 
-def _hunks_of(files: list[ChangedFile], *only: Q) -> dict[int, list[StoredHunk]]:
-    """As named tuples, which are several times quicker to make than prefetched objects."""
-    found: dict[int, list[Any]] = {file.id: [] for file in files}
-    columns = ("file_id", "public_id", "place", *_HUNK_COLUMNS)
-    for hunk in StoredHunk.objects.filter(*only, file__in=list(found)).values_list(*columns, named=True):
-        found[hunk[0]].append(hunk)
-    return found
-
-
 def show_change(change_id: str, rights: Rights, since: int | None = None, first: int | None = None) -> Response:
     # The change is read before its files, so `version` never covers more than is shown.
     change = Change.objects.select_related("intent", "author").get(pk=change_id)
@@ -184,13 +176,13 @@ def show_change(change_id: str, rights: Rights, since: int | None = None, first:
     delta = since is not None and not first and change.whole_revision <= since <= change.revision
     files = list(rows.filter(revision__gt=since) if delta else rows)
     cut = bool(first and len(files) > first)
-    hunks = _hunks_of(files, ~Q(kind="edit")) if cut else _hunks_of(files)  # edits name no path
+    hunks = hunks_of(files, _READ, ~Q(kind="edit") if cut else Q())  # edits name no path
     visible = [file for file in files if may_see(rights, file, hunks[file.id])]
     visible.sort(key=lambda file: (file.staged_path, file.id))
     if delta and len(visible) < len(files):
         return show_change(change_id, rights)
     shown = sorted(visible, key=lambda file: file.staged_path.split("/"))[:first] if cut else visible
-    hunks = _hunks_of(shown) if cut else hunks
+    hunks = hunks_of(shown, _READ) if cut else hunks
     review = {
         "version": version_of(change),
         "revision": change.revision,
