@@ -19,6 +19,7 @@ _COMMANDS = {
         "whoami": "remote.logins",
         "completion": "completion",
     },
+    "Measure a model": {"eval": "evaluation"},
     "Check the proofs": {"verify-commit": "commits", "audit": "audit"},
     "Serve": {"up": "up", "web": "cluster", "worker": "cluster", "scheduler": "cluster"},
     "Look after a server": {

@@ -1,0 +1,1 @@
+"""Measures agents on tasks in SWE-bench's format."""

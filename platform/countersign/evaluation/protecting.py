@@ -1,0 +1,49 @@
+"""Which of a patch's files would change how it is graded, rather than what is graded."""
+
+import re
+import sys
+from pathlib import Path
+
+from countersign.evaluation.trees import Files, changed, taking
+
+_TEST = re.compile(
+    r"(^|/)(tests?|testing|testdata|__tests__|spec|e2e)/"
+    r"|(^|/)(test_[^/]*|tests?\.py|conftest\.py|[^/]*(_tests?|_spec|\.test|\.spec)\.\w+)$"
+)
+_RUNNERS_OWN = re.compile(
+    r"(^|/)(conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|setup\.cfg|pyproject\.toml|runtests\.py|bin/test"
+    r"|(site|user)customize[^/]*(/.*)?|[^/]*\.(pth|pyc)|[^/]*\.(dist|egg)-info/.*"
+    r"|(\.venv|node_modules|\.cargo)/.*|\.venv|node_modules|Makefile|package\.json|Cargo\.toml)$",
+    re.IGNORECASE,
+)
+_IMPORTED_FROM = re.compile(r"^(?:src/|lib/)?([^/.]+)")
+_RUNNERS = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def modules_in(built: Path | None) -> set[str]:
+    """Those that Python would take from a repository's file of the same name instead."""
+    patterns = ("*/*/lib/python*/site-packages/*", "*/*/*/lib/python*/site-packages/*")
+    installed = (path for pattern in patterns for path in built.glob(pattern)) if built else ()
+    return {*sys.stdlib_module_names, *_RUNNERS, *(path.name.partition(".")[0] for path in installed)}
+
+
+def for_grading(base: Files, offered: Files, fixed: Files, tested: Files, modules: set[str]) -> Files:
+    """The offered files, with the true tests and with the true versions of all that steers the runner.
+
+    `fixed` is the base with the true patch, and `tested` that with the true tests too.
+    """
+    fix, own = changed(base, fixed), {*map(_module_of, base), *map(_module_of, tested)}
+
+    def steers(path: str) -> bool:
+        return bool(_RUNNERS_OWN.search(path)) or (_module_of(path) in modules and _module_of(path) not in own)
+
+    theirs = {path for path in changed(base, offered) | fix if steers(path) or (is_test(path) and path not in fix)}
+    return taking(offered, theirs | changed(fixed, tested), tested)
+
+
+def _module_of(path: str) -> str:
+    return found[1] if (found := _IMPORTED_FROM.match(path)) else ""
