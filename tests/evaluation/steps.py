@@ -34,9 +34,15 @@ class Shop:
             return self.origin.git("diff", self.base, self.fix, "--", path).decode()
 
         return {
-            **{"instance_id": id, "repo": "acme/calc", "base_commit": self.base, "version": "1.0"},
-            **{"problem_statement": "double(2) gives 6.", "hints_text": "the-hint", "environment": ENVIRONMENT},
-            **{"patch": diff("calc.py"), "test_patch": diff("tests")},
+            "instance_id": id,
+            "repo": "acme/calc",
+            "base_commit": self.base,
+            "version": "1.0",
+            "problem_statement": "double(2) gives 6.",
+            "hints_text": "the-hint",
+            "environment": ENVIRONMENT,
+            "patch": diff("calc.py"),
+            "test_patch": diff("tests"),
             "FAIL_TO_PASS": json.dumps(["test_hidden_two (tests.test_calc.Doubling)"]),
             "PASS_TO_PASS": json.dumps(["test_zero (tests.test_calc.Doubling)"]),
             **fields,
