@@ -95,7 +95,7 @@ def url_of(connection: Connection, route: str) -> httpx2.URL:
     return url.copy_with(path=path + route)
 
 
-def _key_headers(connection: Connection, key: str) -> dict[str, str]:
+def key_headers(connection: Connection, key: str) -> dict[str, str]:
     # Servers that copy Anthropic's API read the one header or the other.
     usual = ("authorization", "x-api-key") if connection.api == ANTHROPIC else ("authorization",)
     names = (connection.quirks.key_header.lower(),) if connection.quirks.key_header else usual
@@ -110,7 +110,7 @@ async def exchange(
     which = (connection.api == ANTHROPIC, connection.transport)
     sdk = _sdks.get(which) or await asyncio.to_thread(_load, *which)
     extra = {name.lower(): value for name, value in connection.headers.items()}
-    headers = sdk.headers | {"accept": accept} | _key_headers(connection, key) | extra
+    headers = sdk.headers | {"accept": accept} | key_headers(connection, key) | extra
     how = {"cast_to": httpx2.Response, "options": {"headers": headers}, "stream": True}
     try:
         try:
