@@ -46,7 +46,8 @@ class Work:
 
 
 class Contestant(Protocol):
-    entrant: Entrant
+    @property
+    def entrant(self) -> Entrant: ...
 
     def attempt(self, bench: Bench) -> tuple[Attempt, dict[str, str | bytes]]:
         """Not yet graded, with the files to keep beside it."""

@@ -11,7 +11,7 @@ def configure(folder: Path, steps: int) -> None:
     for name in (*_A_SERVERS_OWN, "LOCAL_REPO_ROOTS"):
         os.environ.pop(f"COUNTERSIGN_{name}", None)
     # The meter ends an attempt, so the run's own limit must lie beyond.
-    own = {"DATA_DIR": folder, "PRIVATE_HOSTS": "127.0.0.1", "MAX_STEPS": steps + 1, "LOG_LEVEL": "error"}
+    own = {"DATA_DIR": folder, "PRIVATE_HOSTS": "127.0.0.1", "RUN_STEPS": steps + 1, "LOG_LEVEL": "error"}
     os.environ.update({f"COUNTERSIGN_{name}": str(value) for name, value in own.items()})
 
 

@@ -68,11 +68,11 @@ def _of_unittest(log: str) -> Iterator[tuple[str, str]]:
 
 def with_other_names(endings: Mapping[str, Ended]) -> dict[str, Ended]:
     """Adds the spellings that the published sets use."""
-    others = dict[str, Ended]()
+    known = dict(endings)
     for name, ended in endings.items():
         for other in _spellings(name):
-            others[other] = min(ended, others.get(other, ended))
-    return others | dict(endings)
+            known[other] = min(ended, known.get(other, ended))
+    return known
 
 
 def _spellings(name: str) -> Iterator[str]:

@@ -17,7 +17,7 @@ from agents.background import background_loop
 from agents.engine.messages import Usage
 from agents.providers.base import ModelError
 from agents.providers.failures import classify, not_reached
-from agents.providers.sdk import LONGEST_ERROR, read_at_most
+from agents.providers.sdk import LONGEST_ERROR, key_headers, read_at_most
 from countersign.evaluation.model import Model
 from countersign.evaluation.purse import Purse
 
@@ -96,14 +96,14 @@ class Meter:
 
     async def _serve(self, request: web.Request) -> web.StreamResponse:
         body = await request.read()
-        keyed = {name: value for name, value in request.headers.items() if value.removeprefix("Bearer ") in self._tabs}
-        if not keyed:
+        given = (value.removeprefix("Bearer ") for value in request.headers.values())
+        tab, asked = next(filter(None, map(self._tabs.get, given)), None), _object_in(body)
+        if tab is None:
             return _refusal(401, "That is not the key of an attempt that is under way.")
-        tab, asked = self._tabs[next(iter(keyed.values())).removeprefix("Bearer ")], _object_in(body)
         if asked.get("model") != self.model.connection.model or asked.get("stream") is not True:
             return _refusal(400, "Only streamed requests for the model under test are passed on.")
         headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
-        headers |= {name: value.replace(tab.token, self.model.key) for name, value in keyed.items() if self.model.key}
+        headers |= key_headers(self.model.connection, self.model.key)
         call = asyncio.create_task(self._charge(tab, self.model.worst_cost(asked, len(body)), request, headers, body))
         tab.calls.add(call)
         call.add_done_callback(tab.calls.discard)
