@@ -18,12 +18,15 @@ from pathlib import Path
 
 from tests.benchmarks.peers import measuring, work
 from tests.benchmarks.peers.model import Model, Refused
+from tests.benchmarks.peers.openhands import OpenHands
 from tests.benchmarks.peers.ours import Clustered, Embedded
 from tests.benchmarks.peers.pi import Pi
+from tests.benchmarks.peers.plot import plot
 from tests.benchmarks.peers.table import ROWS, tables
 from tests.support.origins import Origin
 
-CONTENDERS = {"embedded": Embedded, "cluster": Clustered, "pi": Pi}
+CONTENDERS = {"embedded": Embedded, "cluster": Clustered, "pi": Pi, "openhands": OpenHands}
+MANUALS_PLOT = Path(__file__).parents[3] / "docs/images/turns.svg"
 
 
 def parse_options():
@@ -37,7 +40,14 @@ def parse_options():
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, default=CONTENDERS, help="By default, all.")
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help="By default, all.")
     parser.add_argument("--rounds", type=int, default=3, help="By default, 3.")
+    parser.add_argument(
+        "--plot", type=Path, help="Where to write the SVG. A run with no options writes docs/images/turns.svg."
+    )
     options = parser.parse_args()
+    if options == parser.parse_args([]):
+        options.plot = MANUALS_PLOT
+    if options.plot and not ("late" in options.rows and options.plot.parent.is_dir()):
+        parser.error("--plot needs the row `late`, and a folder that exists.")
     if options.rounds < 1:
         parser.error("--rounds must be at least 1.")
     return options
@@ -71,6 +81,9 @@ def main():
     results = measure(kinds, set(options.rows), options.rounds)
     print(f"{os.cpu_count()} cores, Python {platform.python_version()}. Median and range of {options.rounds} rounds.\n")
     print(tables(results, options.rows))
+    if options.plot:
+        options.plot.write_text(plot({label: [each["gaps"] for each in rounds] for label, rounds in results.items()}))
+        print(f"\nThe plot is in {options.plot}")
 
 
 if __name__ == "__main__":

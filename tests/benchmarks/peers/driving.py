@@ -6,6 +6,7 @@ a session with a client watching, which has `prompt`, `stop`, `wait` and `close`
 
 import http.client
 import json
+import select
 import socket
 import threading
 import time
@@ -50,6 +51,8 @@ class Commands(http.client.HTTPConnection):
         self.headers = {"Content-Type": "application/json", **headers}
 
     def post(self, path, body=None):
+        if self.sock and select.select([self.sock], [], [], 0)[0]:  # the server has closed it, for being idle
+            self.close()
         self.request("POST", path, json.dumps(body or {}).encode(), self.headers)
         response = self.getresponse()
         text = response.read()

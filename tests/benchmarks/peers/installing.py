@@ -41,3 +41,14 @@ def pi():
         _run(folder / "bin/npm", "install", *options, f"@earendil-works/pi-coding-agent@{PI}", env=environment)
 
     return _install(f"pi-{PI}", "nodejs=22", add_packages)
+
+
+def openhands():
+    """The folder that holds `agent-server`."""
+
+    def add_packages(folder):
+        packages = [f"openhands-{part}=={OPENHANDS}" for part in ("agent-server", "sdk", "tools")]
+        options = "--quiet", "--compile-bytecode", "--python", folder / "bin/python"
+        _run(sys.executable, "-m", "uv", "pip", "install", *options, *packages)
+
+    return _install(f"openhands-{OPENHANDS}", "python=3.12", add_packages)
