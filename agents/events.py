@@ -28,7 +28,7 @@ def format_cost(cost: Decimal | None) -> str | None:
 
 
 class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class EventData(Frozen):

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from django.http import HttpResponse
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel, Field, RootModel, create_model
+from pydantic import BaseModel, ConfigDict, Field, RootModel, create_model
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.utils.urls import remove_query_param, replace_query_param
@@ -20,6 +20,8 @@ from agents.models import Event
 from tenants.api.base import Fields, TenantView, parse
 from tenants.authentication import credential_of
 
+_LATER = ConfigDict(defer_build=True)  # these models are only for the API's schema
+
 
 def _envelope(data: type[EventData]) -> type[BaseModel]:
     fields: dict[str, Any] = {
@@ -32,13 +34,14 @@ def _envelope(data: type[EventData]) -> type[BaseModel]:
         "iteration": int,
         "data": data,
     }
-    return create_model(f"{data.type.title().replace('_', '')}Event", **fields)
+    return create_model(f"{data.type.title().replace('_', '')}Event", __config__=_LATER, **fields)
 
 
 def _page_schema() -> type[BaseModel]:
     union: Any = reduce(or_, map(_envelope, EVENT_TYPES))
-    event: Any = type("Event", (RootModel[Annotated[union, Field(discriminator="type")]],), {})
-    return create_model("EventPage", results=list[event], next=str | None)
+    root = (Annotated[union, Field(discriminator="type")], ...)
+    event: Any = create_model("Event", __base__=RootModel, __config__=_LATER, root=root)
+    return create_model("EventPage", __config__=_LATER, results=list[event], next=str | None)
 
 
 class EventQuerySerializer(Fields):

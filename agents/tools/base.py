@@ -77,7 +77,7 @@ class Tool(BaseModel, ABC):
     Reading and writing are safe to run again after a crash. Any other call is recorded first, and never repeated.
     """
 
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
     tool_name: ClassVar[str]
     capability: ClassVar[Capability]

@@ -29,7 +29,7 @@ Time = Annotated[AwareDatetime, BeforeValidator(_time)]
 
 
 class Fact(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, defer_build=True)
 
 
 class Account(Fact):
@@ -137,7 +137,7 @@ class PipelineFailed(Act):
 
 
 Event = Ignored | Pushed | Closed | Labelled | Commented | PipelineFailed
-EVENT = TypeAdapter[Event](Annotated[Event, Field(discriminator="kind")])
+EVENT = TypeAdapter[Event](Annotated[Event, Field(discriminator="kind")], config=ConfigDict(defer_build=True))
 TEXT, TIME = TypeAdapter[str](Text), TypeAdapter[datetime](Time)
 MISSHAPEN = (KeyError, IndexError, TypeError, ValueError, AttributeError)  # from reading JSON of another shape
 

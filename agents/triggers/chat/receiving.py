@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from agents.triggers import arrivals
 from agents.triggers.chat import threads
@@ -18,7 +18,7 @@ from tenants.queue.leases import Postponed
 
 SOURCE = "chat"
 RETRY_SECONDS = 15
-_deliveries = TypeAdapter[Delivery](Delivery)
+_deliveries = TypeAdapter[Delivery](Delivery, config=ConfigDict(defer_build=True))
 
 
 def receive(app: ChatApp, headers: Mapping[str, str], body: bytes) -> dict[str, str]:
