@@ -7,9 +7,9 @@ from typing import Any
 
 from django.conf import settings
 from limits import RateLimitItemPerSecond
+from limits.errors import StorageError
 from limits.storage import storage_from_string
 from limits.strategies import MovingWindowRateLimiter
-from redis import RedisError
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
 
@@ -27,7 +27,8 @@ logger = logging.getLogger(__name__)
 class Counter:
     def __init__(self, url: str) -> None:
         quick: dict[str, Any] = {"socket_timeout": 0.5, "socket_connect_timeout": 0.5, "retry": None}
-        self._limiter = MovingWindowRateLimiter(storage_from_string(url, key_prefix="countersign:rates", **quick))
+        storage = storage_from_string(url, key_prefix="countersign:rates", wrap_exceptions=True, **quick)
+        self._limiter = MovingWindowRateLimiter(storage)
         self._resting_until = 0.0
 
     def admits(self, key: str, requests: int, seconds: int) -> bool:
@@ -35,8 +36,8 @@ class Counter:
             return True
         try:
             return self._limiter.hit(RateLimitItemPerSecond(requests, seconds), key)
-        except RedisError as error:
-            logger.warning("Redis does not answer, so request rates are not limited: %s", error)
+        except StorageError as error:
+            logger.warning("Redis does not answer, so request rates are not limited: %s", error.storage_error)
             self._resting_until = time.monotonic() + REST_SECONDS
             return True
 

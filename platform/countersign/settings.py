@@ -146,6 +146,7 @@ WORKBENCH_DIR = _PACKED if _PACKED.is_dir() else Path(__file__).parents[2] / "fr
 STATIC_URL = "/static/"
 SERVESTATIC_ROOT = WORKBENCH_DIR if WORKBENCH_DIR.is_dir() else None
 SERVESTATIC_USE_FINDERS = True
+SERVESTATIC_ALLOW_UNSAFE_SYMLINKS = True  # it lists only the installed files, and resolving each slows the start
 SERVESTATIC_IMMUTABLE_FILE_TEST = r"^/assets/"
 
 AUTH_USER_MODEL = "tenants.User"

@@ -1,10 +1,13 @@
 """Opens the database for a command, and brings it up to date."""
 
 import fcntl
+import pkgutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
@@ -85,8 +88,19 @@ def require_right_to_migrate() -> None:
         )
 
 
+def _all_recorded() -> bool:
+    """Goes by the files' names, since loading the migrations is slow."""
+    recorded = MigrationRecorder(connection).applied_migrations()
+    for app in apps.get_app_configs():
+        package = find_spec(f"{app.name}.migrations")
+        files = pkgutil.iter_modules(package.submodule_search_locations or []) if package else ()
+        if any((app.label, file.name) not in recorded for file in files):
+            return False
+    return True
+
+
 def migrate() -> None:
-    if pending := pending_migrations():
+    if not _all_recorded() and (pending := pending_migrations()):
         require_right_to_migrate()
         if settings.IS_CLUSTER:
             lift_time_limits()

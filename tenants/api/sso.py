@@ -13,7 +13,6 @@ from tenants.api.base import Fields, TenantView, parse, public_url
 from tenants.models import IdentityProvider, Team
 from tenants.sso import admission, providers
 from tenants.sso.claims import MAPPED_ROLES
-from tenants.sso.protocol import Provider, redirect_uri
 
 _ROLES = [role.value for role in MAPPED_ROLES]
 
@@ -83,7 +82,7 @@ class SsoView(TenantView):
             "provider": provider and _shown(provider),
             "required": tenant.sso_required,
             "tried": bool(provider and providers.an_owner_is_linked(provider)),
-            "redirect_uri": redirect_uri(self.request._request, tenant),
+            "redirect_uri": providers.redirect_uri(self.request._request, tenant),
             "login_url": public_url(self.request, f"/sso?tenant={tenant.slug}"),
         }
         return Response(SsoSerializer(settings).data)
@@ -122,7 +121,7 @@ class SsoProvider(SsoView):
         named = {mapping["team_id"] for mapping in fields["mappings"]} - {None}
         if Team.objects.filter(pk__in=named).count() != len(named):
             raise not_found("team")
-        Provider(request._request, IdentityProvider(issuer=fields["issuer"])).discover()
+        providers.talk_to(request._request, IdentityProvider(issuer=fields["issuer"])).discover()
         providers.save_provider(fields, fields["client_secret"], actor=self.member)
         return self.describe()
 

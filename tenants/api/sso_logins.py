@@ -1,6 +1,6 @@
 """The two ends of a login through a tenant's provider."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 from allauth.account.adapter import get_adapter
@@ -21,9 +21,11 @@ from tenants.problems import Problem, Unauthenticated
 from tenants.scoping import across_tenants, tenant_scope
 from tenants.sso import admission, logins
 from tenants.sso.claims import read_person
-from tenants.sso.protocol import Provider
-from tenants.sso.providers import no_provider
+from tenants.sso.providers import no_provider, talk_to
 from tenants.throttling import address_of, per_address
+
+if TYPE_CHECKING:
+    from tenants.sso.protocol import Provider
 
 
 class SsoStartSerializer(Fields):
@@ -67,14 +69,14 @@ class SsoStart(OpenView):
                 data["invitation"] = invitations.find_invited(body["invitation"]).invitation_hash
             elif body["link"]:
                 data["link"] = bool(_member_by_password(browser))
-        return Response({"url": Provider(browser, provider).begin(data)})
+        return Response({"url": talk_to(browser, provider).begin(data)})
 
 
 @require_GET
 def callback(request: HttpRequest, slug: str) -> HttpResponse:
     """A person arrives here, so a refusal leads to a page. It is given only the code, and the record the cause."""
     try:
-        provider = Provider(request, _provider_of(slug))
+        provider = talk_to(request, _provider_of(slug))
         state = provider.take_state()
         with tenant_scope(provider.stored.tenant_id):
             _log_in(request, provider, state)
@@ -83,7 +85,7 @@ def callback(request: HttpRequest, slug: str) -> HttpResponse:
     return HttpResponseRedirect(state["data"]["next"])
 
 
-def _log_in(request: HttpRequest, provider: Provider, state: dict[str, Any]) -> None:
+def _log_in(request: HttpRequest, provider: "Provider", state: dict[str, Any]) -> None:
     stored, data = provider.stored, state["data"]
     attempt = {"address": get_adapter().get_client_ip(request), "issuer": stored.issuer}
     try:

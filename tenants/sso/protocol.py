@@ -18,20 +18,15 @@ from django.http import HttpRequest
 from requests import RequestException
 
 from tenants import vault
-from tenants.models import IdentityProvider, Tenant
+from tenants.models import IdentityProvider
 from tenants.problems import Invalid, Unreachable
-from tenants.site import site_of
+from tenants.sso.providers import redirect_uri
 from tenants.sso.transport import check_scheme
 
 _ALGORITHMS = [*(f"{family}{bits}" for family in ("RS", "PS", "ES") for bits in (256, 384, 512)), "EdDSA"]
 _CLOCK_SKEW_SECONDS = 60
 _FAULTS = (httpx2.HTTPError, httpx2.InvalidURL, RequestException, OAuth2Error, jwt.PyJWTError)
 _WRONG_SHAPE = (LookupError, TypeError, ValueError, AttributeError, RecursionError)  # allauth takes JSON on trust
-
-
-def redirect_uri(request: HttpRequest, tenant: Tenant) -> str:
-    """Each tenant has its own, so that one provider's answer is never taken for another's."""
-    return f"{site_of(request)}/api/sso/{tenant.slug}/callback"
 
 
 @contextmanager

@@ -1,8 +1,9 @@
 """A tenant's provider and the switch that requires it. Both are the owners', since a provider can pose as anyone."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.http import HttpRequest
 
 from tenants import vault
 from tenants.accounts.memberships import find_account
@@ -11,6 +12,10 @@ from tenants.models import Identity, IdentityProvider, Member, Role, Secret, Ten
 from tenants.problems import Conflict, Forbidden, Invalid, NotFound
 from tenants.recording import record
 from tenants.scoping import new_id, tenant_scope
+from tenants.site import site_of
+
+if TYPE_CHECKING:
+    from tenants.sso.protocol import Provider
 
 RECORDED = ("issuer", "client_id", "scopes", "groups_claim", "mappings", "default_role")
 
@@ -18,6 +23,17 @@ RECORDED = ("issuer", "client_id", "scopes", "groups_claim", "mappings", "defaul
 def require_owner(actor: Member) -> None:
     if actor.role != Role.OWNER:
         raise Forbidden("owners_only", "Only an owner can change single sign-on.")
+
+
+def redirect_uri(request: HttpRequest, tenant: Tenant) -> str:
+    """Each tenant has its own, so that one provider's answer is never taken for another's."""
+    return f"{site_of(request)}/api/sso/{tenant.slug}/callback"
+
+
+def talk_to(request: HttpRequest, stored: IdentityProvider) -> "Provider":
+    from tenants.sso.protocol import Provider  # noqa: PLC0415 - slow to load, with requests and PyJWT
+
+    return Provider(request, stored)
 
 
 def current_provider() -> IdentityProvider | None:

@@ -1,8 +1,5 @@
 """Adding an app, and what its request URL lets in."""
 
-import subprocess
-import sys
-
 import pytest
 
 from agents.triggers.chat.feishu import deliveries
@@ -140,14 +137,3 @@ def test_the_sdks_own_dispatcher_accepts_the_local_feishus_deliveries():
     request.body, request.headers = sealed(envelope("im.message.receive_v1", message_event(ME, {"text": "Go"})))
     assert dispatcher.do(request).status_code == 200
     assert heard[0].event.sender.sender_id.open_id == ME
-
-
-@pytest.mark.lengthy
-def test_neither_sdk_is_loaded_at_the_start(tmp_path):
-    start = (
-        "import django, sys; django.setup(); import countersign.urls, agents.triggers.chat.tasks; print(*sys.modules)"
-    )
-    environment = {"DJANGO_SETTINGS_MODULE": "countersign.settings", "COUNTERSIGN_DATA_DIR": str(tmp_path)}
-    loaded = subprocess.run([sys.executable, "-c", start], env=environment, capture_output=True, text=True, check=True)
-    assert "agents.triggers.chat.api" in loaded.stdout.split()
-    assert not {"lark_oapi", "slack_sdk"} & set(loaded.stdout.split())

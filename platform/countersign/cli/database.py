@@ -4,15 +4,19 @@ import atexit
 import fcntl
 import gc
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
+from importlib import import_module
+from typing import Any, NoReturn
 
 import click
 
 from tenants.problems import Problem
 
-YOUNG_OBJECTS = 50_000  # at the default of 700, collecting garbage takes a seventh of the time to start
+YOUNG_OBJECTS = 500_000  # more than loading makes. At the default of 700, collecting takes a seventh of a start.
+# DRF loads these whenever they are installed, for features that are not used here. The first brings psycopg with it.
+_UNUSED_BY_DRF = ("django.contrib.postgres", "pygments", "requests")
 
 
 def fail(message: str) -> NoReturn:
@@ -29,6 +33,17 @@ def storable(text: str) -> str:
     return text
 
 
+def _import_without(module: str, hidden: tuple[str, ...]) -> None:
+    """As if those were not installed. Other modules can import them afterwards."""
+    absent: dict[str, Any] = {name: None for name in hidden if name not in sys.modules}
+    sys.modules.update(absent)
+    try:
+        import_module(module)
+    finally:
+        for name in absent:
+            del sys.modules[name]
+
+
 def load_django(*, may_create: bool = True) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # or Python would walk every loaded module on its way out
@@ -38,6 +53,7 @@ def load_django(*, may_create: bool = True) -> None:
 
     environment.may_create = may_create
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "countersign.settings")
+    _import_without("rest_framework.compat", _UNUSED_BY_DRF)
     django.setup()
     from countersign.keeper import leave_pool
 

@@ -6,10 +6,9 @@ No pattern can find those in a message, so a message is kept only for kinds that
 import os
 import sqlite3
 import traceback
+from typing import Any, cast
 
 import kombu.exceptions
-import psycopg
-import redis
 from django.core.exceptions import ImproperlyConfigured
 from django.db import Error
 
@@ -21,11 +20,11 @@ _QUOTE_NO_DATA = (
     ImproperlyConfigured,
     NameError,
     kombu.exceptions.OperationalError,
-    redis.ConnectionError,
-    redis.TimeoutError,
     sqlite3.IntegrityError,
     sqlite3.OperationalError,
 )
+# The same, by name, since the embedded size never loads these libraries.
+_NOR_DO = {"psycopg.OperationalError", "redis.exceptions.ConnectionError", "redis.exceptions.TimeoutError"}
 # PostgreSQL's classes for connections, transactions, logins, resources, locks, shutdowns and its own files.
 _STATES_OF_THE_SERVER = ("08", "25", "28", "3D", "40", "53", "55", "57", "58")
 
@@ -39,13 +38,15 @@ def _safe_words(error: BaseException) -> str:
     match error:
         case Error(__cause__=BaseException() as cause):
             return summarise(cause)
-        case psycopg.Error(sqlstate=str(state)) if not state.startswith(_STATES_OF_THE_SERVER):
-            return f"SQLSTATE {state} {error.diag.constraint_name or ''}".strip()
         case Problem():
             return error.code
         case OSError(errno=int(number)):
             return os.strerror(number)
-    speaks = isinstance(error, (*_QUOTE_NO_DATA, psycopg.OperationalError)) or getattr(error, "sqlstate", None)
+    kinds = {f"{kind.__module__}.{kind.__name__}" for kind in type(error).__mro__}
+    state = getattr(error, "sqlstate", None) if "psycopg.Error" in kinds else None
+    if state and not state.startswith(_STATES_OF_THE_SERVER):
+        return f"SQLSTATE {state} {cast(Any, error).diag.constraint_name or ''}".strip()
+    speaks = isinstance(error, _QUOTE_NO_DATA) or kinds & _NOR_DO or state
     return str(error).partition("\n")[0] if speaks else ""
 
 

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor, wait
 
 from django.conf import settings
 from django.db import connection
-from redis import Redis
 
 from countersign.keeper import leave_pool
 from tenants.outages import database_up, disk_is_full
@@ -27,6 +26,8 @@ def _database() -> bool:
 def _redis() -> bool:
     if not settings.IS_CLUSTER:
         return True
+    from redis import Redis  # noqa: PLC0415 - slow to load, and the embedded size does without
+
     with Redis.from_url(settings.REDIS_URL, socket_timeout=PATIENCE_SECONDS, retry=None) as redis:
         return bool(redis.ping())
 
