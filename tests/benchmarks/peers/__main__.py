@@ -41,10 +41,17 @@ def parse_options():
     parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, metavar="ROW", help="By default, all.")
     parser.add_argument("--rounds", type=int, default=3, help="By default, 3.")
     parser.add_argument(
-        "--plot", type=Path, help="Where to write the SVG. A run with no options writes docs/images/turns.svg."
+        "--thorough",
+        action="store_true",
+        help="Time OpenHands's 20 sessions in every round, not only the first. They take over a minute.",
+    )
+    parser.add_argument(
+        "--plot",
+        type=Path,
+        help="Where to write the SVG. A run of all contenders and rows writes docs/images/turns.svg.",
     )
     options = parser.parse_args()
-    if options == parser.parse_args([]):
+    if not options.plot and {*options.contenders, *options.rows} == {*CONTENDERS, *ROWS}:
         options.plot = MANUALS_PLOT
     if options.plot and not ("late" in options.rows and options.plot.parent.is_dir()):
         parser.error("--plot needs the row `late`, and a folder that exists.")
@@ -53,7 +60,7 @@ def parse_options():
     return options
 
 
-def measure(kinds, rows, rounds):
+def measure(kinds, rows, rounds, thorough):
     with ExitStack() as stack:
         folder, model = Path(stack.enter_context(tempfile.TemporaryDirectory())), stack.enter_context(Model())
         origin, contenders = Origin(folder / "repos/bench", work.all_files(), checkout=True), []
@@ -68,7 +75,9 @@ def measure(kinds, rows, rounds):
                 first = number % len(contenders)  # so that none always follows the same other
                 for contender in contenders[first:] + contenders[:first]:
                     started = time.monotonic()
-                    results[contender.label].append(measuring.one_round(contender, model, rows))
+                    # No target rests on that figure, which would take a third of the whole run.
+                    spared = {"crowd"} if isinstance(contender, OpenHands) and number and not thorough else set()
+                    results[contender.label].append(measuring.one_round(contender, model, rows - spared))
                     print(f"Round {number + 1}, {contender.label}: {time.monotonic() - started:.0f} s", file=sys.stderr)
         except Refused as refusal:
             sys.exit(f"{contender.label} could not be measured. {refusal}")
@@ -78,8 +87,8 @@ def measure(kinds, rows, rounds):
 def main():
     options = parse_options()
     kinds = [kind for name, kind in CONTENDERS.items() if name in options.contenders]
-    results = measure(kinds, set(options.rows), options.rounds)
-    print(f"{os.cpu_count()} cores, Python {platform.python_version()}. Median and range of {options.rounds} rounds.\n")
+    results = measure(kinds, set(options.rows), options.rounds, options.thorough)
+    print(f"{os.cpu_count()} cores, Python {platform.python_version()}. Rounds: {options.rounds}. Median (range).\n")
     print(tables(results, options.rows))
     if options.plot:
         options.plot.write_text(plot({label: [each["gaps"] for each in rounds] for label, rounds in results.items()}))

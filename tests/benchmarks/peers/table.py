@@ -41,15 +41,19 @@ def _number(value):
     return f"{value:.{0 if abs(value) >= 100 else 1 if abs(value) >= 3 else 2}f}"
 
 
+def _values(rounds, name):
+    return [figures[name] for figures in rounds if name in figures]
+
+
 def _cells(results, name, unit):
     for rounds in results.values():
-        values = [figures[name] for figures in rounds]
+        values = _values(rounds, name)
         spread = f" ({_number(min(values))}-{_number(max(values))})" if len(values) > 1 else ""
         yield f"{_number(statistics.median(values))} {unit}".strip() + spread
 
 
 def _verdicts(results, name, row):
-    medians = {label: statistics.median(figures[name] for figures in rounds) for label, rounds in results.items()}
+    medians = {label: statistics.median(_values(rounds, name)) for label, rounds in results.items()}
     base = medians.get(row.peer, 0) if row.peer else 1
     if JUDGED not in medians or base <= 0:
         return "", "", ""
