@@ -116,7 +116,10 @@ class Run(TenantObject):
 
 
 class Event(TenantRow):
-    """Both columns are ASCII-escaped JSON text, which every database returns byte for byte."""
+    """Both columns are ASCII-escaped JSON text, which every database returns byte for byte.
+
+    The spacing of `json.dumps` is part of the format: guards and searches look for `"tool": "…"` and the like.
+    """
 
     session = models.ForeignKey(Session, models.CASCADE, related_name="+", db_index=False)
     seq = models.BigIntegerField()

@@ -25,9 +25,10 @@ from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import handles
 from tenants.recording import record
+from tenants.retrying import backing_off
 
 RECEIPT_JOB = "receipt"
-SHORTEST_WAIT, LONGEST_WAIT = 10, 900
+LEFT_ALONE_SECONDS = 10
 PATIENCE = timedelta(days=1)
 Status = Receipt.Status
 
@@ -41,7 +42,7 @@ def declare(intent: Intent, landed: Record, evidence: Collection[int]) -> None:
     }
     seq = record(files.RECEIPT, detail, actor=intent.actor).seq
     receipt = Receipt.objects.create(commit=intent.commit, repo_id=intent.change.repository_id, seq=seq)
-    jobs.add(RECEIPT_JOB, str(receipt.pk), delay=SHORTEST_WAIT)
+    jobs.add(RECEIPT_JOB, str(receipt.pk), delay=LEFT_ALONE_SECONDS)
 
 
 def records_in(receipt: Receipt) -> list[Record]:
@@ -96,6 +97,4 @@ def publish(receipt: Receipt, *, actor: Member | None = None) -> Receipt:
 def publish_later(lease: Lease) -> None:
     for receipt in Receipt.objects.filter(pk=lease.job.subject_id, status=Status.PENDING):
         if publish(receipt).status == Status.PENDING:
-            raise Postponed(
-                min(max((timezone.now() - receipt.created_at).total_seconds(), SHORTEST_WAIT), LONGEST_WAIT)
-            )
+            raise Postponed(backing_off(receipt.created_at))

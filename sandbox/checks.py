@@ -156,12 +156,16 @@ def holds_for(check: Check, change: Change, side: ledger.Side) -> bool:
     return same_command and check.fingerprint == ledger.fingerprint(change, side)
 
 
-def passed_checks(change: Change) -> list[str]:
-    """The commands whose last finished run on all that is accepted has passed."""
+def check_outcomes(change: Change) -> dict[str, bool]:
+    """For each command that has run on exactly what is accepted, whether it last passed."""
     checks = Check.objects.filter(change=change, fingerprint=ledger.version_of(change), incomplete=False)
     finished = checks.exclude(ended_at=None).defer("held", "output").order_by("ended_at")
-    latest = {check.command: check.status for check in finished if holds_for(check, change, "accepted")}
-    return sorted(name for name, status in latest.items() if status == Check.Status.PASSED)
+    holding = (check for check in finished if holds_for(check, change, "accepted"))
+    return {check.command: check.status == Check.Status.PASSED for check in holding}
+
+
+def passed_checks(change: Change) -> list[str]:
+    return sorted(command for command, passed in check_outcomes(change).items() if passed)
 
 
 def may_read_output(check: Check, rights: Rights) -> bool:

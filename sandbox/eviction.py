@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from changes.git.eviction import disk_used
-from changes.git.locks import USE, lock_path, take_lock
+from changes.git.locks import USE, last_used, lock_path, take_lock
 from sandbox import copies
 from sandbox.cgroups import clear_abandoned_groups
 from sandbox.environments import BUILD, SIZE, environments_root
@@ -26,7 +26,7 @@ def evict_sandbox_caches(room: int) -> int:
     idle, environments = copies.idle_copies(), _environments()
     kept: list[tuple[float, int, Callable[[], bool]]] = [
         *((copy.last_used, copy.size, partial(copies.drop, copy)) for copy in idle),
-        *((_last_used(folder), _size(folder), partial(_remove, folder)) for folder in environments),
+        *((last_used(folder), _size(folder), partial(_remove, folder)) for folder in environments),
     ]
     busy = set(scratch_root().iterdir()) - {copy.folder.parent for copy in idle}
     used = sum(map(disk_used, busy)) + sum(size for _, size, _ in kept)
@@ -59,12 +59,6 @@ def _environments() -> set[Path]:
 def _size(folder: Path) -> int:
     with suppress(FileNotFoundError):
         return int((folder / SIZE).read_text())
-    return 0
-
-
-def _last_used(folder: Path) -> float:
-    with suppress(FileNotFoundError):
-        return lock_path(folder, USE).stat().st_mtime
     return 0
 
 

@@ -20,12 +20,12 @@ from tenants.problems import Problem
 from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import handles
+from tenants.retrying import backing_off
 from tenants.scoping import current_tenant, tenant_scope
 from tenants.vault import seal, unseal
 
 MAIL_JOB = "mail"
 PATIENCE_SECONDS = 20
-SHORTEST_WAIT, LONGEST_WAIT = 5, 900
 LIFETIME = timedelta(days=1)
 LONGEST_SUBJECT = 200
 
@@ -68,7 +68,7 @@ def deliver(lease: Lease) -> None:
         cause = f"{type(error).__name__} {getattr(error, 'smtp_code', '')}".strip()  # its text may quote an address
         if _may_pass(error) and age < LIFETIME:
             logger.warning("A letter could not be sent, and will be tried again: %s", cause)
-            raise Postponed(min(max(age.total_seconds(), SHORTEST_WAIT), LONGEST_WAIT)) from None
+            raise Postponed(backing_off(letter.created_at)) from None
         logger.error("A letter could not be sent, and is given up: %s", cause)
     letter.delete()
 

@@ -1,9 +1,17 @@
-"""How long another server has asked us to wait."""
+"""How long to wait before another server is tried again."""
 
 import re
 from collections.abc import Mapping
+from datetime import datetime
 from email.utils import parsedate_to_datetime
 from time import time
+
+SHORTEST_WAIT, LONGEST_WAIT = 5, 900
+
+
+def backing_off(since: datetime) -> float:
+    """In seconds: as long again as it has been failing for."""
+    return min(max(time() - since.timestamp(), SHORTEST_WAIT), LONGEST_WAIT)
 
 
 def retry_after(headers: Mapping[str, str], other_header: str = "") -> float | None:

@@ -14,7 +14,7 @@ from agents.memory.lessons import invite_after_rejection
 from agents.models import InboxItem, Run
 from agents.provenance.evidence import credits_for, evidence_for
 from agents.review import messages
-from agents.review.committing import aim_pull_request, check_outcomes
+from agents.review.committing import aim_pull_request
 from agents.review.reasons import step_at
 from agents.sessions import check_not_deleted
 from changes import commits, edits, finishing, receipts, review, staging, trail, updating
@@ -27,7 +27,7 @@ from changes.hunks import Decision
 from changes.ledger import version_of
 from changes.models import Change, Intent, Receipt
 from changes.workspace import Workspace
-from sandbox.checks import passed_checks
+from sandbox.checks import check_outcomes, passed_checks
 from tenants import caps
 from tenants.access import Rights, policy_of
 from tenants.models import Member

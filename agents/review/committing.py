@@ -14,8 +14,7 @@ from changes.models import Change
 from changes.repositories import open_mirror
 from changes.review import may_see
 from changes.rules import is_protected, objections
-from sandbox.checks import holds_for, passed_checks
-from sandbox.models import Check
+from sandbox.checks import passed_checks
 from tenants.access import Rights
 from tenants.models import Repository
 from tenants.problems import Invalid
@@ -57,13 +56,6 @@ def aim_pull_request(change: Change, branch: str, repository: Repository) -> tup
     if earlier and (earlier.closed or branch == change.branch):
         return branch, earlier.base
     return branch, change.branch if branch != change.branch and Mirror(repository).tip(change.branch) else default
-
-
-def check_outcomes(change: Change) -> dict[str, bool]:
-    """For each command that has run on exactly what is accepted, whether it last passed."""
-    ended = Check.objects.filter(change=change, incomplete=False).exclude(ended_at=None).defer("held", "output")
-    holding = (check for check in ended.order_by("ended_at") if holds_for(check, change, "accepted"))
-    return {check.command: check.status == Check.Status.PASSED for check in holding}
 
 
 def plan_commit(change: Change, *, rights: Rights) -> Plan:

@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from changes.git.locks import PURPOSES, USE, lock_path, take_lock
+from changes.git.locks import PURPOSES, USE, last_used, lock_path, take_lock
 from changes.git.mirror import NO_COMMIT, STAMP, Mirror
 from changes.models import Change, ChangedFile
 from tenants.models import Repository
@@ -47,21 +47,15 @@ def evict_mirrors(room: int) -> None:
     if (excess := sum(sizes.values()) - room) <= 0:
         return
     gc.collect()  # a run that has ended may still pin its mirror through a reference cycle
-    for folder in sorted(sizes, key=_last_used):
+    for folder in sorted(sizes, key=last_used):
         repository = connected.get(folder.stem)
-        if repository is None or time.time() - _last_used(folder) < IDLE_SECONDS or _is_in_use(folder):
+        if repository is None or time.time() - last_used(folder) < IDLE_SECONDS or _is_in_use(folder):
             continue
         if _is_replaceable(repository, folder) and _remove(folder):
             logger.info("Mirror evicted", extra={"facts": {"repo_id": repository.id, "bytes": sizes[folder]}})
             if (excess := excess - sizes[folder]) <= 0:
                 return
     logger.warning("The mirrors that must stay are %d MB over COUNTERSIGN_CACHE_MB.", -(-excess // 2**20))
-
-
-def _last_used(folder: Path) -> float:
-    with suppress(FileNotFoundError):
-        return lock_path(folder, USE).stat().st_mtime
-    return 0
 
 
 def _is_in_use(folder: Path) -> bool:

@@ -16,6 +16,12 @@ def lock_path(folder: Path, purpose: str) -> Path:
     return folder.with_suffix(f".{purpose}")
 
 
+def last_used(folder: Path) -> float:
+    with suppress(FileNotFoundError):
+        return lock_path(folder, USE).stat().st_mtime
+    return 0
+
+
 def take_lock(folder: Path, purpose: str, how: int = fcntl.LOCK_EX) -> IO[str]:
     """Held until the file is closed, by this process and by any git that was given it."""
     path = lock_path(folder, purpose)

@@ -18,10 +18,10 @@ from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import handles
 from tenants.recording import record
+from tenants.retrying import backing_off
 from tenants.scoping import own_tenant
 from tenants.vault import replace_secret, reveal
 
-SHORTEST_WAIT, LONGEST_WAIT = 5, 900
 ALERT_AFTER = timedelta(minutes=15)
 
 
@@ -75,4 +75,4 @@ def deliver(lease: Lease) -> None:
     row.update(failing_since=(since := hook.failing_since or now), problem=problem)
     if now - since >= ALERT_AFTER:
         raise_alert("audit", f"Checkpoints are not reaching the webhook. {problem}", key=f"webhook:{since.timestamp()}")
-    raise Postponed(min(max((now - since).total_seconds(), SHORTEST_WAIT), LONGEST_WAIT))
+    raise Postponed(backing_off(since))

@@ -8,7 +8,6 @@ from aiosmtpd.smtp import AuthResult
 from django.db import transaction
 
 from countersign.addresses import smtp
-from tenants import mail
 from tenants.mail import send_mail
 from tenants.models import Letter
 from tenants.scoping import across_tenants, tenant_scope
@@ -42,7 +41,7 @@ def test_a_letter_is_stored_encrypted_and_is_undone_with_its_cause(owner, mailbo
 
 @pytest.mark.parametrize(("refusal", "arrives"), [("451 Later", 1), ("554 Never", 0)])
 def test_only_a_refusal_that_may_pass_is_tried_again(owner, mailbox, monkeypatch, refusal, arrives):
-    monkeypatch.setattr(mail, "SHORTEST_WAIT", 0)
+    monkeypatch.setattr("tenants.retrying.SHORTEST_WAIT", 0)
     mailbox.refusals.append(refusal)
     send_mail(["a@example.test"], "Hello", "Hello.")
     wait_until_all_is_sent()
@@ -55,7 +54,7 @@ def test_a_password_goes_only_to_a_server_whose_certificate_holds(owner, setting
     subprocess.run([*making.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate], check=True)
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     context.load_cert_chain(certificate, key)
-    monkeypatch.setattr(mail, "SHORTEST_WAIT", 0)
+    monkeypatch.setattr("tenants.retrying.SHORTEST_WAIT", 0)
 
     def let_in(*arguments):
         logins.append(tuple(arguments[-1]))

@@ -4,7 +4,7 @@ import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { SelectField, TextareaField } from "@/ui/Form";
 import { Notice } from "@/ui/Notice";
-import { useSettled } from "@/ui/useSettled";
+import { useDebounced } from "@/ui/useDebounced";
 import { type Policy, type RuleInput, verdictQuery } from "./api";
 import { parseArguments } from "./arguments";
 import { toolsUnder } from "./CallFields";
@@ -26,7 +26,7 @@ export function SampleCall({ policy, draft, replaces }: Props) {
   const text = typed[name] ?? JSON.stringify(tool?.sample, null, 2);
   const args = parseArguments(text);
   const question = { tool: name, args, draft, replaces, repo_id: draft.repo_id };
-  const settled = useSettled(JSON.stringify({ ...question, role: draft.role ?? undefined }));
+  const settled = useDebounced(JSON.stringify({ ...question, role: draft.role ?? undefined }));
   const asked = JSON.parse(settled);
   const query = useQuery({ ...verdictQuery(asked), enabled: !!args && !lacksPattern(asked.draft) });
   const fault = args ? query.error?.message : t("The arguments must be a JSON object.");

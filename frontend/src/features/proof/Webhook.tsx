@@ -1,6 +1,7 @@
 import { Plus, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { useCan } from "@/features/auth/me";
+import { NewSecret } from "@/features/webhooks/WebhookDialogs";
 import { rich, t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -8,7 +9,6 @@ import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Form, TextField } from "@/ui/Form";
 import { List, Row, Section } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
-import { SecretDialog } from "@/ui/SecretDialog";
 import { TimeAgo } from "@/ui/TimeAgo";
 import { type Status, useRemoveWebhook, useSetWebhook } from "./api";
 
@@ -70,17 +70,7 @@ function HookRow(props: { hook: NonNullable<Status["webhook"]>; removable: boole
 
 function HookDialog({ onClose }: { onClose(): void }) {
   const set = useSetWebhook();
-  if (set.data) {
-    return (
-      <SecretDialog
-        title={t("Copy the webhook's secret now")}
-        description={t("It signs each call, as Standard Webhooks has it, and is not shown again.")}
-        label={t("Signing secret")}
-        value={set.data.secret}
-        onClose={onClose}
-      />
-    );
-  }
+  if (set.data) return <NewSecret secret={set.data.secret} onClose={onClose} />;
   return (
     <Dialog
       title={t("Add a webhook")}

@@ -5,7 +5,7 @@ import { membersQuery } from "@/features/people/api";
 import { t } from "@/i18n";
 import { FieldRow, SelectField, TextField } from "@/ui/Form";
 import { ErrorNotice } from "@/ui/Notice";
-import { useSettled } from "@/ui/useSettled";
+import { useDebounced } from "@/ui/useDebounced";
 import { pathPreviewQuery, type Question } from "./api";
 import { PreviewTree } from "./PreviewTree";
 import { AccessBadge, Why } from "./Verdict";
@@ -20,7 +20,7 @@ interface AccessPreviewProps {
 export function AccessPreview({ repoId, question, onMember }: AccessPreviewProps) {
   const { data: members = [] } = useQuery(membersQuery);
   const [typed, setTyped] = useState("");
-  const path = useSettled(typed.trim());
+  const path = useDebounced(typed.trim());
   return (
     <div className="flex min-w-0 flex-col gap-3">
       <FieldRow>

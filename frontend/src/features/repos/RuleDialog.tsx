@@ -3,7 +3,7 @@ import type { PathRule } from "@/api/types";
 import { t } from "@/i18n";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { FieldRow, Form, type FormValues, SelectField, TextareaField, TextField } from "@/ui/Form";
-import { useSettled } from "@/ui/useSettled";
+import { useDebounced } from "@/ui/useDebounced";
 import { AccessPreview } from "./AccessPreview";
 import { useSavePathRule } from "./api";
 import { decodeSubject, SubjectField, useMembersUnder } from "./subjects";
@@ -31,7 +31,7 @@ export function RuleDialog({ repoId, rule, memberId, onMember, onClose }: RuleDi
   const save = useSavePathRule(repoId, rule?.id);
   const membersUnder = useMembersUnder();
   const [typed, setTyped] = useState<ReturnType<typeof readRule>>();
-  const draft = useSettled(typed);
+  const draft = useDebounced(typed);
 
   /** A rule shows no effect on someone whom it does not bind, so the preview turns to one it does. */
   function tryOut(values: FormValues) {

@@ -50,7 +50,7 @@ function HookFields({ hook }: { hook?: Webhook }) {
   );
 }
 
-function NewSecret({ secret, onClose }: { secret: string; onClose(): void }) {
+export function NewSecret({ secret, onClose }: { secret: string; onClose(): void }) {
   return (
     <SecretDialog
       title={t("Copy the webhook's secret now")}
