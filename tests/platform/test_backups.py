@@ -13,6 +13,8 @@ import psycopg
 import pytest
 
 from countersign.backups import archive
+from tenants.problems import Invalid
+from tests.released.shelf import RELEASES
 from tests.support.api import unique
 from tests.support.job import FILES, do_the_main_job
 from tests.support.model import Gate, call, say
@@ -173,8 +175,9 @@ def test_a_backup_is_of_one_moment_and_replaces_no_data(size, request, install, 
     assert contents(path) == before
 
 
-def test_a_damaged_backup_is_refused_and_a_sound_one_then_restores(small, install, tmp_path):
-    whole, target, path = small.read_bytes(), install(), tmp_path / "damaged.gz"
+def test_a_damaged_backup_is_refused_and_that_of_the_first_release_then_restores(install, tmp_path):
+    sound = RELEASES[0] / "backup.gz"
+    whole, target, path = sound.read_bytes(), install(), tmp_path / "damaged.gz"
     middle, text = len(whole) // 2, gzip.decompress(whole)
     for damaged, cause in [
         (whole[:-30], "cut off or damaged"),
@@ -183,10 +186,13 @@ def test_a_damaged_backup_is_refused_and_a_sound_one_then_restores(small, instal
         (b"", "is not a file that `countersign backup` wrote"),
     ]:
         path.write_bytes(damaged)
-        assert cause in refuse(target, "restore", path)
+        with pytest.raises(Invalid, match=cause):
+            archive.verify(path)
+    path.write_bytes(whole[:-30])
+    assert "cut off or damaged" in refuse(target, "restore", path)
     assert not (target.folder / "data/countersign.sqlite3").exists()
     succeed(target, "migrate")
-    assert "Every audit chain is whole" in succeed(target, "restore", small)
+    assert "Every audit chain is whole" in succeed(target, "restore", sound)
 
 
 @pytest.mark.lengthy
