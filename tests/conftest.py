@@ -24,7 +24,7 @@ from tenants.tokens import create_token
 from tests.support.api import PASSWORD, Client, unique
 from tests.support.cluster import Cluster
 from tests.support.mail import Mailbox
-from tests.support.model import ScriptedModel
+from tests.support.model import ScriptedModel, calls
 from tests.support.origins import Origin
 from tests.support.process import Installation
 from tests.support.provider import Provider, running_provider
@@ -106,6 +106,18 @@ def model():
     scripted = ScriptedModel()
     yield scripted
     scripted.close()
+
+
+@pytest.fixture
+def act(model):
+    """Has a session's agent make the calls, each a tool's name with its arguments. Gives their results."""
+
+    def run(session, *wanted):
+        model.script(calls(*wanted))
+        session.run()
+        return model.tool_results[-len(wanted) :]
+
+    return run
 
 
 @pytest.fixture

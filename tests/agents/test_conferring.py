@@ -16,10 +16,6 @@ def session(make_session):
     return make_session({"a.txt": "one\n", "vault/key.txt": "ninth\n"}, {"test": ["true"]})
 
 
-def offered(model):
-    return {tool["function"]["name"] for tool in model.requests[-1]["tools"]}
-
-
 def asked(session, run_id):
     wait_for_job(lambda: session.client.get(f"/api/agent/runs/{run_id}")["waiting_for"] == "question")
     return f"{session.path}/questions/{session.events('question_asked')[-1]['data']['question_id']}"
@@ -29,7 +25,7 @@ def test_with_nothing_set_up_the_fixed_prompt_is_small_and_no_unready_tool_is_sh
     session.run()
     request = model.requests[-1]
     assert weigh_text(request["messages"][0]["content"] + json.dumps(request["tools"], separators=",:")) < 3000
-    assert not offered(model) & {"propose_plan", "review_goal", "shell"}
+    assert not model.offered & {"propose_plan", "review_goal", "shell"}
 
 
 def test_a_plan_is_proposed_under_the_guard_and_built_as_the_member_edits_it(owner, session, model):
@@ -39,7 +35,7 @@ def test_a_plan_is_proposed_under_the_guard_and_built_as_the_member_edits_it(own
     model.script(calls(write, ("run_command", {"name": "test"})), call("propose_plan", plan="1. Add b.txt."))
     session.run("Add a file.")
     assert (len(model.bodies), len(owner.audit(type="tool:deny")), session.change.hunks()) == (2, 2, [])
-    assert offered(model) & {"write_file", "run_command", "propose_plan"} == {"propose_plan"}
+    assert model.offered & {"write_file", "run_command", "propose_plan"} == {"propose_plan"}
     assert session.events("plan_proposed")[0]["data"] == {"plan": "1. Add b.txt."}
 
     todos = [{"text": "Add b.txt", "status": "doing"}]
@@ -137,4 +133,4 @@ def test_a_profile_gives_its_instructions_model_and_mode_and_only_its_tools(owne
     reader.run()
     system, _, _, denied = model.requests[-2]["messages"]  # the subagent's
     assert ("like a heron" in system["content"], denied["content"].startswith("Denied")) == (True, True)
-    assert offered(model) == {"read_file", "delegate"}
+    assert model.offered == {"read_file", "delegate"}

@@ -17,7 +17,7 @@ from tenants import caps
 from tenants.paths import SECRET_RULES
 from tenants.scoping import tenant_scope
 from tests.changes.steps import read, write
-from tests.support.model import KEY, calls
+from tests.support.model import KEY
 from tests.support.waiting import wait_for_job
 
 FILES = {"a.txt": "a\n", "payroll/pay.csv": "the chief earns 90210\n"}
@@ -34,29 +34,17 @@ def session(make_session):
 
 
 @pytest.fixture
-def do(model):
-    """Runs the calls in a session, and gives their results."""
-
-    def do(session, *wanted):
-        model.script(calls(*wanted))
-        session.run()
-        return model.tool_results[-len(wanted) :]
-
-    return do
-
-
-@pytest.fixture
-def recall(session, do):
-    return lambda client, query="": do(client.open_session(session.repo), ("recall", {"query": query}))[0]
+def recall(session, act):
+    return lambda client, query="": act(client.open_session(session.repo), ("recall", {"query": query}))[0]
 
 
 def texts(client, **query):
     return [memory["text"] for memory in client.list("/api/memories", **query)]
 
 
-def test_a_memory_outlives_its_session_and_is_found_by_its_words(session, owner, model, do, make_origin):
+def test_a_memory_outlives_its_session_and_is_found_by_its_words(session, owner, model, act, make_origin):
     notes = ["Deploying needs the staging flag.", "发布之前必须先运行数据库迁移。", f"parseHTTPDate takes {KEY}"]
-    results = do(session, *map(remember, notes), remember("好" * 1366), remember(" "))
+    results = act(session, *map(remember, notes), remember("好" * 1366), remember(" "))
     assert results[:3] == ["Remembered."] * 3
     assert "4,096 bytes, and this has 4,098" in results[3]
     assert "needs some text" in results[4]
@@ -66,7 +54,7 @@ def test_a_memory_outlives_its_session_and_is_found_by_its_words(session, owner,
 
     queries = ["how to deploy", "迁移数据库", "http date", "zebra", '"NEAR(', ""]
     later = owner.open_session(session.repo)
-    *found, again = do(later, *(("recall", {"query": query}) for query in queries), remember(notes[0]))
+    *found, again = act(later, *(("recall", {"query": query}) for query in queries), remember(notes[0]))
     kept = [*notes[:2], "parseHTTPDate takes [redacted]", "I like tabs."]
     assert [[text for text in kept if text in each] for each in found] == [*([text] for text in kept[:3]), [], [], kept]
     assert again == "That is remembered already."
@@ -75,7 +63,7 @@ def test_a_memory_outlives_its_session_and_is_found_by_its_words(session, owner,
     assert "staging flag" not in json.dumps(records := owner.audit(type="memory:create"))
     assert len(records) == 4
 
-    (elsewhere,) = do(owner.open_session(owner.connect(make_origin(FILES))), ("recall", {"query": ""}))
+    (elsewhere,) = act(owner.open_session(owner.connect(make_origin(FILES))), ("recall", {"query": ""}))
     assert [text for text in kept if text in elsewhere] == ["I like tabs."]
 
 
@@ -105,9 +93,9 @@ def test_the_team_recalls_only_words_that_an_admin_published(session, owner, rec
         *((("list_files", {}), f"{name}: 90210") for name in ("payroll/pay.csv", "payroll/", "见pay.csv")),
     ],
 )
-def test_a_memory_cannot_carry_a_denied_file_to_another_member(session, owner, do, recall, first, text):
+def test_a_memory_cannot_carry_a_denied_file_to_another_member(session, owner, act, recall, first, text):
     guest = owner.add_bot("developer", session.repo, "commit")
-    do(session, first, remember(text))
+    act(session, first, remember(text))
     path = "/api/memories/" + owner.list("/api/memories")[0]["id"]
     owner.patch(path, {"status": "published", "text": f"{text} Edited."})
     owner.add_rule(session.repo, "other/", member_id=guest.id)
@@ -118,17 +106,17 @@ def test_a_memory_cannot_carry_a_denied_file_to_another_member(session, owner, d
     assert recall(guest, "90210") == "Nothing is remembered yet."
 
 
-def test_recalling_passes_the_sources_on_and_a_revocation_reaches_the_memorys_own_member(session, owner, do, model):
+def test_recalling_passes_the_sources_on_and_a_revocation_reaches_the_memorys_own_member(session, owner, act, model):
     guest = owner.add_bot("developer", session.repo, "commit")
-    do(session, read("payroll/pay.csv"), remember("It is 90210."))
+    act(session, read("payroll/pay.csv"), remember("It is 90210."))
     second = owner.open_session(session.repo)
-    do(second, ("recall", {"query": "90210"}), remember("As I heard, 90210."))
+    act(second, ("recall", {"query": "90210"}), remember("As I heard, 90210."))
     owner.patch(second.path, {"shared": True})
     guest.get(second.path)
     rule = owner.add_rule(session.repo, "payroll/")
     assert guest.get(second.path, expect=403)["code"] == "session_reads_more"
     assert (texts(owner), texts(owner, q="90210")) == ([None, None], [])
-    assert do(owner.open_session(session.repo), ("recall", {"query": ""})) == ["Nothing is remembered yet."]
+    assert act(owner.open_session(session.repo), ("recall", {"query": ""})) == ["Nothing is remembered yet."]
     assert "# Memory" not in model.messages[0]["content"]
     path = "/api/memories/" + owner.list("/api/memories")[0]["id"]
     assert owner.patch(path, {"status": "published"}, expect=403)["code"] == "memory_withheld"
@@ -137,13 +125,13 @@ def test_recalling_passes_the_sources_on_and_a_revocation_reaches_the_memorys_ow
     assert texts(owner) == ["It is 90210."]
 
 
-def test_a_fix_and_a_reasoned_rejection_invite_a_lesson_which_waits_to_be_kept(session, owner, model, do, recall):
-    results = do(session, TEST, TEST, write("a.txt", "mended\n"), write("b.txt", "b\n"), TEST, TEST)
+def test_a_fix_and_a_reasoned_rejection_invite_a_lesson_which_waits_to_be_kept(session, owner, model, act, recall):
+    results = act(session, TEST, TEST, write("a.txt", "mended\n"), write("b.txt", "b\n"), TEST, TEST)
     assert [AFTER_FIX in each for each in results] == [False, False, False, False, True, False]
     session.change.decide(session.change.hunks("a.txt"), "rejected")
     session.change.decide(session.change.hunks("b.txt"), "rejected", comment="No new files at the root.")
     before = model.messages
-    do(session, remember("Keep the root tidy.", lesson=True), remember("Grep first.", lesson=True))
+    act(session, remember("Keep the root tidy.", lesson=True), remember("Grep first.", lesson=True))
     assert (len(model.requests), model.messages[: len(before)]) == (4, before)
     reviews = [each["content"] for each in model.messages if (each["content"] or "").startswith("Review:")]
     assert [AFTER_REJECTION in each for each in reviews] == [False, True]
@@ -157,29 +145,29 @@ def test_a_fix_and_a_reasoned_rejection_invite_a_lesson_which_waits_to_be_kept(s
     assert "### Proposed lesson" in owner.send("GET", f"{session.path}/export").text
 
 
-def test_an_agent_that_may_not_remember_is_not_invited_to(session, owner, model, do):
+def test_an_agent_that_may_not_remember_is_not_invited_to(session, owner, model, act):
     owner.patch("/api/policy", {"matrix": {"owner": {"remember": "deny"}}})
-    do(session, TEST, write("a.txt", "mended\n"), TEST)
+    act(session, TEST, write("a.txt", "mended\n"), TEST)
     session.change.decide(session.change.hunks(), "rejected", comment="No.")
     session.run()
     assert "remember" not in json.dumps(model.messages)
 
 
-def test_the_cap_binds_people_and_agents(session, owner, do, monkeypatch):
+def test_the_cap_binds_people_and_agents(session, owner, act, monkeypatch):
     monkeypatch.setattr(caps, "MEMORIES", replace(caps.MEMORIES, most=2))
     owner.post("/api/memories", {"text": "x" * 4097}, expect=413)
     owner.post("/api/memories", {"text": "x" * 4096})
-    assert "may have 2 memories" in do(session, remember("Two."), remember("Three."))[1]
+    assert "may have 2 memories" in act(session, remember("Two."), remember("Three."))[1]
     assert owner.post("/api/memories", {"text": "Three."}, expect=429)["code"] == "too_many_memories"
     assert len(texts(owner)) == 2
 
 
-def test_erasure_and_retention_reach_memories_and_a_hold_keeps_them(session, owner, do):
+def test_erasure_and_retention_reach_memories_and_a_hold_keeps_them(session, owner, act):
     def erase(**subject):
         path = "/api/erasures/" + owner.post("/api/erasures", subject)["id"]
         wait_for_job(lambda: owner.get(path)["status"] == "done")
 
-    do(session, remember("Of the session."))
+    act(session, remember("Of the session."))
     colleague = owner.add_bot("developer", session.repo, "propose")
     held, _ = (
         each.post("/api/memories", {"text": "Old.", "repo_id": session.repo})["id"] for each in (colleague, owner)

@@ -6,10 +6,6 @@ from tests.support.model import Gate, calls
 from tests.support.origins import link
 
 
-def offered(model):
-    return {tool["function"]["name"] for tool in model.requests[-1]["tools"]}
-
-
 def test_the_matrix_binds_one_role_and_hides_what_it_denies(owner, session, model):
     policy = owner.patch("/api/policy", {"matrix": {"developer": {"delete_file": "deny"}}})
     assert (policy["matrix"]["developer"]["delete_file"], policy["matrix"]["owner"]["delete_file"]) == ("deny", "allow")
@@ -17,11 +13,11 @@ def test_the_matrix_binds_one_role_and_hides_what_it_denies(owner, session, mode
     model.script(calls(delete("a.txt")))
     theirs.run()
     assert "delete_file is turned off for the role developer" in model.tool_results[0]
-    assert ("delete_file" in offered(model), theirs.change.hunks()) == (False, [])
+    assert ("delete_file" in model.offered, theirs.change.hunks()) == (False, [])
     assert owner.audit(type="tool:deny")[0]["detail"]["rule_ids"] == ["matrix"]
     model.script(calls(delete("a.txt")))
     session.run()
-    assert ("delete_file" in offered(model), len(session.change.hunks())) == (True, 1)
+    assert ("delete_file" in model.offered, len(session.change.hunks())) == (True, 1)
 
 
 def test_a_deny_on_a_path_holds_by_every_road_and_no_allow_overrides_it(owner, make_session, model):

@@ -128,6 +128,10 @@ class ScriptedModel:
         return [message["content"] for message in self.messages if message["role"] == "tool"]
 
     @property
+    def offered(self):
+        return {tool["function"]["name"] for tool in json.loads(self.bodies[-1])["tools"]}
+
+    @property
     def everything_sent(self):
         return json.dumps(self.requests, ensure_ascii=False)
 

@@ -12,3 +12,9 @@ def add_owner(owner):
     with tenant_scope(owner.tenant_id):
         member = add_member(unique("owner"), Role.OWNER, Member.Kind.PERSON, actor=None)
         return Client(owner.url, create_token(member, "test", actor=None)[1])
+
+
+def logged_in(person):
+    browser = Client(person.url)
+    browser.log_in(person.username)
+    return browser

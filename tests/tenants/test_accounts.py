@@ -11,6 +11,7 @@ from tenants import sealing
 from tenants.models import AccountLink, SecondFactor, User
 from tests.support.api import PASSWORD, Client, unique
 from tests.support.authenticator import code
+from tests.tenants.steps import logged_in
 
 LOGIN = "/_allauth/browser/v1/auth/login"
 FACTOR = "/api/account/second-factor"
@@ -29,12 +30,6 @@ def attempt(person, given="", password=PASSWORD):
     answer = browser.send("POST", LOGIN, {"username": person.username, "password": password, "code": given})
     assert browser.send("GET", "/api/me").is_success == answer.is_success
     return None if answer.is_success else answer.json().get("code", "wrong_password")
-
-
-def logged_in(person):
-    browser = Client(person.url)
-    browser.log_in(person.username)
-    return browser
 
 
 def secret_of(text):

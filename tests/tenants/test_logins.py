@@ -3,16 +3,10 @@
 import pytest
 
 from tests.support.api import PASSWORD, Client, unique
-from tests.tenants.steps import add_owner
+from tests.tenants.steps import add_owner, logged_in
 
 SESSION = "/_allauth/browser/v1/auth/session"
 LOGIN = "/_allauth/browser/v1/auth/login"
-
-
-def logged_in(owner):
-    browser = Client(owner.url)
-    browser.log_in(owner.username)
-    return browser
 
 
 @pytest.fixture

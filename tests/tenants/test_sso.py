@@ -20,19 +20,13 @@ from tenants import caps, remembering
 from tenants.models import User
 from tests.support.api import PASSWORD, Client, Session, unique
 from tests.support.provider import DISCOVERY, come_back
-from tests.tenants.steps import add_owner
+from tests.tenants.steps import add_owner, logged_in
 
 SESSION = "/_allauth/browser/v1/auth/session"
 
 
-def by_password(person):
-    browser = Client(person.url)
-    browser.log_in(person.username)
-    return browser
-
-
 def linked(provider, owner, subject="the owner"):
-    return provider.log_in(owner, subject, by_password(owner), link=True)
+    return provider.log_in(owner, subject, logged_in(owner), link=True)
 
 
 def socket_of(browser, session):
@@ -104,7 +98,7 @@ def test_a_claimed_name_or_address_opens_nobodys_account(owner, make_tenant, pro
     browser = provider.log_in(owner, "1")
     assert [tenant["slug"] for tenant in browser.get("/api/me")["tenants"]] == [owner.slug]
     browser.post("/api/me/tenant", {"tenant_id": victim.tenant_id}, expect=404)
-    assert [tenant["slug"] for tenant in by_password(victim).get("/api/me")["tenants"]] == [victim.slug]
+    assert [tenant["slug"] for tenant in logged_in(victim).get("/api/me")["tenants"]] == [victim.slug]
     provider.people["2"] = {"preferred_username": owner.username.upper()}
     provider.log_in(owner, "2", expect="sso_name_taken").get("/api/me", expect=401)
 
@@ -207,7 +201,7 @@ def test_once_it_is_required_a_password_opens_only_the_other_tenants(
     make_session, owner, make_tenant, provider, operator, monkeypatch
 ):
     monkeypatch.setattr(following, "POLL_SECONDS", 0.05)
-    session, second, browser = make_session({"a": ""}), make_tenant(owner.username), by_password(owner)
+    session, second, browser = make_session({"a": ""}), make_tenant(owner.username), logged_in(owner)
     browser.post("/api/me/tenant", {"tenant_id": owner.tenant_id})
     provider.connect(owner)
     assert owner.patch("/api/sso", {"required": True}, expect=409)["code"] == "sso_untried"
@@ -218,7 +212,7 @@ def test_once_it_is_required_a_password_opens_only_the_other_tenants(
     with socket_of(browser, session) as opened:
         assert closing_code(opened) == 4403
     assert browser.get("/api/me", expect=403)["tenant"] == owner.slug
-    fresh = by_password(owner)
+    fresh = logged_in(owner)
     assert fresh.get("/api/me")["tenant"]["slug"] == second.slug
     assert fresh.post("/api/me/tenant", {"tenant_id": owner.tenant_id}, expect=403)["code"] == "sso_required"
     assert owner.delete("/api/sso/provider", expect=409)["code"] == "sso_in_force"
@@ -266,7 +260,7 @@ def test_an_invitation_taken_through_the_provider_leaves_the_account_of_that_nam
     invited = owner.post("/api/members", {"username": stranger.username, "role": "developer"})
     owner.post(f"/api/repos/{repo}/grants", {"level": "read", "member_id": invited["id"]})
     team = owner.post("/api/teams", {"name": "team", "member_ids": [invited["id"]]})
-    token, browser = invited["invitation_url"].partition("#")[2], by_password(stranger)
+    token, browser = invited["invitation_url"].partition("#")[2], logged_in(stranger)
     assert browser.post("/api/invitations/accept", {"token": token, "password": PASSWORD}, expect=403)["tenant"]
     newcomer = provider.log_in(owner, "1", invitation=token)
     assert (newcomer.id, newcomer.get(f"/api/repos/{repo}")["level"]) == (invited["id"], "read")
@@ -290,9 +284,9 @@ def test_linking_takes_the_members_password_and_happens_once(owner, provider):
     provider.connect(owner, default_role="viewer")
     someone = provider.log_in(owner, "1")
     someone.post("/api/sso/start", {"tenant": owner.slug, "link": True}, expect=401)
-    provider.log_in(owner, "1", by_password(owner), link=True, expect="sso_linked_otherwise")
+    provider.log_in(owner, "1", logged_in(owner), link=True, expect="sso_linked_otherwise")
     linked(provider, owner)
-    provider.log_in(owner, "2", by_password(owner), link=True, expect="sso_linked_otherwise")
+    provider.log_in(owner, "2", logged_in(owner), link=True, expect="sso_linked_otherwise")
     assert provider.log_in(owner, "the owner").id == owner.id
 
 

@@ -33,19 +33,15 @@ def fetch(url, **fields):
     return "web_fetch", {"url": url, **fields}
 
 
-def offered(model):
-    return {tool["function"]["name"] for tool in model.requests[-1]["tools"]}
-
-
 def test_it_is_off_until_an_admin_lists_a_domain(make_session, owner, model, site):
     session = make_session()
     model.script(calls(fetch(site.url)))
     session.run()
-    assert not {"web_fetch", "web_search", "sql_query", "sql_schema"} & offered(model)
+    assert not {"web_fetch", "web_search", "sql_query", "sql_schema"} & model.offered
     assert not site.asked
     owner.patch("/api/web", {"hosts": [site.host]})
     session.run()
-    assert {"web_fetch", "web_search"} & offered(model) == {"web_fetch"}
+    assert {"web_fetch", "web_search"} & model.offered == {"web_fetch"}
     assert owner.audit(type="web:update")[0]["detail"]["hosts"] == [site.host]
 
 

@@ -2,12 +2,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
+from tests.e2e.browser.screens import button
 from tests.mcp_tools.steps import use
 from tests.support.mcp_server import serving, tool
-
-
-def button(place, name):
-    return place.get_by_role("button", name=name, exact=True)
 
 
 @pytest.mark.lengthy

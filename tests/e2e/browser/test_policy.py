@@ -3,12 +3,9 @@ from playwright.sync_api import expect
 
 from tests.changes.steps import write
 from tests.e2e.browser.axe import expect_accessible_in_both_themes
+from tests.e2e.browser.screens import button
 from tests.policy.steps import add_rule, command
 from tests.support.model import calls
-
-
-def button(place, name):
-    return place.get_by_role("button", name=name, exact=True)
 
 
 @pytest.mark.lengthy
