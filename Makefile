@@ -19,7 +19,7 @@ NPM_RUN := npm --prefix frontend --ignore-scripts run
 
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-all feishu check test-packages secret-rules check-types check-python check-frontend bench bench-peers chaos fuzz interop interop-packages workbench schema format lock
+.PHONY: run test test-all feishu check test-packages secret-rules check-types check-python check-frontend bench bench-peers chaos fuzz interop interop-packages workbench schema freeze format lock
 
 run: .venv/installed workbench
 	@deploy/system-packages run || echo "Going on without them."
@@ -104,6 +104,9 @@ workbench: frontend/dist/index.html
 schema: .venv/installed
 	$(SCHEMA) > frontend/openapi.json
 	$(REFERENCE) > docs/reference.md
+
+freeze: schema
+	$(BIN)/python -m tests.released
 
 format: .venv/installed
 	$(BIN)/ruff check --fix-only
