@@ -1,4 +1,4 @@
-"""A session over a WebSocket: its events out, and the commands run, steer and stop in."""
+"""A session over a WebSocket: its events out, and the commands run, steer, stop and compact in."""
 
 from typing import Any
 

@@ -12,8 +12,8 @@ from tests.support.files import image, upload
 from tests.support.job import do_the_main_job
 from tests.support.model import call, calls
 
-# These tell of the machine or of the moment, or they expire.
-_PASSING = re.compile(r"/(health|index|sandbox|deliveries|tokens|model-setup|audit/(status|verify|feed|types|proofs))")
+# These tell of the machine, the build or the moment, or they expire.
+_PASSING = re.compile(r"/(health|index|sandbox|deliveries|tokens|policy$|model-setup|audit/(status|verify|feed|types))")
 
 
 def fill(owner, model, origin):
