@@ -39,7 +39,7 @@ def _envelope(data: type[EventData]) -> type[BaseModel]:
 
 def _page_schema() -> type[BaseModel]:
     union: Any = reduce(or_, map(_envelope, EVENT_TYPES))
-    root = (Annotated[union, Field(discriminator="type")], ...)
+    root: Any = (Annotated[union, Field(discriminator="type")], ...)
     event: Any = create_model("Event", __base__=RootModel, __config__=_LATER, root=root)
     return create_model("EventPage", __config__=_LATER, results=list[event], next=str | None)
 
