@@ -7,7 +7,7 @@ from audit.redaction import Redactor
 from changes import conflicts, text
 from changes.git.snapshot import EXECUTABLE, LINK, REGULAR, SUBMODULE
 from changes.hunks import Version
-from changes.layout import Layout, folders_of
+from changes.layout import folders_of
 from changes.secrets.masking import Masked
 from changes.workspace import Workspace
 from tenants.paths import refuse_path, spell
@@ -107,7 +107,7 @@ def _check_not_lfs(workspace: Workspace, version: Version) -> None:
 
 
 def _check_room(workspace: Workspace, path: str, real: str, leaving: str = "") -> None:
-    clash = Layout(name for name in workspace.every_path() if name != leaving).clash(real)
+    clash = workspace.layout_near([real], without={leaving}).clash(real)
     visible = clash and any(clash.path in (name, *folders_of(name)) for name in workspace.files)
     # A denied folder's name is refused whether or not the folder exists.
     if not visible and (clash or not workspace.policy.can_read(f"{real}/")):

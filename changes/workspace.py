@@ -1,15 +1,16 @@
 """The one door to the code: a commit, plus a change's staged files, minus what one member may not read."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, islice
 from typing import Literal
 
 from changes import text
 from changes.git.mirror import Mirror
 from changes.git.snapshot import LINK, SUBMODULE, Entry, may_read, readable_files, to_name
-from changes.layout import folders_of
+from changes.layout import Layout, folders_of
 from tenants.paths import Access, PathPolicy, clean_path, is_git_folder, refuse_path, spell
 from tenants.problems import Forbidden, Invalid, NotFound, Problem, TooLarge
 
@@ -53,9 +54,13 @@ class Workspace:
         self._snapshot = mirror.snapshot(commit)
 
     @cached_property
+    def _committed(self) -> Mapping[str, Entry]:
+        return readable_files(self._snapshot, self.policy)
+
+    @cached_property
     def files(self) -> Mapping[str, Entry]:
         """Every file that the member may read. A link to a denied path is left out: it spells that path."""
-        files, in_order = dict(readable_files(self._snapshot, self.policy)), True
+        files, in_order = dict(self._committed), True
         for path, entry in self.staged.files.items():
             if entry and may_read(self.policy, path, entry):
                 in_order &= path in files
@@ -72,26 +77,39 @@ class Workspace:
 
     def beneath(self, path: str) -> dict[str, Entry]:
         """The readable files in a folder and its subfolders, or the one file of that name."""
-        path = clean_path(path)
-        real = self.resolve(path)
+        real = self.resolve(path := clean_path(path))
+        return self._found(path, real, self._snapshot.beneath(real)) if path else dict(self.files)
+
+    def list_folder(self, path: str) -> dict[str, Kind]:
+        real, children = self.resolve(path := clean_path(path)), dict[str, Kind]()
         prefix = f"{real}/" if real else ""
-        found = {
-            name: entry
-            for name, entry in self.files.items()
-            if (name.startswith(prefix) or name == real)
-            and (real == path or self.policy.can_read(path + name[len(real) :]))
-        }
+        within = (chain([child], self._snapshot.beneath(child)) for child in self._snapshot.children(real))
+        firsts = (name for names in within for name, _ in islice(self._shown(path, real, names), 1))
+        for name, entry in self._found(path, real, firsts).items():  # one readable file is enough to show a folder
+            child, slash, _ = name[len(prefix) :].partition("/")
+            children[prefix + child if child else name] = "folder" if slash else kind_of(entry)
+        return children
+
+    def _found(self, path: str, real: str, committed: Iterable[str]) -> dict[str, Entry]:
+        """Of these, `real` itself and what is staged beneath it, the readable files in order."""
+        staged = (name for name in self.staged.files if not real or name.startswith(f"{real}/"))
+        found = dict(self._shown(path, real, sorted([real, *committed, *staged])))
         if real and not found:
             raise self._absent(path, real)
         return found
 
-    def list_folder(self, path: str) -> dict[str, Kind]:
-        real, children = self.resolve(clean_path(path)), dict[str, Kind]()
-        prefix = f"{real}/" if real else ""
-        for name, entry in self.beneath(path).items():
-            child, slash, _ = name[len(prefix) :].partition("/")
-            children[prefix + child if child else name] = "folder" if slash else kind_of(entry)
-        return children
+    def _shown(self, path: str, real: str, names: Iterable[str]) -> Iterator[tuple[str, Entry]]:
+        """Those that `files` has, and that are also readable under `path`, which leads to `real`."""
+        staged = self.staged.files
+        for name in names:
+            entry = staged[name] if name in staged else self._committed.get(name)
+            if entry and (entry.mode == LINK or name in staged) and not self._is_open(name, entry):
+                continue
+            if entry and (real == path or self.policy.can_read(path + name[len(real) :])):
+                yield name, entry
+
+    def _is_open(self, real: str, entry: Entry) -> bool:
+        return real in self.files if entry.mode == LINK else may_read(self.policy, real, entry)
 
     def read(self, path: str) -> File:
         real = self.locate(path, "read")
@@ -106,8 +124,7 @@ class Workspace:
             raise refuse_path(path, access)
         real = self.resolve(path, follow=follow)
         entry = self.entry(real)
-        hidden = entry and (real not in self.files if entry.mode == LINK else not may_read(self.policy, real, entry))
-        if hidden or not self.policy.allows(access, real):
+        if (entry and not self._is_open(real, entry)) or not self.policy.allows(access, real):
             raise refuse_path(path, access)
         return real
 
@@ -137,6 +154,14 @@ class Workspace:
         staged = self.staged.files
         yield from (path for path in self._snapshot.files if path not in staged)
         yield from (path for path, entry in staged.items() if entry)
+
+    def layout_near(self, paths: Iterable[str], without: Collection[str]) -> Layout:
+        """Whatever they could clash with, hidden or not. Never to be shown."""
+        layout = self._snapshot.layout_near(paths, {*without, *self.staged.files})
+        for path, entry in self.staged.files.items():
+            if entry and path not in without:
+                layout.add(path)
+        return layout
 
     def resolve(self, path: str, *, follow: bool = True) -> str:
         """Follows links inside the tree, and finds names that differ only in how Unicode spells them."""

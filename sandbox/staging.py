@@ -7,7 +7,6 @@ from changes import text
 from changes.edits import Edit
 from changes.git.snapshot import LINK, Entry
 from changes.hunks import ABSENT, Version
-from changes.layout import Layout
 from changes.workspace import Workspace
 from tenants.paths import refuse_path, spell
 from tenants.problems import Conflict, Invalid, Problem
@@ -35,8 +34,9 @@ def edits_for(
             if not allowed(spell(path)):
                 raise Invalid("policy_denied", "The policy does not let a command change it. Try the editing tools.")
             if each.found is None:
-                gone = {edit.before.path for edit in edits if edit.after.mode == ABSENT}
-                layout = layout or Layout(name for name in workspace.every_path() if name not in gone)
+                if layout is None:
+                    gone = {edit.before.path for edit in edits if edit.after.mode == ABSENT}
+                    layout = workspace.layout_near((other.left.path for other in written), without=gone)
                 # What stands in the way may be hidden, so a clash reads like a denial.
                 if layout.clash(path) or not workspace.policy.can_read(f"{path}/"):
                     raise refuse_path(spell(path), "write")

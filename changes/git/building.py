@@ -15,7 +15,6 @@ from changes.git.command import run_git
 from changes.git.mirror import Mirror
 from changes.git.snapshot import LINK, SUBMODULE, Entry, to_name, to_raw
 from changes.hunks import ABSENT, Version
-from changes.layout import Layout
 from tenants.paths import spell
 from tenants.problems import Conflict
 
@@ -154,7 +153,7 @@ def _merge_steps(mirror: Mirror, parent: str, steps: Sequence[tuple[Version, Ver
     wanted = dict.fromkeys(left, NOTHING)
     present = [version for version in results if version.mode != ABSENT]
     staying = {version.path for version in present} & left
-    layout = Layout(path for path in files if path not in left or path in staying)
+    layout = mirror.snapshot(parent).layout_near((version.path for version in present), without=left - staying)
     for version in present:
         entry = Entry(version.mode, str(mirror.git.create_blob(version.data)))
         if version.path not in staying and files.get(version.path) != entry and layout.clash(version.path):
