@@ -37,7 +37,7 @@ def _steps(change: Change) -> Iterator[tuple[Version, Version]]:
             assert state
             sides = state.staged, state.base
         if sides[0] != sides[1]:
-            blobs = read_blobs(change.id, (entry for _, entry in sides))
+            blobs = read_blobs(change.id, (entry.oid for _, entry in sides))
             before, after = (Version(path, entry.mode, blobs[entry.oid]) for path, entry in sides)
             yield before, after
 

@@ -77,7 +77,7 @@ def _place(
     """If the agent has replaced the hunk meanwhile, the comment is kept as one on its file."""
     path = clean_path(path)
     stored = StoredHunk.objects.filter(public_id=hunk or "", file__change=change).select_related("file").first()
-    paths = sorted({path, *(paths_of(stored.file) if stored else ())})
+    paths = sorted({path, *(paths_of(stored.file, stored.file.hunks.all()) if stored else ())})
     if not all(map(rights.policy.can_read, paths)):
         raise refuse_path(path, "read")
     if stored is None:

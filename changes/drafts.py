@@ -4,6 +4,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from types import SimpleNamespace
 from typing import Any
 
@@ -12,7 +13,7 @@ from django.db.models import Q, QuerySet
 from changes import ledger
 from changes.conflicts import has_markers
 from changes.git.building import NOTHING, entry_of
-from changes.git.snapshot import Entry, to_raw
+from changes.git.snapshot import to_raw
 from changes.hunks import ABSENT, Draft, Hunk, Version
 from changes.models import SIDES, Blob, Change, ChangedFile, Footprint, StoredHunk
 from changes.patches import draw
@@ -20,6 +21,7 @@ from changes.text import split_lines
 from changes.trail import footprint_of
 from tenants import bulk
 
+_FILES_AT_ONCE = 100
 _DRAFTED = ("public_id", "kind", "decision", "comment", "place", "lines")
 
 
@@ -38,9 +40,8 @@ def hunks_of(
     return found
 
 
-def paths_of(file: ChangedFile, hunks: Iterable[StoredHunk] | None = None) -> set[str]:
+def paths_of(file: ChangedFile, hunks: Iterable[StoredHunk]) -> set[str]:
     """Every name that the file or its hunks show. Whoever sees it must be allowed all of them."""
-    hunks = file.hunks.all() if hunks is None else hunks
     moves = (json.loads(hunk.place)["paths"] or () for hunk in hunks if hunk.kind != "edit")
     return {file.side(side)[0] for side in SIDES}.union(*moves)
 
@@ -49,15 +50,18 @@ def read_blob(change_id: str, oid: str) -> bytes:
     return bytes(Blob.objects.values_list("data", flat=True).get(change=change_id, oid=oid))
 
 
-def read_blobs(change_id: str, entries: Iterable[Entry]) -> dict[str, bytes]:
+def read_blobs(change_id: str, oids: Iterable[str]) -> dict[str, bytes]:
     """By oid. That of an absent file is empty."""
-    stored = Blob.objects.filter(change=change_id, oid__in={entry.oid for entry in entries})
+    stored = Blob.objects.filter(change=change_id, oid__in=set(oids))
     return {NOTHING.oid: b"", **{oid: bytes(data) for oid, data in stored.values_list("oid", "data")}}
 
 
-def load_version(file: ChangedFile, side: str) -> Version:
-    path, entry = file.side(side)
-    return Version(path, entry.mode, b"" if entry.mode == ABSENT else read_blob(file.change_id, entry.oid))
+def load_versions(files: Sequence[ChangedFile], side: str) -> list[Version]:
+    """Of files of one change."""
+    sides = [file.side(side) for file in files]
+    stored = [entry.oid for _, entry in sides if entry.mode != ABSENT]
+    blobs = read_blobs(files[0].change_id, stored) if stored else {NOTHING.oid: b""}
+    return [Version(path, entry.mode, blobs[entry.oid]) for path, entry in sides]
 
 
 def load_draft(file: ChangedFile) -> Draft:
@@ -66,15 +70,16 @@ def load_draft(file: ChangedFile) -> Draft:
 
 def load_drafts(files: Sequence[ChangedFile], hunks: Mapping[int, Sequence[StoredHunk]] | None = None) -> list[Draft]:
     """Of files of one change. Pass their `hunks` if they have been read."""
-    if not files:
-        return []
     hunks = hunks_of(files) if hunks is None else hunks
-    blobs = read_blobs(files[0].change_id, [file.side("base")[1] for file in files if file.base_mode != ABSENT])
-    bases = (Version(file.base_path, file.base_mode, blobs[file.base_oid]) for file in files)
-    return [
-        Draft(base, tuple(map(_load_hunk, hunks[file.pk])), file.serial)
-        for file, base in zip(files, bases, strict=True)
-    ]
+    bases = zip(files, load_versions(files, "base"), strict=True)
+    return [Draft(base, tuple(map(_load_hunk, hunks[file.pk])), file.serial) for file, base in bases]
+
+
+def in_batches(files: Iterable[ChangedFile]) -> Iterator[list[tuple[ChangedFile, Draft]]]:
+    """A draft holds each of its lines several times over, so a large change's are not all loaded at once."""
+    rest = iter(files)
+    while some := list(islice(rest, _FILES_AT_ONCE)):
+        yield list(zip(some, load_drafts(some), strict=True))
 
 
 def _load_hunk(row: StoredHunk) -> Hunk:
@@ -106,10 +111,8 @@ class Rewrite:
     earlier: ChangedFile | None = None
 
 
-def save_draft(
-    change: Change, file: ChangedFile, draft: Draft, *, step: str = "", earlier: ChangedFile | None = None
-) -> None:
-    save_drafts(change, [Rewrite(file, draft, step, earlier=earlier)], step)
+def save_draft(change: Change, file: ChangedFile, draft: Draft, *, step: str = "") -> None:
+    save_drafts(change, [Rewrite(file, draft, step)], step)
 
 
 def save_drafts(change: Change, rewrites: Sequence[Rewrite], step: str = "") -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from changes import intents, ledger, receipts
-from changes.drafts import files_of, load_draft, save_draft
+from changes.drafts import Rewrite, files_of, in_batches, save_drafts
 from changes.git.building import diff_hash, differences_between, merge, version_at
 from changes.git.mirror import Mirror
 from changes.hunks import ABSENT, Draft
@@ -43,12 +43,15 @@ def finish_commit(intent: Intent, mirror: Mirror, checks: Sequence[str], evidenc
     )
     accepted = StoredHunk.objects.filter(file__change=change, decision="accepted")
     facts = {"hunks": list(accepted.values_list("public_id", flat=True)), "checks_passed": checks}
-    for file in files_of(change).filter(hunks__decision="pending").distinct():
-        draft = load_draft(file)
-        remainder = _rebased(draft.remainder(), mirror, intent.commit)
-        save_draft(following, ChangedFile(change=following), remainder, earlier=file)
-        decided = tuple(hunk for hunk in draft.hunks if hunk.decision != "pending")
-        save_draft(change, file, Draft(draft.base, decided, draft.serial))
+    for batch in in_batches(files_of(change).filter(hunks__decision="pending").distinct()):
+        carried, left = [], []
+        for file, draft in batch:
+            remainder = _rebased(draft.remainder(), mirror, intent.commit)
+            carried.append(Rewrite(ChangedFile(change=following), remainder, earlier=file))
+            decided = tuple(hunk for hunk in draft.hunks if hunk.decision != "pending")
+            left.append(Rewrite(file, Draft(draft.base, decided, draft.serial)))
+        save_drafts(following, carried)
+        save_drafts(change, left)
     if not intent.parent:  # the notice that it is empty
         Repository.objects.filter(pk=change.repository_id, status=Repository.Status.READY).update(message="")
     _record("change:commit", intent, mirror, facts, evidence)
@@ -65,8 +68,8 @@ def finish_revert(intent: Intent, mirror: Mirror, open_change: Change, evidence:
         open_change.base_commit = intent.commit
         open_change.save(update_fields=["base_commit"])
         ledger.advance(open_change)
-        for file in files_of(open_change).exclude(hunks__decision="accepted"):
-            save_draft(open_change, file, _rebased(load_draft(file), mirror, intent.commit))
+        for batch in in_batches(files_of(open_change).exclude(hunks__decision="accepted")):
+            save_drafts(open_change, [Rewrite(file, _rebased(draft, mirror, intent.commit)) for file, draft in batch])
     _record("change:revert", intent, mirror, {"reverted_commit": intent.change.commit}, evidence)
 
 

@@ -8,7 +8,7 @@ from typing import IO
 from django.db import transaction
 from django.utils import timezone
 
-from changes.drafts import files_of, load_version
+from changes.drafts import files_of, load_versions
 from changes.git.building import Author, Difference, build_commit, differences_between, version_at
 from changes.git.mirror import NO_COMMIT, Mirror
 from changes.git.pushing import Refused, push
@@ -25,8 +25,8 @@ Steps = Sequence[tuple[Version, Version]]
 
 
 def accepted_steps(change: Change) -> Steps:
-    differing = (file for file in files_of(change) if file.side("base") != file.side("accepted"))
-    return [(load_version(file, "base"), load_version(file, "accepted")) for file in differing]
+    differing = [file for file in files_of(change) if file.side("base") != file.side("accepted")]
+    return list(zip(load_versions(differing, "base"), load_versions(differing, "accepted"), strict=True))
 
 
 def undoing_steps(mirror: Mirror, commit: str) -> Steps:

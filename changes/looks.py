@@ -11,10 +11,9 @@ from pygit2.enums import DiffOption
 
 from audit.redaction import clean_text
 from changes import text
-from changes.drafts import files_of, read_blob
-from changes.git.building import NOTHING
+from changes.drafts import files_of, read_blobs
 from changes.models import Change, Look, StoredHunk
-from changes.review import may_see
+from changes.review import visible
 from tenants.access import Rights
 from tenants.models import Member
 from tenants.paths import spell
@@ -68,19 +67,22 @@ def mark_seen(change: Change, revision: int, *, member: Member) -> Look:
 def since_last_look(change: Change, rights: Rights) -> Iterator[Since]:
     """From each staged file as it was then to how it is now."""
     seen = json.loads(look_of(change, rights.member).seen)
-    for file in files_of(change).prefetch_related("hunks"):
+    files, steps = list(files_of(change)), list[tuple[str, str, str]]()
+    open_ids = {file.id for file in visible(rights, files)}
+    for file in files:
         base = (file.base_path, file.base_oid)
         _, _, path, oid = seen.pop(str(file.id), (*base, *base))
         differs = (path, oid) != (file.staged_path, file.staged_oid)
-        if differs and may_see(rights, file) and rights.policy.can_read(path):
-            yield Since(spell(file.staged_path), _patches(change, oid, file.staged_oid))
+        if differs and file.id in open_ids and rights.policy.can_read(path):
+            steps.append((file.staged_path, oid, file.staged_oid))
     for base_path, base_oid, path, oid in seen.values():  # these have left the change
         if (path, oid) != (base_path, base_oid) and all(map(rights.policy.can_read, (base_path, path))):
-            yield Since(spell(path), _patches(change, oid, base_oid))
+            steps.append((path, oid, base_oid))
+    blobs = read_blobs(change.id, (oid for _, *oids in steps for oid in oids))
+    return (Since(spell(path), _patches(blobs[old], blobs[new])) for path, old, new in steps)
 
 
-def _patches(change: Change, *oids: str) -> list[str]:
-    old, new = (b"" if oid == NOTHING.oid else read_blob(change.id, oid) for oid in oids)
+def _patches(old: bytes, new: bytes) -> list[str]:
     patch = pygit2.Patch.create_from(old, new, flag=DiffOption.INDENT_HEURISTIC)
     return [
         clean_text(

@@ -39,7 +39,8 @@ class Restored:
 class _Restorer:
     def __init__(self, change: Change, moment: Moment, states: Sequence[FileState]) -> None:
         self.change, self.restored = change, Restored()
-        self._blobs = read_blobs(moment.change_id, [side[1] for each in states for side in (each.base, each.staged)])
+        oids = [entry.oid for state in states for _, entry in (state.base, state.staged)]
+        self._blobs = read_blobs(moment.change_id, oids)
         self._rewrites: list[Rewrite] = []
         self.taken: defaultdict[str, set[str]] = defaultdict(set)  # hunks' ids, by base path
 

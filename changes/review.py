@@ -3,10 +3,12 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from changes.drafts import files_of, load_draft, paths_of, save_draft
+from django.db.models import Q
+
+from changes.drafts import Rewrite, files_of, hunks_of, in_batches, paths_of, save_drafts
 from changes.git.mirror import Mirror
+from changes.git.snapshot import Snapshot
 from changes.hunks import ABSENT, Decision
-from changes.layout import Layout
 from changes.models import Change, ChangedFile, Intent, StoredHunk
 from changes.staging import lock_open_change
 from tenants.access import Rights, find, rights_of
@@ -14,6 +16,8 @@ from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Forbidden
 from tenants.recording import record
+
+_FOUND = [field.attname for field in StoredHunk._meta.concrete_fields if field.attname != "file_id"]
 
 
 @dataclass(frozen=True)
@@ -40,8 +44,13 @@ def access_change(member: Member, change_id: str, level: Level | None) -> tuple[
     return change, rights_of(member, change.repository).require(level or level_to_decide(change, member))
 
 
-def may_see(rights: Rights, file: ChangedFile, hunks: Iterable[StoredHunk] | None = None) -> bool:
+def may_see(rights: Rights, file: ChangedFile, hunks: Iterable[StoredHunk]) -> bool:
     return all(map(rights.policy.can_read, paths_of(file, hunks)))
+
+
+def visible(rights: Rights, files: Sequence[ChangedFile]) -> list[ChangedFile]:
+    moves = hunks_of(files, ("kind", "place"), ~Q(kind="edit"))  # edits name no path
+    return [file for file in files if may_see(rights, file, moves[file.pk])]
 
 
 def moves_files(change: Change, ids: Collection[str]) -> bool:
@@ -63,13 +72,12 @@ def find_hunks(change: Change, ids: Collection[str], rights: Rights) -> list[Fou
     # Starting from the ids lets the database use their index, however many files the change has.
     named = StoredHunk.objects.filter(public_id__in=ids).values_list("file_id", "file__change_id")
     file_ids = {file_id for file_id, change_id in named if change_id == change.id}
-    files = list(ChangedFile.objects.filter(pk__in=file_ids).order_by("id").prefetch_related("hunks"))
-    if not all(may_see(rights, file) for file in files):
+    files = list(ChangedFile.objects.filter(pk__in=file_ids).order_by("id"))
+    hunks = hunks_of(files, _FOUND)
+    paths, wanted = {file.pk: paths_of(file, hunks[file.pk]) for file in files}, set(ids)
+    if not all(rights.policy.can_read(path) for each in paths.values() for path in each):
         raise Forbidden("path_denied", "Some of these hunks are on paths that you may not read.")
-    wanted = set(ids)
-    found = [
-        Found(file, paths_of(file), hunk) for file in files for hunk in file.hunks.all() if hunk.public_id in wanted
-    ]
+    found = [Found(file, paths[file.pk], hunk) for file in files for hunk in hunks[file.pk] if hunk.public_id in wanted]
     if gone := sorted(wanted - {each.hunk.public_id for each in found}):
         raise Conflict("hunk_gone", "A later edit has replaced some of these hunks. Look again.", hunks=gone)
     return found
@@ -90,8 +98,8 @@ def decide(change: Change, ids: Collection[str], decision: Decision, comment: st
     files = list({each.file.pk: each.file for each in decided}.values())
     earlier = list(files_of(change)) if moves_files(change, ids) else []
     kept = comment if len(files) == 1 else ""  # whoever sees one of several files may not see the others
-    for file in files:
-        save_draft(change, file, load_draft(file).decide(ids, decision, kept))
+    for batch in in_batches(files):
+        save_drafts(change, [Rewrite(file, draft.decide(ids, decision, kept)) for file, draft in batch])
     if earlier:
         _check_layout(change, earlier, rights)
     detail = {
@@ -120,21 +128,21 @@ def _check_layout(change: Change, earlier: Sequence[ChangedFile], rights: Rights
 def new_clashes(
     change: Change, earlier: Sequence[ChangedFile], files: Sequence[ChangedFile], side: str, rights: Rights
 ) -> set[str]:
-    committed = Mirror(rights.repository).snapshot(change.base_commit).files
+    committed = Mirror(rights.repository).snapshot(change.base_commit)
     clashes = _clashes(committed, files, side)
     return clashes and clashes - _clashes(committed, earlier, side)
 
 
-def _clashes(committed: Collection[str], files: Sequence[ChangedFile], side: str) -> set[str]:
-    left, arrived = set(), []
+def _clashes(committed: Snapshot, files: Sequence[ChangedFile], side: str) -> set[str]:
+    left, arrived = set[str](), []
     for file in files:
         path, entry = file.side(side)
         was = file.base_path if file.base_mode != ABSENT else None
         now = path if entry.mode != ABSENT else None
         if was != now:
-            left.add(was)
+            left.update([was] if was else [])
             arrived += [now] if now else []
-    layout, clashes = Layout(path for path in committed if path not in left), set()
+    layout, clashes = committed.layout_near(arrived, without=left), set()
     for path in arrived:
         if layout.clash(path):
             clashes.add(path)

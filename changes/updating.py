@@ -1,9 +1,10 @@
 """Moves a change onto its branch's new tip. Where the two overlap, both versions are staged for review."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from changes import ledger
-from changes.drafts import files_of, load_draft, save_draft
+from changes.drafts import files_of, in_batches, save_draft
 from changes.git.building import merge, merge_lines, version_at
 from changes.git.mirror import Mirror
 from changes.git.snapshot import LINK, SUBMODULE
@@ -33,8 +34,7 @@ def update(change: Change, mirror: Mirror, tip: str, *, rights: Rights) -> Updat
     files = list(files_of(change))
     vacated = {file.base_path for file in files if file.base_mode != ABSENT and not file.is_unchanged}
     layout = Layout(path for path in mirror.snapshot(tip).files if path not in vacated)
-    for file in files:
-        draft = load_draft(file)
+    for file, draft in chain.from_iterable(in_batches(files)):
         theirs = version_at(mirror, tip, draft.base.path)
         if draft.base.mode == ABSENT and draft.base.path in vacated:
             theirs = draft.base  # what the branch has there is another row's, which this change moves or deletes

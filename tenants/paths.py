@@ -111,7 +111,8 @@ def _any_of(rules: Sequence[Rule], *, deny: bool) -> Matcher:
         for rule in rules
         if rule.exceptions
     ]
-    return lambda path: plain(path) or any(hit(path) and not spared(path) for hit, spared in rest)
+    any_hit = _matcher([rule.pattern for rule in rules if rule.exceptions], wide=deny)  # most paths end here
+    return lambda path: plain(path) or (any_hit(path) and any(hit(path) and not spared(path) for hit, spared in rest))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from changes.hosts.ties import tie_of
 from changes.ledger import version_of
 from changes.models import Change
 from changes.repositories import open_mirror
-from changes.review import may_see
+from changes.review import visible
 from changes.rules import is_protected, objections
 from sandbox.checks import passed_checks
 from tenants.access import Rights
@@ -60,15 +60,15 @@ def aim_pull_request(change: Change, branch: str, repository: Repository) -> tup
 
 def plan_commit(change: Change, *, rights: Rights) -> Plan:
     repository, session = rights.repository, Session.objects.get(pk=change.session_id)
-    files = [file for file in files_of(change).prefetch_related("hunks") if file.side("base") != file.side("accepted")]
-    visible, passed = [file for file in files if may_see(rights, file)], passed_checks(change)
+    files = [file for file in files_of(change) if file.side("base") != file.side("accepted")]
+    shown, passed = visible(rights, files), passed_checks(change)
     refusals = {each.code for each in objections(change, change.branch, passed, member=rights.member)}
     tie, pull = tie_of(repository.id), open_on(repository.id, change.branch)
     from_host = bool(session.trigger and session.trigger["kind"] == "git_host")
     return Plan(
         version=version_of(change),
         # The title quotes the prompt, and a commit's message is for every reader of the repository.
-        message=draft_commit_message(session.title if session.member_id == rights.member.id else "", visible),
+        message=draft_commit_message(session.title if session.member_id == rights.member.id else "", shown),
         branch=change.branch,
         protected=is_protected(repository, change.branch),
         new_branch=_new_branch(change),
@@ -76,7 +76,7 @@ def plan_commit(change: Change, *, rights: Rights) -> Plan:
         required_checks=repository.required_checks,
         passed_checks=passed,
         second_person_needed="second_person_required" in refusals,
-        hidden_accepted_files=len(files) - len(visible),
+        hidden_accepted_files=len(files) - len(shown),
         git_host=tie.host.kind if tie else None,
         pull_request=pull,
         suggest_pull_request=bool(tie and not pull and (from_host or is_protected(repository, change.branch))),

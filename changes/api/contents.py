@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from changes.api import browsing
-from changes.drafts import load_version
+from changes.drafts import load_versions
 from changes.exporting import export_patch
 from changes.git.mirror import Mirror
 from changes.review import access_change, find_hunks
@@ -108,7 +108,7 @@ class HunkImage(TenantView):
         side = parse(ImageQuerySerializer, request.query_params)["side"]
         (found,) = find_hunks(change, [hunk_id], rights)
         under = "accepted" if found.hunk.decision == "pending" else "base"
-        data = bytes(found.hunk.lines) if side == "new" else load_version(found.file, under).data
+        data = bytes(found.hunk.lines) if side == "new" else load_versions([found.file], under)[0].data
         kind = _IMAGES.get(found.path.rpartition(".")[2].lower())
         if not (kind and data):
             raise NotFound("no_image", "That side of the hunk has no image.")

@@ -1,7 +1,7 @@
 """The secrets that a change adds or moves, found in the very bytes that would be committed, and their waivers."""
 
 import hmac
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
@@ -10,10 +10,10 @@ from django.db import transaction
 
 from audit.redaction import Redactor
 from changes import ledger, text
-from changes.drafts import files_of, paths_of, read_blob
+from changes.drafts import files_of, hunks_of, paths_of, read_blob
 from changes.git.building import NOTHING
 from changes.hunks import ABSENT
-from changes.models import Change, ChangedFile, Waiver
+from changes.models import Change, ChangedFile, StoredHunk, Waiver
 from changes.secrets.quoting import masker_for
 from changes.staging import lock_open_change
 from tenants.access import Rights
@@ -38,6 +38,7 @@ class _Sighting:
 class Finding:
     id: str
     file: ChangedFile
+    paths: Collection[str]  # all that its file shows
     path: str
     line: int
     rule: str
@@ -51,7 +52,7 @@ class Finding:
         return self.new and self.accepted and not self.waiver
 
     def is_open_to(self, rights: Rights) -> bool:
-        return all(map(rights.policy.can_read, paths_of(self.file)))
+        return all(map(rights.policy.can_read, self.paths))
 
     def facts(self) -> dict[str, Any]:
         """For the audit record."""
@@ -61,23 +62,37 @@ class Finding:
 def findings_of(change: Change) -> list[Finding]:
     redactor, found = tenant_redactor(), dict[str, Finding]()
     waivers = {each.finding_id: each for each in Waiver.objects.filter(change=change).select_related("author")}
-    for file in files_of(change):
-        for side in ("accepted", "staged"):
-            for finding in _findings_in(change, file, side, redactor, waivers):
-                first = found.setdefault(finding.id, finding)
-                first.accepted |= finding.accepted
+    sighted = [
+        (file, side, sightings)
+        for file in files_of(change)
+        for side in ("accepted", "staged")
+        if (sightings := _sightings(change, file, side, redactor))
+    ]
+    hunks = hunks_of((file for file, _, _ in sighted), ("public_id", "kind", "decision", "place", "patch"))
+    for file, side, sightings in sighted:
+        for finding in _findings_in(change, file, side, sightings, hunks[file.pk], waivers):
+            first = found.setdefault(finding.id, finding)
+            first.accepted |= finding.accepted
     return sorted(found.values(), key=lambda finding: (finding.path, finding.line))
 
 
-def _findings_in(
-    change: Change, file: ChangedFile, side: str, redactor: Redactor, waivers: Mapping[str, Waiver]
-) -> Iterator[Finding]:
+def _sightings(change: Change, file: ChangedFile, side: str, redactor: Redactor) -> Sequence[_Sighting]:
     path, entry = file.side(side)
     if entry.mode == ABSENT or (path, entry.oid) == (file.base_path, file.base_oid):
-        return
-    if not (sightings := _search(change.id, change.key, file.base_oid, entry.oid, redactor)):
-        return
-    hunks = [hunk for hunk in file.hunks.defer("lines") if hunk.decision != "rejected"]
+        return ()
+    return _search(change.id, change.key, file.base_oid, entry.oid, redactor)
+
+
+def _findings_in(
+    change: Change,
+    file: ChangedFile,
+    side: str,
+    sightings: Sequence[_Sighting],
+    hunks: Sequence[StoredHunk],
+    waivers: Mapping[str, Waiver],
+) -> Iterator[Finding]:
+    path, paths = file.side(side)[0], paths_of(file, hunks)
+    hunks = [hunk for hunk in hunks if hunk.decision != "rejected"]
     added = {each.public_id: "\n".join(row for row in each.patch.split("\n") if row[:1] == "+") for each in hunks}
     moves = [hunk.public_id for hunk in hunks if hunk.kind == "rename"]
     for each in sightings:
@@ -85,8 +100,8 @@ def _findings_in(
         # A hunk can also complete a secret without adding any of its lines.
         if holders := (holders or list(added)) if each.new else [*moves, *holders]:
             id = hmac.digest(change.key.encode(), each.digest + ascii(path).encode(), "sha256").hex()[:20]
-            accepted = side == "accepted"
-            yield Finding(id, file, spell(path), each.line, each.rule, each.new, accepted, holders, waivers.get(id))
+            accepted, waiver = side == "accepted", waivers.get(id)
+            yield Finding(id, file, paths, spell(path), each.line, each.rule, each.new, accepted, holders, waiver)
 
 
 @lru_cache(maxsize=20_000)

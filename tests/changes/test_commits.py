@@ -34,7 +34,8 @@ def test_only_accepted_hunks_are_committed_and_pending_ones_move_on(session, own
     assert [hunk["decision"] for hunk in change.hunks()] == ["accepted", "rejected"]
 
     following = session.change
-    assert (following.id, following.hunks()) == (answer["next_change_id"], pending)
+    carried = [{**hunk, "arrived": 1} for hunk in pending]  # in the next change's first revision
+    assert (following.id, following.hunks()) == (answer["next_change_id"], carried)
     following.commit_all()
     assert (origin.read("f"), origin.read("new")) == (poem(2, 28).encode(), b"new\n")
 
