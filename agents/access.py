@@ -29,13 +29,13 @@ def is_guest(member: Member, session: Session) -> bool:
     return session.member_id != member.id and not may(member, "audit")
 
 
-def refusal_to_show(member: Member, session: Session) -> Forbidden | None:
+def refusal_to_show(member: Member, session: Session, known: Rights | None = None) -> Forbidden | None:
     """It opens to its own member, to owners, admins and auditors and, once shared, to guests with the rights."""
     if may(member, "audit"):
         return None
-    if session.member_id == member.id and level_of(member, session.repository):
+    if session.member_id == member.id and (known.level if known else level_of(member, session.repository)):
         return None
-    rights = rights_of(member, session.repository)
+    rights = known or rights_of(member, session.repository)
     try:
         rights.require(Level.READ)
     except Forbidden as refusal:

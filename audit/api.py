@@ -16,7 +16,7 @@ from rest_framework.views import APIView
 
 from audit import chain
 from audit.models import Record
-from audit.reading import AT_ONCE, proved, records_of
+from audit.reading import AT_ONCE, proved, records_of, types_in
 from audit.redaction import Redactor
 from audit.verifier.leaf import format_time
 
@@ -142,10 +142,7 @@ class RecordTypes(AuditView):
     @extend_schema(responses=AuditTypesSerializer)
     def get(self, request: Request) -> Response:
         """The types that occur in this tenant's record."""
-        ordered, types = records_of(self.reader.tenant_id).order_by("type").values_list("type", flat=True), [""]
-        while isinstance(type := ordered.filter(type__gt=types[-1]).first(), str):  # DISTINCT would read every row
-            types.append(type)
-        return Response({"results": types[1:], "next": None})
+        return Response({"results": types_in(self.reader.tenant_id), "next": None})
 
 
 urlpatterns = [

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from itertools import islice
 
+from django.db import connection
 from django.db.models import Max, QuerySet
 
 from audit.models import Head, Record
@@ -26,6 +27,18 @@ def records_of(tenant_id: str) -> QuerySet[Record]:
 
 def head_of(tenant_id: str) -> Head:
     return Head.objects.filter(pk=tenant_id).first() or Head()
+
+
+def types_in(tenant_id: str) -> list[str]:
+    """It leaps from each type to the next in their index, where DISTINCT would read every row."""
+    first = "SELECT MIN(type) FROM audit_record WHERE tenant_id = %s"
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"WITH RECURSIVE found(name) AS ({first} UNION ALL "
+            f"SELECT ({first} AND type > name) FROM found WHERE name IS NOT NULL) SELECT name FROM found",
+            [tenant_id, tenant_id],
+        )
+        return [name for (name,) in cursor.fetchall() if name and isinstance(name, str)]
 
 
 def batches(tenant_id: str, after: int | None = None, until: int | None = None) -> Iterator[list[Entry]]:

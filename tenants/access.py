@@ -1,11 +1,13 @@
 """Decides what a member may do: tenant, then repository, then path. Nothing here is remembered."""
 
+import json
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
-from django.db.models import Model, Q, QuerySet
+from django.db.models import Model, Q, QuerySet, TextField
+from django.db.models.functions import Cast
 
 from tenants.models import Level, Member, MemberGrant, PathRule, Repository, Role, Team, TeamGrant
 from tenants.paths import PathPolicy, Rule
@@ -16,6 +18,7 @@ from tenants.token_scopes import SCOPE_OF_PERMISSION
 Permission = Literal["use", "work", "administer", "audit", "own"]
 _Row = TypeVar("_Row", bound=Model)
 
+RULE_COLUMNS = ("pattern", "effect", "access", Cast("exceptions", TextField()), "member_id", "team_id", "role")
 _ADMINISTRATION: tuple[Permission, ...] = ("use", "work", "administer", "audit")
 PERMISSIONS: dict[str, tuple[Permission, ...]] = {
     Role.OWNER: (*_ADMINISTRATION, "own"),
@@ -26,7 +29,7 @@ PERMISSIONS: dict[str, tuple[Permission, ...]] = {
 }
 
 
-def _role_may(member: Member, permission: Permission) -> bool:
+def role_may(member: Member, permission: Permission) -> bool:
     return permission in PERMISSIONS[member.role]
 
 
@@ -35,7 +38,7 @@ def _in_scope(member: Member, scope: str) -> bool:
 
 
 def may(member: Member, permission: Permission) -> bool:
-    return _role_may(member, permission) and _in_scope(member, SCOPE_OF_PERMISSION[permission])
+    return role_may(member, permission) and _in_scope(member, SCOPE_OF_PERMISSION[permission])
 
 
 def require_scope(member: Member, scope: str) -> None:
@@ -44,7 +47,7 @@ def require_scope(member: Member, scope: str) -> None:
 
 
 def require(member: Member, permission: Permission) -> None:
-    if not _role_may(member, permission):
+    if not role_may(member, permission):
         roles = ", ".join(role for role, held in PERMISSIONS.items() if permission in held)
         raise Forbidden("role_forbids", f"Your role is {member.role}, and this needs one of: {roles}. Ask an admin.")
     require_scope(member, SCOPE_OF_PERMISSION[permission])
@@ -75,8 +78,7 @@ def _grants(user_id: int, repository_id: str) -> QuerySet[Any, tuple[str]]:
 
 @Prepared
 def _rules(repository_id: str) -> QuerySet[Any, tuple[Any, ...]]:
-    fields = ("pattern", "effect", "access", "exceptions", "member_id", "team_id", "role")
-    return PathRule.objects.filter(repository=repository_id).values_list(*fields)
+    return PathRule.objects.filter(repository=repository_id).values_list(*RULE_COLUMNS)
 
 
 @Prepared
@@ -84,28 +86,37 @@ def _teams(user_id: int) -> QuerySet[Any, tuple[str]]:
     return Team.objects.filter(group__user=user_id).values_list("id")
 
 
+def teams_of(member: Member) -> list[str]:
+    return [team_id for (team_id,) in _teams(member.user_id)]
+
+
 def level_of(member: Member, repository: Repository) -> Level | None:
-    level = _level_held(member, repository)
+    rows = [] if role_may(member, "administer") else _grants(member.user_id, repository.id)
+    return level_from(member, {codename for (codename,) in rows})
+
+
+def level_from(member: Member, granted: Collection[str]) -> Level | None:
+    """`granted` names their own and their teams' permissions on one repository."""
+    level = _level_held(member, granted)
     if level is None or member.token is None:
         return level
     included = list(Level)[: Level.values.index(level) + 1]
     return next(each for each in reversed(included) if _in_scope(member, each))  # each level has a scope of its name
 
 
-def _level_held(member: Member, repository: Repository) -> Level | None:
+def _level_held(member: Member, granted: Collection[str]) -> Level | None:
     if member.removed:
         return None
-    if _role_may(member, "administer"):
+    if role_may(member, "administer"):
         return Level.ADMIN
-    granted = {codename for (codename,) in _grants(member.user_id, repository.id)}
     held = [level for level in Level if f"{level}_repository" in granted]
     if not held:
         return None
-    return held[-1] if _role_may(member, "work") else Level.READ
+    return held[-1] if role_may(member, "work") else Level.READ
 
 
 def usable_repositories(member: Member) -> QuerySet[Repository]:
-    if _role_may(member, "administer"):
+    if role_may(member, "administer"):
         return Repository.objects.all()
     granted = Q(member_grants__user=member.user_id) | Q(team_grants__group__user=member.user_id)
     return Repository.objects.filter(granted).distinct()
@@ -129,18 +140,25 @@ def as_rule(row: PathRule) -> Rule:
 
 
 def binding_rules(member: Member, rules: Iterable[PathRule]) -> list[PathRule]:
-    teams = [team_id for (team_id,) in _teams(member.user_id)]
+    teams = teams_of(member)
     return [rule for rule in rules if _binds(member, teams, rule.member_id, rule.team_id, rule.role)]
 
 
 def policy_of(member: Member, repository: Repository) -> PathPolicy:
-    rows, teams = _rules(repository.id), list[str]()
-    if any(team_id for *_, team_id, _ in rows):
-        teams += [team_id for (team_id,) in _teams(member.user_id)]
+    rows = _rules(repository.id)
+    return policy_among(member, teams_of(member) if any(team_id for *_, team_id, _ in rows) else (), rows)
+
+
+def policy_among(member: Member, teams: Collection[str], rows: Iterable[tuple[Any, ...]]) -> PathPolicy:
+    """Each row has a rule's `RULE_COLUMNS`."""
+    return _parsed(tuple(row[:4] for row in rows if _binds(member, teams, *row[4:])))
+
+
+@lru_cache(maxsize=512)
+def _parsed(rows: tuple[tuple[Any, ...], ...]) -> PathPolicy:
+    """Every request reads the rules, and parsing a thousand would take longer than the rest of it."""
     return policy_from(
-        Rule(pattern, effect, access, tuple(exceptions))
-        for pattern, effect, access, exceptions, *subject in rows
-        if _binds(member, teams, *subject)
+        Rule(pattern, effect, access, tuple(json.loads(spared))) for pattern, effect, access, spared in rows
     )
 
 

@@ -22,10 +22,11 @@ class Grant:
     team_id: str | None = None
 
 
-def list_grants(repository: Repository) -> list[Grant]:
-    members = dict(active_members().values_list("user_id", "id"))
-    direct = repository.member_grants.values_list("id", "permission__codename", "user_id")
-    by_team = repository.team_grants.values_list("id", "permission__codename", "group__team")
+def list_grants(repository: Repository, **only: str) -> list[Grant]:
+    own = repository.member_grants.filter(**only)
+    members = dict(active_members().filter(user__in=own.values("user")).values_list("user_id", "id"))
+    direct = own.values_list("id", "permission__codename", "user_id")
+    by_team = repository.team_grants.filter(**only).values_list("id", "permission__codename", "group__team")
     return [
         *(Grant(id, name.removesuffix("_repository"), member_id=members[user]) for id, name, user in direct),
         *(Grant(id, name.removesuffix("_repository"), team_id=team) for id, name, team in by_team),
@@ -53,7 +54,7 @@ def set_grant(repository: Repository, holder: Member | Team, level: Level, *, ac
 
 @transaction.atomic
 def revoke_grant(repository: Repository, grant_id: str, *, actor: Member) -> None:
-    grant = next((grant for grant in list_grants(repository) if grant.id == grant_id), None)
+    grant = next(iter(list_grants(repository, pk=grant_id)), None)
     if grant is None:
         raise NotFound("not_found", "There is no grant with that id on this repository.")
     (MemberGrant if grant.member_id else TeamGrant).objects.filter(pk=grant.id).delete()

@@ -84,7 +84,7 @@ def remove_member(member: Member, *, actor: Member) -> None:
     member.save(update_fields=["removed", "invitation_hash"])
     Token.objects.filter(member=member).delete()
     MemberGrant.objects.filter(user=member.user, content_object__tenant=member.tenant_id).delete()
-    member.user.groups.remove(*Team.objects.values_list("group", flat=True))
+    member.user.groups.remove(*Team.objects.filter(group__user=member.user_id).values_list("group", flat=True))
     record("member:remove", {"member_id": member.id, "username": member.username}, actor=actor)
 
 

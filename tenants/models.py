@@ -101,6 +101,9 @@ class Token(TenantObject):
     expires_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="tokens_of_a_tenant")]
+
 
 class SealedField(models.TextField):  # type: ignore[type-arg]
     """Holds what `vault.seal` gives, or nothing. A change of secret key finds every column of this type."""
@@ -363,6 +366,7 @@ class SigningKey(TenantObject):
     retired_at = models.DateTimeField(null=True)
 
     class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="signing_keys_of_a_tenant")]
         constraints = [
             models.UniqueConstraint(fields=["tenant"], condition=models.Q(retired_at=None), name="one_signing_key")
         ]
@@ -401,3 +405,6 @@ class Hold(TenantObject):
     session_id = models.CharField(max_length=24, blank=True)  # known here only as an id
     reason = models.CharField(max_length=500)
     placed_by = models.ForeignKey(Member, models.CASCADE, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="holds_of_a_tenant")]

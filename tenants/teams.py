@@ -1,5 +1,6 @@
 """Teams: named sets of members that grants and path rules can name."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.contrib.auth.models import Group
@@ -15,6 +16,14 @@ from tenants.recording import record
 
 def members_of(team: Team) -> QuerySet[Member]:
     return active_members().filter(user__groups=team.group_id).order_by("created_at")
+
+
+def member_ids_of(teams: Sequence[Team]) -> defaultdict[int, list[str]]:
+    """By the id of each team's group."""
+    found, members = defaultdict(list), active_members().filter(user__groups__in=[team.group_id for team in teams])
+    for group_id, id in members.order_by("created_at").values_list("user__groups", "id"):
+        found[group_id].append(id)
+    return found
 
 
 @transaction.atomic

@@ -53,9 +53,6 @@ class DatabaseSerializer(Fields):
     member_ids = _ids()
     team_ids = _ids()
 
-    def to_representation(self, instance: Database) -> dict[str, Any]:
-        return setting.describe_database(instance)
-
 
 class DatabaseCountsSerializer(Fields):
     tables = serializers.IntegerField(help_text="Tables and views that can be read.")
@@ -75,13 +72,14 @@ class DatabaseView(TenantView):
     def save(self, id: str | None) -> dict[str, Any]:
         body = parse(DatabaseSerializer, self.request.data)
         password = body.pop("password", "")
-        return setting.describe_database(setting.save_database(id, body, password, actor=self.member))
+        return setting.describe_databases([setting.save_database(id, body, password, actor=self.member)])[0]
 
 
 class DatabaseList(DatabaseView):
     @extend_schema(responses=DatabaseSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(Database.objects.all(), DatabaseSerializer)
+        page = self.paginate_queryset(Database.objects.all()) or ()
+        return self.get_paginated_response(setting.describe_databases(page))
 
     @extend_schema(request=DatabaseSerializer, responses={201: DatabaseSerializer})
     def post(self, request: Request) -> Response:

@@ -63,6 +63,7 @@ class MemoryView(TenantView):
     def show(self, memories: list[Memory]) -> list[dict[str, Any]]:
         """Another member's is left out where one's own is withheld. A secret may have been stored since."""
         redactor = tenant_redactor()
+        self.reader.prepare_for(memories)
         return [
             MemorySerializer(
                 {
@@ -89,7 +90,8 @@ class MemoryList(MemoryView):
             rows = (rows.filter if query["waiting"] else rows.exclude)(status__in=(Status.PROPOSED, Status.OFFERED))
         if not query["q"]:
             return self.get_paginated_response(self.show(list(self.paginate_queryset(rows) or ())))
-        readable = list(filter(self.reader.may_read, rows.order_by(self.ordering)))  # or a match would tell its words
+        self.reader.prepare_for(rows := rows.order_by(self.ordering))
+        readable = list(filter(self.reader.may_read, rows))  # or a match would tell its words
         return Response({"results": self.show(rank(readable, query["q"], MOST_FOUND)), "next": None})
 
     @extend_schema(request=NewMemorySerializer, responses={201: MemorySerializer})

@@ -99,7 +99,8 @@ class Relatives(TenantView):
         """Its origins, its forks and theirs: those of the newest 100 that you may open."""
         session = open_transcript(self.member, id)
         related = listed_sessions().filter(pk__in=relatives_of(session)).order_by("-created_at")[:MOST_LISTED]
-        shown = [each for each in related if refusal_to_show(self.member, each) is None]
+        rights = rights_of(self.member, session.repository)  # a fork is on its origin's
+        shown = [each for each in related if refusal_to_show(self.member, each, rights) is None]
         if shown and session.member_id != self.member.id:  # a title quotes its prompt
             record("session:list", {"session_ids": [each.id for each in shown]}, actor=self.member)
         return Response(RelativesSerializer({"results": shown}).data)

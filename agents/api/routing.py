@@ -1,5 +1,8 @@
 """Routes, each model's health, and the models that a repository may be sent to."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -8,7 +11,7 @@ from rest_framework.response import Response
 from agents.endpoints.models import Endpoint
 from agents.routing import health
 from agents.routing.allowed import allow_only, allowed_ids
-from agents.routing.lineup import in_order
+from agents.routing.lineup import each_in_order
 from agents.routing.models import Route
 from agents.routing.routes import delete_route, save_route
 from tenants import caps
@@ -29,10 +32,16 @@ class RouteSerializer(Fields):
     id = serializers.CharField()
     name = serializers.CharField()
     order = serializers.ChoiceField(Route.Order.choices)
-    model_ids = serializers.SerializerMethodField(help_text="In the order that they would be tried in now.")
+    model_ids = serializers.ListField(
+        child=serializers.CharField(), help_text="In the order that they would be tried in now."
+    )
 
-    def get_model_ids(self, route: Route) -> list[str]:
-        return [endpoint.id for endpoint in in_order(route)]
+
+def _shown(routes: Sequence[Route]) -> list[dict[str, Any]]:
+    return [
+        {"id": route.id, "name": route.name, "order": route.order, "model_ids": [endpoint.id for endpoint in line]}
+        for route, line in zip(routes, each_in_order(routes), strict=True)
+    ]
 
 
 class RestSerializer(Fields):
@@ -62,24 +71,24 @@ class RoutingView(TenantView):
 class RouteList(RoutingView):
     @extend_schema(responses=RouteSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(Route.objects.all(), RouteSerializer)
+        return self.get_paginated_response(_shown(self.paginate_queryset(Route.objects.all()) or ()))
 
     @extend_schema(request=RouteInputSerializer, responses={201: RouteSerializer})
     def post(self, request: Request) -> Response:
         """Saves a list of models for a session to try in turn."""
         route = save_route(Route(), parse(RouteInputSerializer, request.data), actor=self.member)
-        return Response(RouteSerializer(route).data, 201)
+        return Response(_shown([route])[0], 201)
 
 
 class RouteDetail(RoutingView):
     @extend_schema(responses=RouteSerializer)
     def get(self, request: Request, id: str) -> Response:
-        return Response(RouteSerializer(find(Route.objects.all(), id, "route")).data)
+        return Response(_shown([find(Route.objects.all(), id, "route")])[0])
 
     @extend_schema(request=RouteInputSerializer, responses=RouteSerializer)
     def patch(self, request: Request, id: str) -> Response:
         route, fields = find(Route.objects.all(), id, "route"), parse(RouteInputSerializer, request.data, partial=True)
-        return Response(RouteSerializer(save_route(route, fields, actor=self.member)).data)
+        return Response(_shown([save_route(route, fields, actor=self.member)])[0])
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: str) -> Response:

@@ -1,6 +1,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Q
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -16,7 +16,8 @@ from agents.models import Run
 from agents.runs import RUN_JOB
 from tenants.access import find
 from tenants.api.base import FailureSerializer, Fields, TenantView
-from tenants.queue.jobs import place_of
+from tenants.queue.jobs import place_of, waiting
+from tenants.scoping import across_tenants
 
 
 class TokenCountsSerializer(Fields):
@@ -71,6 +72,8 @@ class RunSerializer(Fields):
         return run.goal and {**run.goal, "status": status}
 
     def get_queue_position(self, run: Run) -> int | None:
+        if "places" in self.context:
+            return cast(int | None, self.context["places"].get(run.id))
         return None if run.ended_at else place_of(RUN_JOB, run.id)
 
     def to_representation(self, instance: Run) -> dict[str, Any]:
@@ -89,6 +92,16 @@ def add_bills(runs: Iterable[Run]) -> None:
             bills[id] += totals
     for id, run in by_id.items():
         vars(run)["bill"] = bills[id]
+
+
+def places_of(runs: Iterable[Run]) -> dict[str, int]:
+    """By id, for a list of runs: the place in the queue of each that waits there."""
+    own = waiting().filter(kind=RUN_JOB, subject_id__in=[run.id for run in runs if not run.ended_at])
+    if not (turns := dict(own.values_list("subject_id", "turn"))):
+        return {}
+    with across_tenants():
+        line = waiting().filter(turn__lte=max(turns.values())).values_list("kind", "subject_id")
+        return {id: place for place, (kind, id) in enumerate(line, 1) if kind == RUN_JOB and id in turns}
 
 
 class RunDetail(TenantView):

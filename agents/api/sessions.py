@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from agents.access import open_transcript, speak_in
 from agents.api.routing import LONGEST_ROUTE
-from agents.api.runs import RunSerializer, add_bills
+from agents.api.runs import RunSerializer, add_bills, places_of
 from agents.export.document import export_session, file_name
 from agents.models import LONGEST_TITLE, Session
 from agents.profiles.models import Profile
@@ -21,7 +21,7 @@ from agents.session_search import matching
 from agents.sessions import columns_for, create_session, delete_session, plan_opening, update_session
 from tenants.access import access_repository, find, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
-from tenants.models import Level
+from tenants.models import Level, Repository
 from tenants.recording import record
 
 
@@ -127,10 +127,11 @@ class SessionList(TenantView):
     needs = "use"
     ordering = "-prompted_at"
 
-    def paginate_queryset(self, queryset: Any) -> list[Any]:
-        sessions = list(super().paginate_queryset(queryset) or ())
-        add_bills(session.last_run for session in sessions if session.last_run)
-        return sessions
+    def show(self, rows: QuerySet[Any]) -> Response:
+        sessions = self.paginate_queryset(rows) or ()
+        add_bills(runs := [session.last_run for session in sessions if session.last_run])
+        shown = SessionSerializer(sessions, many=True, context={"places": places_of(runs)})
+        return self.get_paginated_response(shown.data)
 
     @extend_schema(parameters=[SessionQuerySerializer], responses=SessionSerializer(many=True))
     def get(self, request: Request) -> Response:
@@ -143,9 +144,10 @@ class SessionList(TenantView):
             sessions = sessions.filter(archived=bool(query["archived"]))
         if query["scope"] == "mine":
             mine = sessions.filter(member=self.member, repository__in=usable_repositories(self.member))
-            return self.page(mine, SessionSerializer)
+            return self.show(mine)
         require(self.member, "audit")
-        response = self.page(sessions, SessionSerializer)
+        # The tenant has no index, since SQLite would prefer that to better ones. Its repositories stand in.
+        response = self.show(sessions.filter(repository__in=Repository.objects.all()))
         if others := [row["id"] for row in response.data["results"] if row["member_id"] != self.member.id]:
             searched = {"q": query["q"]} if query["q"] else {}
             record("session:list", {"session_ids": others, **searched}, actor=self.member)  # a title quotes its prompt

@@ -21,3 +21,6 @@ class Erasure(TenantObject):
     sessions = models.IntegerField(default=0)  # erased so far
     records = models.BigIntegerField(default=0)
     ended_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="erasures_of_a_tenant")]

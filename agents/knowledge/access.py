@@ -16,8 +16,9 @@ GRANT = "document"  # its kind among a text's sources
 def readable(member: Member) -> QuerySet[Document]:
     if member.removed:
         return Document.objects.none()
-    grants = DocumentGrant.objects.filter(Q(member=member) | Q(team__group__user=member.user_id))
-    return Document.objects.filter(Q(all_members=True) | Q(owner=member) | Q(pk__in=grants.values("document")))
+    grants = DocumentGrant.objects.values("document")  # asked twice, since no index serves an OR across a join
+    granted = Q(pk__in=grants.filter(member=member)) | Q(pk__in=grants.filter(team__group__user=member.user_id))
+    return Document.objects.filter(Q(all_members=True) | Q(owner=member) | granted)
 
 
 def may_read_all(member: Member, ids: Collection[str]) -> bool:

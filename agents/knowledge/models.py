@@ -29,6 +29,9 @@ class Document(TenantObject):
     problem = models.TextField(blank=True)  # why the last was given up
     tried_at = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="documents_of_a_tenant")]
+
 
 class DocumentGrant(TenantRow):
     """To read it, for a member or else a team."""

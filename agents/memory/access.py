@@ -1,6 +1,6 @@
 """Who may see a memory: it must be meant for them, and they must be allowed all that it was drawn from."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 
 from django.db.models import Q, QuerySet
@@ -10,6 +10,7 @@ from agents.memory.packing import open_packed
 from agents.sources import Sandboxed, Sources, holds_grants
 from changes.git.mirror import Mirror
 from tenants.access import Rights, find, rights_of, usable_repositories
+from tenants.access_in_bulk import rights_on
 from tenants.models import Level, Member, Repository
 from tenants.paths import PathPolicy
 from tenants.problems import Forbidden, Problem
@@ -31,6 +32,11 @@ class Reader:
         self._rights = {known.repository.id: known} if known else {}
         self._readable: dict[str, set[str]] = {}
         self._holds = cache(partial(holds_grants, member))
+
+    def prepare_for(self, memories: Iterable[Memory]) -> None:
+        """Reads the rights on all of their repositories at once."""
+        unknown = {memory.repository_id for memory in memories} - {None, *self._rights}
+        self._rights |= rights_on(self.member, Repository.objects.filter(pk__in=unknown))
 
     def owns(self, memory: Memory) -> bool:
         return memory.member_id == self.member.id

@@ -168,9 +168,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Backlog",
@@ -361,9 +358,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="DocumentGrant",
@@ -570,9 +564,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Hook",
@@ -616,9 +607,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="LibrarySkill",
@@ -1790,9 +1778,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Vector",
@@ -1882,9 +1867,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Delivery",
@@ -1990,6 +1972,10 @@ class Migration(migrations.Migration):
                 "constraints": [models.UniqueConstraint(fields=("source_id", "key"), name="one_arrival_a_key")],
             },
         ),
+        migrations.AddIndex(
+            model_name="automation",
+            index=models.Index(fields=["tenant", "created_at"], name="automations_of_a_tenant"),
+        ),
         migrations.AddConstraint(
             model_name="chatapp",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_chat_a_name"),
@@ -1997,6 +1983,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="database",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_database_a_name"),
+        ),
+        migrations.AddIndex(
+            model_name="document",
+            index=models.Index(fields=["tenant", "created_at"], name="documents_of_a_tenant"),
         ),
         migrations.AddConstraint(
             model_name="documentvector",
@@ -2006,9 +1996,21 @@ class Migration(migrations.Migration):
             model_name="endpoint",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_model_a_name"),
         ),
+        migrations.AddIndex(
+            model_name="erasure",
+            index=models.Index(fields=["tenant", "created_at"], name="erasures_of_a_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="hook",
+            index=models.Index(fields=["tenant", "created_at"], name="hooks_of_a_tenant"),
+        ),
         migrations.AddConstraint(
             model_name="libraryskill",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_skill_a_name"),
+        ),
+        migrations.AddIndex(
+            model_name="linkedaccount",
+            index=models.Index(fields=["tenant", "created_at"], name="linked_accounts_of_a_tenant"),
         ),
         migrations.AddConstraint(
             model_name="linkedaccount",
@@ -2103,6 +2105,10 @@ class Migration(migrations.Migration):
             index=models.Index(fields=["tie", "number"], name="threads_of_a_topic"),
         ),
         migrations.AddIndex(
+            model_name="toolrule",
+            index=models.Index(fields=["tenant", "created_at"], name="tool_rules_of_a_tenant"),
+        ),
+        migrations.AddIndex(
             model_name="vector",
             index=models.Index(fields=["repository", "id"], name="vectors_in_order"),
         ),
@@ -2113,6 +2119,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="webaccess",
             constraint=models.UniqueConstraint(fields=("tenant",), name="one_web_access_a_tenant"),
+        ),
+        migrations.AddIndex(
+            model_name="webhook",
+            index=models.Index(fields=["tenant", "created_at"], name="webhooks_of_a_tenant"),
         ),
         migrations.AddIndex(
             model_name="delivery",

@@ -20,7 +20,8 @@ from agents.tools.foreign import ForeignTool
 from agents.tools.kit import gather
 from changes.git.mirror import Mirror
 from changes.staging import open_workspace
-from tenants.access import may, require, rights_of
+from tenants.access import Rights, may, require, rights_of
+from tenants.access_in_bulk import rights_on
 from tenants.models import Level, Member
 from tenants.paths import spell
 from tenants.problems import Conflict, Forbidden
@@ -36,17 +37,19 @@ def waiting_for(member: Member) -> QuerySet[Approval]:
     if may(member, "administer"):
         return waiting
     own = waiting.filter(session__member=member).select_related("session__repository").defer("arguments")
-    return waiting.filter(pk__in=[approval.pk for approval in own if not refusal_to_answer(member, approval)])
+    rights = rights_on(member, (approval.session.repository for approval in own))
+    answerable = (each for each in own if not refusal_to_answer(member, each, rights[each.session.repository_id]))
+    return waiting.filter(pk__in=[approval.pk for approval in answerable])
 
 
-def refusal_to_answer(member: Member, approval: Approval) -> Forbidden | None:
+def refusal_to_answer(member: Member, approval: Approval, known: Rights | None = None) -> Forbidden | None:
     """An approver must see the call, and only admins see another member's session whatever it has read."""
     session = approval.session
     if may(member, "administer"):
         return None
     if approval.approver == Approver.ADMIN or session.member_id != member.id:
         return Forbidden("not_an_approver", "Only an owner or an admin can answer this. It is in their inbox.")
-    if not rights_of(member, session.repository).reaches(Level.PROPOSE):
+    if not (known or rights_of(member, session.repository)).reaches(Level.PROPOSE):
         return Forbidden("grant_missing", "You may no longer run agents on this repository. Ask an admin.")
     return None
 

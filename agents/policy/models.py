@@ -43,6 +43,9 @@ class ToolRule(CallFilter):
     approver = models.CharField(max_length=8, choices=Approver, default=Approver.MEMBER)
     reason = models.CharField(max_length=500, blank=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="tool_rules_of_a_tenant")]
+
 
 class Hook(CallFilter):
     class When(models.TextChoices):
@@ -55,6 +58,9 @@ class Hook(CallFilter):
     secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
     command = models.JSONField(default=list)
     timeout_seconds = models.PositiveSmallIntegerField(default=10)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="hooks_of_a_tenant")]
 
 
 class Approval(TenantObject):

@@ -1,22 +1,24 @@
 """The changes that wait for a member's review."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from agents.access import refusal_to_show
 from agents.models import Session
-from changes.drafts import files_of
-from changes.models import StoredHunk
+from changes.drafts import hunks_of
+from changes.models import ChangedFile, StoredHunk
 from changes.review import may_see
-from tenants.access import Rights, level_of, rights_of, usable_repositories
+from tenants.access import Rights, usable_repositories
+from tenants.access_in_bulk import Levels, levels_of, rights_on
 from tenants.models import Level, Member
 from tenants.paths import spell
 
 MOST_NAMED = 3
+_COUNTED = ("kind", "place", "decision", "added", "removed")
 
 
 @dataclass(frozen=True)
@@ -46,17 +48,22 @@ def candidates(member: Member) -> QuerySet[Session]:
     return sessions.filter(repository__in=usable_repositories(member)).select_related("repository", "change", "member")
 
 
-def waiting_among(sessions: Iterable[Session], member: Member) -> Iterator[Waiting]:
-    known: dict[str, Rights] = {}
+def waiting_among(sessions: Sequence[Session], member: Member) -> Iterator[Waiting]:
+    rights = rights_on(member, (session.repository for session in sessions))
+    levels = levels_of([(session.member, session.repository_id) for session in sessions])
+    sessions = [each for each in sessions if _waits_for(rights[each.repository_id], each, levels)]
+    files = ChangedFile.objects.filter(change__in=[session.change_id for session in sessions])
+    hunks, changed = hunks_of(files, _COUNTED), defaultdict[str, list[ChangedFile]](list)
+    for file in files:
+        if not file.is_unchanged:
+            changed[file.change_id].append(file)
     for session in sessions:
-        if session.repository_id not in known:
-            known[session.repository_id] = rights_of(member, session.repository)
-        rights = known[session.repository_id]
-        if _waits_for(rights, session) and (waiting := _describe(session, rights)).files:
-            yield waiting
+        own = rights[session.repository_id]
+        if shown := [file for file in changed[session.change_id] if may_see(own, file, hunks[file.pk])]:
+            yield _describe(session, own, shown, [hunk for file in shown for hunk in hunks[file.pk]])
 
 
-def _waits_for(rights: Rights, session: Session) -> bool:
+def _waits_for(rights: Rights, session: Session, levels: Levels) -> bool:
     """One's own changes do. Another's does if they ask for review, or if they cannot finish it alone."""
     if session.member_id == rights.member.id:
         return rights.reaches(Level.PROPOSE)
@@ -64,17 +71,15 @@ def _waits_for(rights: Rights, session: Session) -> bool:
         session.shared
         or session.member.kind == Member.Kind.BOT
         or session.repository.require_second_person
-        or level_of(session.member, session.repository) not in (Level.COMMIT, Level.ADMIN)
+        or levels[session.member, session.repository_id] not in (Level.COMMIT, Level.ADMIN)
     )
 
 
-def _describe(session: Session, rights: Rights) -> Waiting:
-    rows = files_of(session.change).prefetch_related(Prefetch("hunks", StoredHunk.objects.defer("lines", "patch")))
-    files = [file for file in rows if not file.is_unchanged and may_see(rights, file)]
-    hunks = [hunk for file in files for hunk in file.hunks.all() if hunk.decision != "rejected"]
+def _describe(session: Session, rights: Rights, files: Sequence[ChangedFile], hunks: Sequence[StoredHunk]) -> Waiting:
+    hunks = [hunk for hunk in hunks if hunk.decision != "rejected"]
     decisions, mine = Counter(hunk.decision for hunk in hunks), session.member_id == rights.member.id
     # A title quotes the prompt. An admin's way into an unshared session is recorded, so it is not taken here.
-    open_to_them = mine or (session.shared and refusal_to_show(rights.member, session) is None)
+    open_to_them = mine or (session.shared and refusal_to_show(rights.member, session, rights) is None)
     return Waiting(
         change_id=session.change_id,
         session_id=session.id if open_to_them else None,

@@ -1,9 +1,10 @@
 """Turns what a session asks for into the models that may get its calls, in order."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache
 
 from agents.endpoints.models import Endpoint
 from agents.engine.messages import Usage
@@ -42,8 +43,8 @@ _KEYS: dict[str, Callable[[Endpoint], Decimal | float]] = {
 }
 
 
-def _find(ids: Sequence[str]) -> list[Endpoint]:
-    found = Endpoint.objects.in_bulk(ids)
+def _find(ids: Sequence[str], among: Mapping[str, Endpoint] | None = None) -> list[Endpoint]:
+    found = Endpoint.objects.in_bulk(ids) if among is None else among
     return [found[id] for id in dict.fromkeys(ids) if id in found and found[id].converses]
 
 
@@ -52,7 +53,14 @@ def in_order(route: Route, before: Sequence[Endpoint] = ()) -> list[Endpoint]:
     places = {endpoint.id: place for place, endpoint in enumerate(before)}
     if before and route.order == Route.Order.LATENCY:
         return sorted(_find(route.model_ids), key=lambda endpoint: places.get(endpoint.id, len(places)))
-    return sorted(_find(route.model_ids), key=_KEYS[route.order])
+    return each_in_order([route])[0]
+
+
+def each_in_order(routes: Sequence[Route]) -> list[list[Endpoint]]:
+    """A model is read and rated once, however many routes have it."""
+    among = Endpoint.objects.in_bulk({id for route in routes for id in route.model_ids})
+    keys = {order: cache(key) for order, key in _KEYS.items()}
+    return [sorted(_find(route.model_ids, among), key=keys[route.order]) for route in routes]
 
 
 def line_up(choice: Choice, repository_id: str, before: Sequence[Endpoint] = ()) -> list[Endpoint]:

@@ -2,7 +2,7 @@
 
 import re
 import ssl
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -37,9 +37,13 @@ def _existing(rows: QuerySet[Any], ids: list[str]) -> list[str]:
     return sorted(rows.filter(pk__in=ids).values_list("pk", flat=True))
 
 
-def describe_database(database: Database) -> dict[str, Any]:
-    grants = {name: _existing(rows, getattr(database, name)) for name, (rows, _) in _grantees().items()}
-    return {**{name: getattr(database, name) for name in _PLAIN}, **grants}
+def describe_databases(databases: Sequence[Database]) -> list[dict[str, Any]]:
+    described = [{name: getattr(database, name) for name in _PLAIN} for database in databases]
+    for name, (rows, _) in _grantees().items():
+        existing = set(_existing(rows, [id for database in databases for id in getattr(database, name)]))
+        for database, facts in zip(databases, described, strict=True):
+            facts[name] = sorted(existing.intersection(getattr(database, name)))
+    return described
 
 
 def save_database(id: str | None, fields: Mapping[str, Any], password: str, *, actor: Member) -> Database:
@@ -61,7 +65,7 @@ def save_database(id: str | None, fields: Mapping[str, Any], password: str, *, a
         elif moved or not database.secret:
             raise Invalid("password_needed", "Give the password. A stored one is not sent to another server or role.")
         database.save()
-        detail = {**describe_database(database), "ca_certificate": bool(database.ca_certificate)}
+        detail = {**describe_databases([database])[0], "ca_certificate": bool(database.ca_certificate)}
         record("database:update" if id else "database:create", detail, actor=actor)
         caps.DATABASES.check(Database.objects.count())
     return database

@@ -44,6 +44,7 @@ class LinkedAccount(TenantObject):
     label = models.CharField(max_length=255)
 
     class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="linked_accounts_of_a_tenant")]
         constraints = [models.UniqueConstraint(fields=["source_id", "external_id"], name="one_member_an_account")]
 
 

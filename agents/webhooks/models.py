@@ -12,6 +12,9 @@ class Webhook(SharesSecret):
     enabled = models.BooleanField(default=True)
     failing_since = models.DateTimeField(null=True)
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="webhooks_of_a_tenant")]
+
 
 class Delivery(TenantObject):
     """Its id is the message's `webhook-id`."""

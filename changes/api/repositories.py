@@ -1,5 +1,6 @@
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, cast
 
 from drf_spectacular.utils import extend_schema, extend_schema_field
 from rest_framework import serializers
@@ -10,7 +11,8 @@ from changes import repositories
 from changes.api.ties import access_host
 from changes.git.mirror import check_branch_name
 from changes.hosts import ties
-from tenants.access import access_repository, level_of, require, usable_repositories
+from tenants.access import access_repository, require, usable_repositories
+from tenants.access_in_bulk import levels_of
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level, Repository
 from tenants.problems import Invalid
@@ -73,7 +75,7 @@ class RepositorySerializer(Fields):
 
     @extend_schema_field(serializers.ChoiceField(Level.choices))
     def get_level(self, repository: Repository) -> str | None:
-        return level_of(self.context["member"], repository)
+        return cast(str | None, self.context["levels"][repository.id])
 
 
 class RepositorySettingsSerializer(Fields):
@@ -119,8 +121,12 @@ class NewRepositorySerializer(RepositorySettingsSerializer):
 class RepositoryView(TenantView):
     needs = "use"
 
+    def shown(self, repositories: Sequence[Repository]) -> Any:
+        levels = {id: level for (_, id), level in levels_of([(self.member, each.id) for each in repositories]).items()}
+        return RepositorySerializer(repositories, many=True, context={"levels": levels}).data
+
     def answer(self, repository: Repository, status: int = 200) -> Response:
-        return Response(RepositorySerializer(repository, context={"member": self.member}).data, status)
+        return Response(self.shown([repository])[0], status)
 
 
 class RepositoryList(RepositoryView):
@@ -129,7 +135,7 @@ class RepositoryList(RepositoryView):
     @extend_schema(responses=RepositorySerializer(many=True))
     def get(self, request: Request) -> Response:
         """The repositories on which you hold a level."""
-        return self.page(usable_repositories(self.member), RepositorySerializer)
+        return self.get_paginated_response(self.shown(self.paginate_queryset(usable_repositories(self.member)) or ()))
 
     @extend_schema(request=NewRepositorySerializer, responses={201: RepositorySerializer})
     def post(self, request: Request) -> Response:

@@ -1,3 +1,6 @@
+from collections.abc import Sequence
+from typing import Any
+
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -7,18 +10,18 @@ from tenants import caps
 from tenants.access import active_members, find, not_found
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Team
-from tenants.teams import delete_team, members_of, save_team
+from tenants.teams import delete_team, member_ids_of, members_of, save_team
 
 
-class TeamSerializer(serializers.ModelSerializer[Team]):
-    member_ids = serializers.SerializerMethodField()
+class TeamSerializer(Fields):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    member_ids = serializers.ListField(child=serializers.CharField())
 
-    class Meta:
-        model = Team
-        fields = read_only_fields = ["id", "name", "member_ids"]
 
-    def get_member_ids(self, team: Team) -> list[str]:
-        return [member.id for member in members_of(team)]
+def _shown(teams: Sequence[Team]) -> list[dict[str, Any]]:
+    ids = member_ids_of(teams)
+    return [{"id": team.id, "name": team.name, "member_ids": ids[team.group_id]} for team in teams]
 
 
 class TeamInputSerializer(Fields):
@@ -44,17 +47,17 @@ class TeamView(TenantView):
 class TeamList(TeamView):
     @extend_schema(responses=TeamSerializer(many=True))
     def get(self, request: Request) -> Response:
-        return self.page(Team.objects.all(), TeamSerializer)
+        return self.get_paginated_response(_shown(self.paginate_queryset(Team.objects.all()) or ()))
 
     @extend_schema(request=TeamInputSerializer, responses={201: TeamSerializer})
     def post(self, request: Request) -> Response:
-        return Response(TeamSerializer(self.save(Team(), partial=False)).data, 201)
+        return Response(_shown([self.save(Team(), partial=False)])[0], 201)
 
 
 class TeamDetail(TeamView):
     @extend_schema(request=TeamInputSerializer, responses=TeamSerializer)
     def patch(self, request: Request, id: str) -> Response:
-        return Response(TeamSerializer(self.save(find(Team.objects.all(), id, "team"), partial=True)).data)
+        return Response(_shown([self.save(find(Team.objects.all(), id, "team"), partial=True)])[0])
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, id: str) -> Response:

@@ -702,9 +702,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="CheckpointHook",
@@ -801,9 +798,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.CreateModel(
             name="Verification",
@@ -889,6 +883,10 @@ class Migration(migrations.Migration):
             model_name="team",
             constraint=models.UniqueConstraint(fields=("tenant", "name"), name="one_team_a_name"),
         ),
+        migrations.AddIndex(
+            model_name="signingkey",
+            index=models.Index(fields=["tenant", "created_at"], name="signing_keys_of_a_tenant"),
+        ),
         migrations.AddConstraint(
             model_name="signingkey",
             constraint=models.UniqueConstraint(
@@ -945,6 +943,10 @@ class Migration(migrations.Migration):
             model_name="identity",
             constraint=models.UniqueConstraint(fields=("member", "issuer"), name="one_subject_a_member"),
         ),
+        migrations.AddIndex(
+            model_name="hold",
+            index=models.Index(fields=["tenant", "created_at"], name="holds_of_a_tenant"),
+        ),
         migrations.AddConstraint(
             model_name="checkpointhook",
             constraint=models.UniqueConstraint(fields=("tenant",), name="one_checkpoint_hook"),
@@ -960,6 +962,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="alert",
             constraint=models.UniqueConstraint(fields=("tenant", "key"), name="one_alert_a_key"),
+        ),
+        migrations.AddIndex(
+            model_name="token",
+            index=models.Index(fields=["tenant", "created_at"], name="tokens_of_a_tenant"),
         ),
         migrations.AddConstraint(
             model_name="verification",

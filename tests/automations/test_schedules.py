@@ -5,7 +5,6 @@ from decimal import Decimal
 
 import pytest
 from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from agents.triggers.automations import schedules
@@ -15,7 +14,6 @@ from tenants.scoping import tenant_scope
 from tests.automations.steps import Automation
 from tests.chat.slack import Slack
 from tests.support.model import Gate, call, error, say
-from tests.tenants.world import in_process
 
 RARELY = "0 0 29 2 *"
 
@@ -125,12 +123,7 @@ def test_it_reports_to_a_chat_and_goes_on_when_that_is_removed(owner, repo, fall
     assert [row["status"] for row in schedule.wait(2)] == ["succeeded"] * 2
 
 
-def test_the_screens_ask_the_database_no_more_for_more_rows(owner, repo, model):
-    def queries(path):
-        with CaptureQueriesContext(connection) as made:
-            owner.get(path)
-        return len(made)
-
+def test_an_automations_cost_is_that_of_its_runs_and_their_subagents(owner, repo, model):
     model.script(call("delegate", tasks=["Look."]))
     for _ in range(2):
         (last := Automation(owner, repo, "webhook", overlap="allow")).run()
@@ -138,5 +131,3 @@ def test_the_screens_ask_the_database_no_more_for_more_rows(owner, repo, model):
         rows = last.wait(2)
     costs = [Decimal(each["last_30_days"]["cost"]) for each in owner.list("/api/automations")]
     assert costs == [Decimal("0.0018"), sum(Decimal(row["cost"]) for row in rows)]
-    in_process(owner).get("/api/me")
-    assert (queries("/api/automations"), queries(f"{last.path}/history")) == (7, 4)

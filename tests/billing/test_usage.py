@@ -4,14 +4,9 @@ import random
 from decimal import Decimal
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
-from agents.api.runs import RunSerializer, add_bills
 from agents.billing import exporting
 from agents.billing.calls import Payer
-from agents.models import Run
-from tenants.scoping import tenant_scope
 from tenants.spreadsheets import as_text
 from tests.support.model import Gate, Reply, call, chunk, error, say
 
@@ -158,16 +153,11 @@ def test_the_bill_outlives_and_names_what_is_deleted(owner, make_session):
         assert total(owner, group_by=kind).items() >= {**named, "cost": cost}.items()
 
 
-def test_a_list_of_runs_costs_one_query_for_its_bills(owner, make_session, spend):
-    session = make_session({"f": "a\n"})
-    for _ in range(2):
-        spend(NOON, 1, payer=Payer(run_id=session.run()["id"]), times=20, estimated=True)
-    with tenant_scope(owner.tenant_id):
-        runs = list(Run.objects.all())
-        with CaptureQueriesContext(connection) as queries:
-            add_bills(runs)
-            assert [run["estimated_calls"] for run in RunSerializer(runs, many=True).data] == [20, 20]
-    assert len(queries) == 1
+def test_a_list_of_sessions_has_each_last_runs_own_bill(owner, make_session, spend):
+    sessions = [first := make_session({"f": "a\n"}), owner.open_session(first.repo)]
+    for session, times in zip(sessions, (20, 10), strict=True):
+        spend(NOON, 1, payer=Payer(run_id=session.run()["id"]), times=times, estimated=True)
+    assert [row["last_run"]["estimated_calls"] for row in owner.list("/api/agent/sessions")] == [10, 20]
 
 
 def test_an_export_has_every_call_once_keeps_text_as_text_and_is_recorded(owner, spend, monkeypatch):

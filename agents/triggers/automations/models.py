@@ -53,6 +53,9 @@ class Automation(SharesSecret):
     seen_commit = models.CharField(max_length=40, blank=True)  # pushes up to here have been dealt with
     skipped_commit = models.CharField(max_length=40, blank=True)  # the last that came during a run
 
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "created_at"], name="automations_of_a_tenant")]
+
     @property
     def paused(self) -> bool:
         return bool(self.pause_reason)
