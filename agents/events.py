@@ -33,6 +33,7 @@ class Frozen(BaseModel):
 
 class EventData(Frozen):
     type: ClassVar[str]
+    masked: ClassVar[set[str]] = set()  # the fields that its one maker has masked for the record
 
 
 class RunError(Frozen):
@@ -108,6 +109,7 @@ class ToolAnswered(EventData):
     """What became of a call, with the blobs of any edit that it staged. `milliseconds` is null after a crash."""
 
     type = "tool_result"
+    masked: ClassVar[set[str]] = {"preview"}
     call_id: str
     tool: str
     ok: bool

@@ -45,6 +45,8 @@ class Journal:
     def add(self, data: EventData, private: Private | None = None) -> None:
         """`private` is what the event adds to the model's history."""
         self.session.last_seq += 1
+        fields = data.model_dump()
+        masked = {name: fields.pop(name) for name in data.masked}
         event = Event(
             tenant_id=self.session.tenant_id,
             session_id=self.session.id,
@@ -53,7 +55,7 @@ class Journal:
             time=timezone.now(),
             run_id=self.run_id or "",
             iteration=self.iteration,
-            data=json.dumps(self.redactor.value(data.model_dump())),
+            data=json.dumps(self.redactor.value(fields) | masked),
             private=private.encode() if private else "",
         )
         self.events.append(event)
@@ -86,16 +88,12 @@ def writing(session_id: str) -> Iterator[Journal]:
     with transaction.atomic():
         if (session := _locked.first(session_id)) is None:
             raise not_found("session")
-        journal, before = Journal(session), _columns(session)
+        journal, before = Journal(session), dict(vars(session))
         yield journal
         if journal.events:
             session.updated_at = journal.events[-1].time
             insert(journal.events)
             following.spread(session, journal.events)
             transaction.on_commit(partial(bus.announce, session.id, session.last_seq))
-        if changed := {name for name, value in _columns(session).items() if value != before[name]}:
+        if changed := {name for name, value in before.items() if value != vars(session)[name]}:
             update(session, changed)
-
-
-def _columns(session: Session) -> dict[str, Any]:
-    return {field.attname: getattr(session, field.attname) for field in Session._meta.concrete_fields}

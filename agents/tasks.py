@@ -60,6 +60,7 @@ def work(lease: Lease) -> None:
             _drive(log, toolbox, allowance)
         return
     except (LeaseLost, Postponed):
+        log.pay_up()
         raise
     except Exception as error:
         if is_outage(error):
@@ -71,6 +72,7 @@ def work(lease: Lease) -> None:
             ending = _BUG
     finally:
         toolbox.jobs.end_all()
+    log.pay_up()  # even if nothing can be recorded
     log.salvage()
     with suppress(IntegrityError):  # if they cannot be recorded now, the next run closes them
         toolbox.close_open_calls()

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import connections, transaction
 from django.utils import timezone
 
 from audit.models import Record
@@ -68,7 +68,7 @@ def draft(
 def link(records: Sequence[Record]) -> None:
     """Drafts of one tenant. Joins the caller's transaction: if they cannot be written, what they record is undone."""
     tenant_id, count = records[0].tenant_id, len(records)
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+    with transaction.atomic(savepoint=False), connections["default"].cursor() as cursor:
         cursor.execute(_TAKE_TURN, [tenant_id, count, NO_PREVIOUS])
         last_seq, last_hash = cursor.fetchone()
         time = format_time(timezone.now())

@@ -56,7 +56,7 @@ def clean_text(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def _mask_shapes(text: str) -> str:
+def mask_shapes(text: str) -> str:
     lowered = text.lower()
     for cues, shape in _SHAPES:
         if any(map(lowered.__contains__, cues)) and (shape is not _ASSIGNMENT or _may_assign(text.encode())):
@@ -64,7 +64,7 @@ def _mask_shapes(text: str) -> str:
     return text
 
 
-_mask_short = lru_cache(maxsize=4096)(_mask_shapes)
+_mask_short = lru_cache(maxsize=4096)(mask_shapes)
 
 
 def _mask_found(text: str) -> str:
@@ -102,7 +102,7 @@ class Redactor:
         """For the record: also masks whatever has the shape of a secret."""
         if len(text) <= _SHORT:
             return _mask_short(self.known(text))
-        return _mask_shapes(self.known(text) if _HASH.fullmatch(text) else self.for_model(text))
+        return mask_shapes(self.known(text) if _HASH.fullmatch(text) else self.for_model(text))
 
     def value(self, value: Any) -> Any:
         """Redacts a JSON-like value. What RFC 8785 cannot hold exactly becomes text."""

@@ -320,7 +320,7 @@ class Meter(TenantRow):
         return Decimal(self.budget.limit) - Decimal(self.spent)
 
 
-class Reservation(TenantRow):
+class Reservation(TenantObject):
     """Money set aside for a call in flight. It has no foreign keys, since it must outlive whatever it names."""
 
     meter_ids = models.JSONField()

@@ -1,7 +1,8 @@
 """Hints over the channel layer. One may be lost, so every listener also polls the database.
 
 A process has one subscription a group, and sends whatever has piled up as one message. So the layer's load does
-not grow with the watchers, and a layer that is slow or away holds up nobody.
+not grow with the watchers, and a layer that is slow or away holds up nobody. A process that is the only
+one has no layer, and tells its own listeners.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ from contextlib import contextmanager
 from typing import Any, cast
 
 from channels.layers import BaseChannelLayer, get_channel_layer
+from django.conf import settings
 
 from agents.background import background_loop
 
@@ -28,12 +30,16 @@ _server_loop: list[asyncio.AbstractEventLoop] = []
 
 
 def use_loop(loop: asyncio.AbstractEventLoop) -> None:
-    """The in-memory layer is not thread-safe, so a process that serves clients uses it only on their loop."""
+    """A process that serves clients calls its listeners on their loop."""
     _server_loop[:] = [loop]
 
 
+def _loop() -> asyncio.AbstractEventLoop:
+    return _server_loop[0] if _server_loop else background_loop()
+
+
 def _spawn(work: Coroutine[Any, Any, None]) -> object:
-    return asyncio.run_coroutine_threadsafe(work, _server_loop[0] if _server_loop else background_loop())
+    return asyncio.run_coroutine_threadsafe(work, _loop())
 
 
 def _layer() -> BaseChannelLayer:
@@ -50,13 +56,17 @@ class Group:
 
     def send(self, session_id: str, hint: Hint) -> None:
         """From any thread."""
-        with self._lock:
-            self._unsent.append((session_id, hint))
-            self._sending = self._sending or _spawn(self._send_all())
+        if settings.CHANNEL_LAYERS:
+            with self._lock:
+                self._unsent.append((session_id, hint))
+                self._sending = self._sending or _spawn(self._send_all())
+        elif session_id in self._listeners:
+            _loop().call_soon_threadsafe(self.deliver, session_id, hint)
 
     def join(self) -> None:
-        with self._lock:
-            self._receiving = self._receiving or _spawn(self._stay_joined())
+        if settings.CHANNEL_LAYERS:
+            with self._lock:
+                self._receiving = self._receiving or _spawn(self._stay_joined())
 
     @contextmanager
     def listening(self, session_id: str, listener: Listener) -> Iterator[None]:

@@ -39,7 +39,7 @@ async def _follow(tenant_id: str, credential: Credential, change_id: str, sessio
             stored.clear()
             revision = await patiently(partial(_revision, tenant_id, credential, change_id))
             if revision != told or time.monotonic() - told_at >= HEARTBEAT_SECONDS:
-                yield {"type": "revision", "revision": revision} if revision != told else None
+                yield [{"type": "revision", "revision": revision}] if revision != told else []
                 told, told_at = revision, time.monotonic()
             await asyncio.sleep(READ_SECONDS)
             with suppress(TimeoutError):

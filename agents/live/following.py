@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from channels.db import database_sync_to_async
 from django.db import InterfaceError, OperationalError
 from django.db.models import QuerySet
 
@@ -19,7 +18,7 @@ from agents.live import bus
 from agents.models import Event, Session
 from tenants.authentication import Credential
 from tenants.models import Member
-from tenants.outages import database_up
+from tenants.outages import database_up, release_connection
 from tenants.prepared import Prepared
 from tenants.problems import Forbidden, TooMany
 from tenants.remembering import Remembered, rights_version
@@ -29,6 +28,7 @@ from tenants.tokens import has_expired
 HEARTBEAT_SECONDS = 15
 POLL_SECONDS = 3
 READ_SECONDS = 0.015  # a burst of events is read as one batch, so that watchers do not slow the run
+LONGEST_READ_SECONDS = 0.1  # while the burst goes on, the pause doubles up to this
 BATCH = 200
 MOST_HINTS = 2000
 MOST_STREAMS = 2000
@@ -100,19 +100,26 @@ def watching(tenant_id: str, session_id: str, listener: bus.Listener) -> Iterato
         streams[tenant_id] -= 1
 
 
+def _with_connection(read: Callable[[], _Result]) -> _Result:
+    try:
+        return read()
+    finally:
+        release_connection()
+
+
 async def patiently(read: Callable[[], _Result]) -> _Result:
     """A stream stays open while the database is away."""
     while True:
         try:
             if database_up.is_set():
-                return await database_sync_to_async(read, thread_sensitive=False)()
+                return await asyncio.to_thread(_with_connection, read)
         except (OperationalError, InterfaceError):
             pass
         await asyncio.sleep(1)
 
 
-async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | None]:
-    """Yields events in order, deltas between them, and None when a heartbeat is due."""
+async def follow(subscription: Subscription) -> AsyncGenerator[list[dict[str, Any]]]:
+    """Yields events in order, deltas between them, and none when a heartbeat is due."""
     hints: deque[bus.Hint] = deque(maxlen=MOST_HINTS)
     arrived = asyncio.Event()
 
@@ -123,7 +130,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
         arrived.set()
 
     reader, cursor, reply_ended_at = Reader(subscription), subscription.after, 0
-    next_poll, next_heartbeat = 0.0, time.monotonic() + HEARTBEAT_SECONDS
+    pause, next_poll, next_heartbeat = READ_SECONDS, 0.0, time.monotonic() + HEARTBEAT_SECONDS
     with watching(subscription.tenant_id, subscription.session_id, take):
         while True:
             hint = hints.popleft() if hints else None
@@ -132,22 +139,28 @@ async def follow(subscription: Subscription) -> AsyncGenerator[dict[str, Any] | 
             while more:
                 events = await patiently(partial(reader.read, cursor, hint["seq"] if hint else None))
                 more, next_poll = len(events) == BATCH, time.monotonic() + POLL_SECONDS
-                for event in events:
-                    yield event
+                for place, event in enumerate(events, 1):
                     cursor = event["seq"]
                     reply_ended_at = cursor if event["type"] in _ENDS_A_REPLY else reply_ended_at
                     if event["type"] == "session_end" and event["run_id"] == subscription.until_run_ends:
+                        yield events[:place]
                         return
+                if events:
+                    yield events
             # A guest gets a reply only once it is whole, and has been searched for names hidden from them.
             if hint and hint["type"] == "delta" and not reader.guest and hint["seq"] >= reply_ended_at:
-                yield hint["event"]
+                yield [hint["event"]]
             if time.monotonic() >= next_heartbeat:
                 next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
-                yield None
+                yield []
             if not hints:
                 arrived.clear()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(min(POLL_SECONDS, next_heartbeat - time.monotonic())):
                         await arrived.wait()
-                if hints and hints[0]["type"] == "stored":
-                    await asyncio.sleep(next_poll - POLL_SECONDS + READ_SECONDS - time.monotonic())
+                since_read = time.monotonic() - (next_poll - POLL_SECONDS)
+                if since_read >= pause:
+                    pause = READ_SECONDS
+                elif hints and hints[0]["type"] == "stored":
+                    await asyncio.sleep(pause - since_read)
+                    pause = min(2 * pause, LONGEST_READ_SECONDS)

@@ -22,7 +22,7 @@ from tenants.problems import Forbidden, Problem, Unauthenticated
 from tenants.rates import count_request
 from tenants.scoping import tenant_scope
 
-Feed = AsyncGenerator[dict[str, Any] | None]  # None is a heartbeat
+Feed = AsyncGenerator[list[dict[str, Any]]]  # an empty list is a heartbeat
 _Result = TypeVar("_Result")
 
 
@@ -68,9 +68,10 @@ class MemberSocket(AsyncWebsocketConsumer):
         code = 1011
         try:
             async with aclosing(feed):
-                async for message in feed:
-                    # Unescaped, the longest text stays under the 1 MiB that clients commonly allow a message.
-                    await self.send(json.dumps(message or {"type": "heartbeat"}, ensure_ascii=False))
+                async for messages in feed:
+                    for message in messages or [{"type": "heartbeat"}]:
+                        # Unescaped, the longest text stays under the 1 MiB that clients commonly allow a message.
+                        await self.send(json.dumps(message, ensure_ascii=False))
         except Problem as problem:
             code = 4000 + problem.status
         finally:

@@ -66,6 +66,11 @@ def with_event_streams(application: Application) -> Application:
     return serve
 
 
+def _frame(event: dict[str, Any]) -> str:
+    id_line = f"id: {event['seq']}\n" if "seq" in event else ""
+    return f"{id_line}data: {json.dumps(event)}\n\n"
+
+
 async def _stream(subscription: Subscription, send: Send) -> None:
     async def write(text: str, *, more: bool = True) -> None:
         await send({"type": "http.response.body", "body": text.encode(), "more_body": more})
@@ -73,8 +78,7 @@ async def _stream(subscription: Subscription, send: Send) -> None:
     await send({"type": "http.response.start", "status": 200, "headers": _HEADERS})
     await write(": connected\n\n")
     with suppress(Problem):  # the right to watch has gone; reconnecting is answered with the reason
-        async with aclosing(follow(subscription)) as events:
-            async for event in events:
-                id_line = f"id: {event['seq']}\n" if event and "seq" in event else ""
-                await write(f"{id_line}data: {json.dumps(event)}\n\n" if event else ": heartbeat\n\n")
+        async with aclosing(follow(subscription)) as batches:
+            async for events in batches:
+                await write("".join(map(_frame, events)) or ": heartbeat\n\n")
     await write("", more=False)

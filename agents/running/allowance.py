@@ -1,15 +1,16 @@
 """What a run may still spend in money, tokens and time.
 
 Any model call made for a run, be it a step, a retry, a summary or a subagent's, goes between `reserve` and `settle`.
-With no budget and no limit set, neither of them touches the database.
+Both write in the transactions of the run's steps, so a budget costs no commit of its own.
 """
 
 import json
 import random
 import time
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cached_property, partial
 
 from django.db.models import F, QuerySet, Sum
 
@@ -18,12 +19,12 @@ from agents.endpoints.models import Endpoint
 from agents.engine.messages import Usage
 from agents.events import Retry, Said, ToolAnswered
 from agents.models import Event, Run
-from agents.running.log import RunLog
+from agents.running.log import RunLog, Write
 from agents.runs import calls_under
 from tenants.budgets import ledger
 from tenants.budgets.meters import plain
 from tenants.models import Reservation, Tenant
-from tenants.outages import database_up, release_connection
+from tenants.outages import release_connection
 from tenants.problems import Conflict, TooMany
 from tenants.queue.leases import Lease
 from tenants.queue.working import draining
@@ -41,6 +42,7 @@ class Cover:
     endpoint: Endpoint
     input_tokens: int
     output_tokens: int | None
+    seconds: float | None
     reservation: Reservation | None = None
 
 
@@ -58,33 +60,39 @@ class Allowance:
         if lease.setbacks:  # the lease outlived a call that an outage cut off, so no sweeper will see to it
             ledger.forfeit(Reservation.objects.filter(job_id=lease.job.id))
 
-    def reserve(self, endpoint: Endpoint, input_tokens: int, room: int | None = None) -> Cover | None:
+    def reserve(
+        self, endpoint: Endpoint, input_tokens: int, room: int | None, announce: Callable[[], Write]
+    ) -> Cover | None:
         """None if a person interrupted the wait for others' reservations.
 
         `input_tokens` is an upper bound. `room` is what the window has left: many endpoints refuse a cap past it.
+        `announce` is asked before each try for the call's record, which is stored if and only if the call is covered.
         """
         log, wait = self._log, FIRST_WAIT
-        rights = log.recall().rights
         while True:
+            write, tenant = announce(), log.recall().rights.member.tenant
+            cover = self._within_limits(tenant, endpoint, input_tokens, room)
             try:
-                return self._cover(rights.member.tenant, endpoint, input_tokens, room)
+                with ledger.alerting(log.member.id), log.writing(last=write):
+                    return self._paid_for(cover) if tenant.budgeted and not endpoint.scripted else cover
+            except ledger.Exhausted as refusal:
+                Run.objects.filter(pk=log.run_id).update(wanted=plain(refusal.least))
+                raise
             except ledger.Crowded:
                 log.flush()
-            finally:
                 release_connection()
             if not log.wait(draining.is_set, wait * random.uniform(0.5, 1)):
                 return None
-            rights, wait = log.look().rights, min(2 * wait, LONGEST_WAIT)
+            log.look()
+            wait = min(2 * wait, LONGEST_WAIT)
 
     def settle(self, cover: Cover, usage: Usage) -> Decimal | None:
-        """Returns what was charged, if a budget was."""
+        """Returns what is charged, if a budget is."""
         self._tokens += sum(vars(usage).values())
         if cover.reservation is None:
             return None
         cost = cover.endpoint.cost_of(usage) or Decimal()
-        database_up.wait()
-        ledger.settle(cover.reservation, cost)
-        release_connection()
+        self._log.owe(partial(ledger.settle, cover.reservation, cost))
         return cost
 
     def seconds_left(self) -> float | None:
@@ -95,10 +103,9 @@ class Allowance:
             raise TooMany("time_limit", f"The run reached its limit of {self._most_seconds:,} seconds. {_GO_ON}")
         return left
 
-    def _cover(self, tenant: Tenant, endpoint: Endpoint, input_tokens: int, room: int | None) -> Cover:
+    def _within_limits(self, tenant: Tenant, endpoint: Endpoint, input_tokens: int, room: int | None) -> Cover:
         self._most_seconds = tenant.run_seconds
-        self.seconds_left()
-        output = endpoint.max_output_tokens
+        seconds, output = self.seconds_left(), endpoint.max_output_tokens
         if room is not None and (output or USUAL_OUTPUT) > room > LEAST_OUTPUT:
             output = room
         if tenant.run_tokens:
@@ -108,13 +115,12 @@ class Allowance:
                 detail = f"The run has used {used:,} tokens, and the next call could pass its limit of"
                 raise TooMany("token_limit", f"{detail} {tenant.run_tokens:,}. {_GO_ON}")
             output = min(output or USUAL_OUTPUT, left)
-        cover = Cover(endpoint, input_tokens, output)
-        return self._paid_for(cover) if tenant.budgeted and not endpoint.scripted else cover
+        return Cover(endpoint, input_tokens, output, seconds)
 
     def _paid_for(self, cover: Cover) -> Cover:
         endpoint, most = cover.endpoint, cover.output_tokens or USUAL_OUTPUT
         if not endpoint.prices:
-            if not self._spender.budgets.exists():
+            if not self._spender.budgets:
                 return cover
             raise Conflict(
                 "model_unpriced",
@@ -127,20 +133,15 @@ class Allowance:
         least = asking + each * min(LEAST_OUTPUT, most)
         if not least:
             return cover
-        try:
-            reservation = ledger.reserve(self._spender, least, asking + each * most, self._job)
-        except ledger.Exhausted:
-            Run.objects.filter(pk=self._log.run_id).update(wanted=plain(least))
-            raise
-        if reservation is None:
+        if (reservation := ledger.hold(self._spender, least, asking + each * most, self._job)) is None:
             return cover
         fitting = int((Decimal(reservation.amount) - asking) / each) if each else most
-        return Cover(endpoint, cover.input_tokens, fitting, reservation)
+        return replace(cover, output_tokens=fitting, reservation=reservation)
 
     @cached_property
     def _spender(self) -> ledger.Spender:
         log = self._log
-        origin_id = Run.objects.filter(pk=log.run_id).values_list("origin_id", flat=True).first()
+        origin_id = log.session.last_run.origin_id if log.session.last_run else None
         return ledger.Spender(log.member.id, log.session.repository_id, origin_id or log.run_id)
 
     def _tokens_of_others(self) -> int:

@@ -4,7 +4,8 @@ import asyncio
 import json
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from django.utils import timezone
@@ -22,7 +23,7 @@ from agents.running.allowance import Allowance, Cover
 from agents.running.billing import payer_of, store_call
 from agents.running.estimates import Estimator, estimator_for
 from agents.running.gauge import Gauge
-from agents.running.log import RunLog
+from agents.running.log import RunLog, Write
 from audit.redaction import Redactor
 from tenants.models import Level
 from tenants.problems import Forbidden
@@ -70,20 +71,12 @@ class Caller:
     def attempt(self, request: Request, key: str, number: int, still_stands: Callable[[], bool]) -> Answered | None:
         """None if a person interrupted it, or the run's time ran out. Its outcome joins the log's next write."""
         gauge = request.gauge
-        if (cover := self._allowance.reserve(request.endpoint, gauge.most, gauge.room)) is None:
+        announce = partial(self._announce, request, number, still_stands)
+        if (cover := self._allowance.reserve(request.endpoint, gauge.most, gauge.room, announce)) is None:
             return None
         call = Call(key, cover.output_tokens, request.effort)
         try:
-            if not still_stands():
-                raise Withdrawn
-            self._begin(request, call, number)
-            seconds = self._allowance.seconds_left()
-        except Exception:
-            self._allowance.settle(cover, Usage())
-            self._log.hold(lambda journal: setattr(journal.session, "call_in_flight", None))
-            raise
-        try:
-            reply = self._call(request, call, seconds)
+            reply = self._call(request, call, cover.seconds)
         except ModelError as error:
             self._fail(request, call, cover, error)
             raise
@@ -107,7 +100,9 @@ class Caller:
             self._cautioned.add(code)
             self._log.caution(code, detail)
 
-    def _begin(self, request: Request, call: Call, number: int) -> None:
+    def _announce(self, request: Request, number: int, still_stands: Callable[[], bool]) -> Write:
+        if not still_stands():
+            raise Withdrawn
         log, endpoint = self._log, request.endpoint
         rights = log.recall().rights
         if not rights.reaches(Level.PROPOSE):
@@ -120,15 +115,13 @@ class Caller:
             )
         about = self._about(request)
         detail = {**about, "attempt": number, "messages": len(request.messages), "effort": request.effort}
-        if_lost = {"about": about, "prices": endpoint.prices, "usage": asdict(request.estimate(call))}
+        if_lost = {"about": about, "prices": endpoint.prices, "usage": vars(request.estimate(Call()))}
 
         def write(journal: Journal) -> None:
             journal.record("model:request", detail, actor=log.member)
-            journal.session.call_in_flight = if_lost
+            journal.session.call_in_flight, self._redactor = if_lost, journal.redactor
 
-        log.hold(write)
-        with log.writing() as journal:
-            self._redactor = journal.redactor
+        return write
 
     def _call(self, request: Request, call: Call, seconds: float | None) -> Reply | None:
         log, after, iteration = self._log, self._log.last_seq, self._log.iteration

@@ -53,6 +53,7 @@ class RunLog:
         self.window = session.context_window  # of the model that answered last
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
+        self._owed: list[Callable[[], object]] = []
         self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
@@ -64,8 +65,8 @@ class RunLog:
         return min(self.window // 5, LONGEST_RESULT) if self.window else LONGEST_RESULT
 
     @contextmanager
-    def writing(self, first: Write | None = None) -> Iterator[Journal]:
-        """`first` comes before the held writes, which take the audit chain's lock."""
+    def writing(self, first: Write | None = None, last: Write | None = None) -> Iterator[Journal]:
+        """`first` comes before the held writes, which take the audit chain's lock. `last` shares their turn at it."""
         database_up.wait()
         try:
             with in_turn(), writing(self.session.id) as journal:
@@ -77,12 +78,16 @@ class RunLog:
                 with journal.recording_together():
                     for journal.iteration, write in self._held:
                         write(journal)
-                journal.told.clear()
-                journal.iteration = self.iteration
+                    journal.told.clear()
+                    journal.iteration = self.iteration
+                    if last:
+                        last(journal)
+                for pay in self._owed:
+                    pay()
                 yield journal
         except NotFound:  # the repository was disconnected
             raise LeaseLost from None
-        self.last_seq, self._held, self._seen = journal.session.last_seq, [], None
+        self.last_seq, self._held, self._owed, self._seen = journal.session.last_seq, [], [], None
         for told in journal.told:
             self.history.add(told, self._policy)
         release_connection()
@@ -110,6 +115,15 @@ class RunLog:
         if told:
             self.history.add(told, self._policy)
 
+    def owe(self, pay: Callable[[], object]) -> None:
+        """A payment joins the next transaction too, under the audit chain's lock."""
+        self._owed.append(pay)
+
+    def pay_up(self) -> None:
+        """For a worker that will write to the run no more."""
+        while self._owed:
+            self._owed.pop()()
+
     def caution(self, code: str, detail: str) -> None:
         """Tells the member, once in a run."""
         if (code, detail := clip(detail, 2000)) not in self._cautioned:
@@ -123,7 +137,7 @@ class RunLog:
         return {(each["code"], each["detail"]) for each in map(json.loads, given.values_list("data", flat=True))}
 
     def flush(self) -> None:
-        if self._held:
+        if self._held or self._owed:
             with self.writing():
                 pass
 

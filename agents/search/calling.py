@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
 
+from django.db import transaction
 from django.db.models.functions import Now
 
 from agents.billing.calls import Payer
@@ -83,7 +84,7 @@ def _reserved(endpoint: Endpoint, asker: Asker, most: Usage, seconds: float) -> 
     """A reservation needs a job that is held, and a request may have none. So each call holds one of its own."""
     member, amount = asker.member, endpoint.cost_of(most)
     spender = ledger.Spender(member.id, asker.repository_id, asker.origin_id or asker.run_id or "")
-    if amount == 0 or not spender.budgets.exists():
+    if amount == 0 or not spender.budgets:
         yield None
         return
     if amount is None:
@@ -92,7 +93,9 @@ def _reserved(endpoint: Endpoint, asker: Asker, most: Usage, seconds: float) -> 
     until = Now() + timedelta(seconds=seconds + _MARGIN)
     job = Job.objects.create(kind=HOLD_JOB, subject_id=asker.run_id or "", turn=0, held_until=until)
     try:
-        yield ledger.reserve(spender, amount, amount, job)
+        with ledger.alerting(member.id), transaction.atomic():
+            reservation = ledger.hold(spender, amount, amount, job)
+        yield reservation
     except ledger.Crowded:
         raise TooMany("budget_exceeded", "What is left of the budget is set aside for calls in flight.") from None
     finally:

@@ -8,7 +8,7 @@ from agents.engine.weights import shorten
 from agents.events import FileEdit, ToolAnswered, clip
 from agents.history import Private
 from agents.tools.base import Output
-from audit.redaction import Redactor, clean_text
+from audit.redaction import Redactor, clean_text, mask_shapes
 from changes.edits import Edit
 from changes.staging import describe_edit
 from tenants.problems import Forbidden, Problem
@@ -53,17 +53,17 @@ def answer(
 ) -> tuple[ToolAnswered, ToolResult, Private]:
     """`longest` is in tokens. The text is masked first, or a cut could leave half a secret that nothing knows."""
     output = outcome.output
-    result = ToolResult(call.id, shorten(redactor.for_model(output.text), longest, _LEFT_OUT), output.ok, output.ending)
+    text = redactor.known(output.text) if output.masked else redactor.for_model(output.text)
+    result = ToolResult(call.id, shorten(text, longest, _LEFT_OUT), output.ok, output.ending)
     excerpt = output.excerpt
     if excerpt and result.text != clean_text(output.text):  # a rewrite would put the mask in the file
         excerpt = replace(excerpt, last=0, more=True)
-    shown = result.text if len(result.text) <= LONGEST_PREVIEW else redactor.text(result.text)
     event = ToolAnswered(
         call_id=call.id,
         tool=call.name,
         ok=output.ok,
         denied=outcome.denied,
-        preview=clip(shown, LONGEST_PREVIEW),
+        preview=clip(mask_shapes(result.text), LONGEST_PREVIEW),
         edits=[FileEdit(**describe_edit(edit)) for edit in (output.edit, *outcome.edits) if edit],
         milliseconds=outcome.milliseconds,
     )

@@ -2,12 +2,12 @@ from typing import Any, cast
 
 from channels.auth import AuthMiddlewareStack
 from channels.routing import ProtocolTypeRouter, URLRouter
-from django.core.asgi import get_asgi_application
+from django import setup
 from django.urls import path
 
 import countersign.celery  # noqa: F401 - names the settings, and makes its app the one that tasks go to
 
-django_application: Any = get_asgi_application()
+setup(set_prefix=False)
 
 # These import models, which Django has only just loaded.
 from agents.live.change_socket import ChangeSocket  # noqa: E402
@@ -16,7 +16,9 @@ from agents.live.sse import with_event_streams  # noqa: E402
 from countersign.monitoring.requests import with_request_log  # noqa: E402
 from countersign.web.assets import with_kept_assets  # noqa: E402
 from countersign.web.bodies import with_body_limit  # noqa: E402
+from countersign.web.handler import Handler  # noqa: E402
 
+django_application: Any = Handler()
 requests_in_flight: set[object] = set()
 
 

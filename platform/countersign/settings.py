@@ -76,7 +76,6 @@ else:
         "default": {
             "ENGINE": "countersign.sqlite",
             "NAME": DATA_DIR / "countersign.sqlite3",
-            "CONN_MAX_AGE": None,
             "OPTIONS": {
                 "transaction_mode": "IMMEDIATE",
                 "timeout": 60,
@@ -85,8 +84,8 @@ else:
         }
     }
     CELERY_BROKER_URL = "memory://localhost/"
-    CELERY_BROKER_TRANSPORT_OPTIONS = {"polling_interval": 0.01}
-    CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer", "CONFIG": {"capacity": 2000}}}
+    CELERY_BROKER_TRANSPORT = "countersign.broker:Transport"
+    CHANNEL_LAYERS = {}  # there is no other process to tell
 
 CELERY_IMPORTS = [
     *("agents.tasks", "agents.erasing.orders", "agents.erasing.retention", "changes.receipts", "changes.repositories"),
@@ -133,7 +132,6 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "countersign.web.headers.PolicyHeaders",
-    "servestatic.middleware.ServeStaticMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",

@@ -1,8 +1,10 @@
 """Reserves money before it is spent, and settles afterwards. Spent plus reserved never passes a limit.
 
-Each function is a transaction of its own, and is called with no other lock held.
+`hold` and `settle` join their caller's transaction, which takes no lock afterwards that comes before the audit chain's.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -15,16 +17,25 @@ from tenants.budgets.meters import (
     alert_if_crossed,
     dollars,
     lock_books,
-    meters_of,
+    meter_of,
     name_of,
     plain,
     reserved_by_meter,
 )
 from tenants.models import Budget, Job, Meter, Reservation
 from tenants.outages import database_up, is_outage
+from tenants.prepared import Prepared, PreparedWrite, deleting, insert, update
 from tenants.problems import TooMany
 from tenants.recording import record
 from tenants.scoping import across_tenants, tenant_scope
+
+_meter = Prepared(lambda id: Meter.objects.select_related("budget").filter(pk=id))
+_release = PreparedWrite(lambda id: deleting(Reservation.objects.filter(pk=id)))
+
+
+@Prepared
+def _budgets(member_id: str, repository_id: str) -> QuerySet[Budget]:
+    return Budget.objects.filter(Q(member=None) | Q(member=member_id), Q(repository=None) | Q(repository=repository_id))
 
 
 @dataclass(frozen=True)
@@ -34,15 +45,16 @@ class Spender:
     run_id: str  # the run whose budget it draws on, or empty outside a run
 
     @property
-    def budgets(self) -> QuerySet[Budget]:
-        own = Q(member=None) | Q(member=self.member_id), Q(repository=None) | Q(repository=self.repository_id)
-        budgets = Budget.objects.filter(*own)
-        return budgets if self.run_id else budgets.exclude(scope=Scope.RUN)
+    def budgets(self) -> list[Budget]:
+        return [each for each in _budgets(self.member_id, self.repository_id) if self.run_id or each.scope != Scope.RUN]
+
+    def meters(self) -> list[Meter]:
+        return [meter_of(budget, self.run_id) for budget in self.budgets]
 
 
 class Exhausted(TooMany):
     def __init__(self, meter: Meter, least: Decimal) -> None:
-        budget = meter.budget
+        self.meter, self.least, budget = meter, least, meter.budget
         later = f", or once the {budget.period} is over (UTC)" if budget.period else ""
         super().__init__(
             "budget_exceeded",
@@ -56,30 +68,23 @@ class Crowded(Exception):
     """The money is there, but others have reserved it. Some may come back when they settle."""
 
 
-def reserve(spender: Spender, least: Decimal, most: Decimal, job: Job) -> Reservation | None:
+def hold(spender: Spender, least: Decimal, most: Decimal, job: Job) -> Reservation | None:
     """Reserves `most`, or all that is unspent if that is less. None if no budget binds the spender.
 
     It is never cut down to fit beside other reservations, since a reply cut short for that would be money wasted.
     """
-    with transaction.atomic():
-        lock_books()
-        if not (meters := meters_of(spender.budgets, spender.run_id)):
-            return None
-        tightest = min(meters, key=lambda meter: meter.left)
-        if tightest.left >= least:
-            return _hold(meters, min(most, tightest.left), spender, job)
-        alert(tightest, 100, spender.member_id)
-    raise Exhausted(tightest, least)
-
-
-def _hold(meters: list[Meter], amount: Decimal, spender: Spender, job: Job) -> Reservation:
-    reserved = reserved_by_meter()
+    lock_books()
+    if not (meters := spender.meters()):
+        return None
+    if (tightest := min(meters, key=lambda meter: meter.left)).left < least:
+        raise Exhausted(tightest, least)
+    amount, reserved = min(most, tightest.left), reserved_by_meter()
     if any(meter.left - reserved[meter.id] < amount for meter in meters):
         raise Crowded
     for meter in meters:
         if meter.id is None:
             meter.save()
-    return Reservation.objects.create(
+    reservation = Reservation(
         meter_ids=[meter.id for meter in meters],
         amount=plain(amount),
         member_id=spender.member_id,
@@ -87,24 +92,38 @@ def _hold(meters: list[Meter], amount: Decimal, spender: Spender, job: Job) -> R
         job_id=job.id,
         fence=job.fence,
     )
+    insert([reservation])
+    return reservation
+
+
+@contextmanager
+def alerting(member_id: str) -> Iterator[None]:
+    """Around a transaction that holds money, since its refusal would undo the alert too."""
+    try:
+        yield
+    except Exhausted as refusal:
+        with transaction.atomic():
+            lock_books()
+            alert(refusal.meter, 100, member_id)
+        raise
 
 
 def require_room(spender: Spender, least: Decimal) -> None:
-    for meter in meters_of(spender.budgets, spender.run_id):
+    for meter in spender.meters():
         if meter.left < least:
             raise Exhausted(meter, least)
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def settle(reservation: Reservation, cost: Decimal) -> bool:
     """Charges the periods in which it was reserved. False if it was settled before."""
     lock_books()
-    if not Reservation.objects.filter(pk=reservation.pk).delete()[0]:
+    if not _release(reservation.pk):
         return False
-    for meter in Meter.objects.filter(pk__in=reservation.meter_ids if cost else []).select_related("budget"):
+    for meter in filter(None, map(_meter.first, reservation.meter_ids if cost else [])):
         before = Decimal(meter.spent)
         meter.spent = plain(before + cost)
-        meter.save(update_fields=["spent"])
+        update(meter, ["spent"])
         alert_if_crossed(meter, before, reservation.member_id)
     return True
 

@@ -7,17 +7,23 @@ from decimal import Decimal
 
 from django.utils import timezone
 
+from audit.models import Head
 from tenants.alerts import raise_alert
-from tenants.models import Budget, Meter, Reservation, Tenant
-from tenants.scoping import current_tenant
+from tenants.models import Budget, Meter, Reservation
+from tenants.prepared import Prepared
+from tenants.scoping import own_tenant
 
 WARNING_SHARE = Decimal("0.8")
 Scope, Period = Budget.Scope, Budget.Period
 
+_head = Prepared(lambda: Head.objects.select_for_update().filter(pk=own_tenant()).values_list("seq"))
+_reserved = Prepared(lambda: Reservation.objects.values_list("meter_ids", "amount"))
+_stored = Prepared(lambda id, window: Meter.objects.filter(budget=id, window=window).values_list("id", "spent"))
+
 
 def lock_books() -> None:
-    """One lock a tenant, taken before the audit chain's."""
-    list(Tenant.objects.select_for_update(no_key=True).filter(pk=current_tenant()).values_list("id"))
+    """It is the audit chain's lock, so a step pays for its call in the transaction that records it."""
+    _head()
 
 
 def plain(amount: Decimal) -> str:
@@ -46,9 +52,15 @@ def window_of(budget: Budget, run_id: str = "") -> str:
     return period[0].date().isoformat() if (period := period_of(budget)) else ""
 
 
-def meters_of(budgets: Iterable[Budget], run_id: str = "") -> list[Meter]:
-    """One for each budget, in order. One that has counted nothing yet is not saved."""
-    fresh = [Meter(budget=budget, window=window_of(budget, run_id)) for budget in budgets]
+def meter_of(budget: Budget, run_id: str) -> Meter:
+    """One that has counted nothing yet is not saved."""
+    id, spent = _stored.first(budget.id, window := window_of(budget, run_id)) or (None, "0")
+    return Meter(id=id, budget=budget, window=window, spent=spent)
+
+
+def meters_of(budgets: Iterable[Budget]) -> list[Meter]:
+    """The same for many budgets, in order and in one query."""
+    fresh = [Meter(budget=budget, window=window_of(budget)) for budget in budgets]
     rows = Meter.objects.filter(budget__in=[each.budget for each in fresh], window__in={each.window for each in fresh})
     stored = {(row.budget_id, row.window): row for row in rows}
     for meter in fresh:
@@ -59,7 +71,7 @@ def meters_of(budgets: Iterable[Budget], run_id: str = "") -> list[Meter]:
 
 def reserved_by_meter() -> defaultdict[int, Decimal]:
     totals = defaultdict[int, Decimal](Decimal)
-    for meter_ids, amount in Reservation.objects.values_list("meter_ids", "amount"):
+    for meter_ids, amount in _reserved():
         for id in meter_ids:
             totals[id] += Decimal(amount)
     return totals

@@ -11,6 +11,7 @@ from tenants.access import find
 from tenants.budgets.meters import Scope, alert_if_crossed, lock_books, meters_of, plain
 from tenants.models import Budget, Member, Meter, Tenant
 from tenants.recording import record
+from tenants.scoping import own_tenant
 
 
 def set_budget(
@@ -22,7 +23,7 @@ def set_budget(
     )
     opening = {} if twins.exists() else spent_before(budget)  # slow, so before the lock
     with transaction.atomic():
-        lock_books()
+        _lock()
         if twin := twins.first():
             return change_limit(twin.id, limit, actor=actor)
         budget.limit = plain(limit)
@@ -37,7 +38,7 @@ def set_budget(
 
 @transaction.atomic
 def change_limit(budget_id: str, limit: Decimal, *, actor: Member) -> Budget:
-    lock_books()
+    _lock()
     budget = find(Budget.objects.all(), budget_id, "budget")
     previous, budget.limit = budget.limit, plain(limit)
     budget.save(update_fields=["limit"])
@@ -48,12 +49,18 @@ def change_limit(budget_id: str, limit: Decimal, *, actor: Member) -> Budget:
 
 @transaction.atomic
 def remove_budget(budget_id: str, *, actor: Member) -> None:
-    lock_books()
+    _lock()
     budget = find(Budget.objects.all(), budget_id, "budget")
     detail = _describe(budget)
     budget.delete()
     Tenant.objects.filter(pk=budget.tenant_id).update(budgeted=Budget.objects.exists())
     record("budget:delete", detail, actor=actor)
+
+
+def _lock() -> None:
+    """The tenant's row comes before the audit chain."""
+    Tenant.objects.select_for_update(no_key=True).get(pk=own_tenant())
+    lock_books()
 
 
 def _alert_if_near(budget: Budget) -> None:

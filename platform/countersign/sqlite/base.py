@@ -1,28 +1,54 @@
 """SQLite has a writer sleep and try again, so a busy run can keep a request waiting for seconds.
 
 Here writers first wait in line, where a request may pass a job. SQLite's own lock still keeps processes apart.
+Connections are lent as PostgreSQL's are, since a new one parses the whole schema and holds a megabyte.
 """
 
 import time
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
+from weakref import WeakSet
 
 from django.db.backends.sqlite3 import base
 
+from countersign.sqlite import spares
 from countersign.sqlite.line import Line
 from tenants.queue import at_work
 
 JOBS_YIELD_SECONDS = 1.0
 PATIENCE_SECONDS = 10  # then it waits as SQLite has it
 _WRITES = ("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")
+_LONGEST_REMEMBERED = 8000
 _line = Line()
+
+
+@lru_cache(maxsize=512)
+def _with_question_marks(query: str) -> str:
+    return str(base.FORMAT_QMARK_REGEX.sub("?", query).replace("%%", "%"))
+
+
+class _Cursor(base.SQLiteCursorWrapper):
+    def convert_query(self, query: str, *, param_names: Any = None) -> str:
+        if param_names is None and len(query) <= _LONGEST_REMEMBERED:
+            return _with_question_marks(query)
+        return super().convert_query(query, param_names=param_names)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._has_turn = False
+        self._cursors = WeakSet[_Cursor]()
         self.execute_wrappers.append(self._in_turn)
+
+    def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
+        self._file = conn_params["database"]
+        return spares.take(self._file) or super().get_new_connection(conn_params)
+
+    def create_cursor(self, name: str | None = None) -> _Cursor:
+        self._cursors.add(cursor := self.connection.cursor(factory=_Cursor))
+        return cursor  # type: ignore[no-any-return]
 
     def _in_turn(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
         if self._has_turn or self.connection.in_transaction or not sql.startswith(_WRITES):
@@ -51,6 +77,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _close(self) -> None:
         try:
-            super()._close()  # type: ignore[misc]
+            if self.in_atomic_block or self.errors_occurred or not self._lend_on():
+                super()._close()  # type: ignore[misc]
         finally:
             self._leave()
+
+    def _lend_on(self) -> bool:
+        while self._cursors:  # one that is half read would hold the next user to an old state of the database
+            self._cursors.pop().close()
+        return not self.connection.in_transaction and spares.keep(self._file, self.connection)
