@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from django.db.models import Case, Q, When
+from django.db.models import Case, Q, QuerySet, When
 from pydantic import Field, TypeAdapter
 
 from agents.engine.compaction import Cut
@@ -28,6 +28,7 @@ from agents.sources import Sandboxed, Sources, holds_grants
 from changes.git.mirror import Mirror
 from tenants.access import Rights
 from tenants.paths import PathPolicy
+from tenants.prepared import Prepared
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,13 @@ _TURNINGS = (Rewound.type, Forked.type)
 _NOT_MADE = "Not run: the member took the conversation back to before this call. Make it again if it is still needed."
 
 
+@Prepared
+def _told(session_id: str, after: int) -> QuerySet[Event, tuple[int, str, str]]:
+    events = Event.objects.filter(~Q(private="") | Q(type__in=_TURNINGS), session=session_id, seq__gt=after)
+    stored = Case(When(type__in=_TURNINGS, then="data"), default="private")
+    return events.order_by("seq").values_list("seq", "type", stored)
+
+
 class History:
     def __init__(self, items: Iterable[Private] = ()) -> None:
         self.messages: list[Message] = []
@@ -110,9 +118,7 @@ class History:
     @classmethod
     def load(cls, session_id: str, after: int = 0) -> "History":
         """The model forgets what was rewound. What that read still counts, since the transcript still shows it."""
-        events = Event.objects.filter(~Q(private="") | Q(type__in=_TURNINGS), session=session_id, seq__gt=after)
-        stored = Case(When(type__in=_TURNINGS, then="data"), default="private")
-        rows, history = list(events.order_by("seq").values_list("seq", "type", stored)), cls()
+        rows, history = _told(session_id, after), cls()
         course = Course(((seq, text) for seq, type, text in rows if type == Rewound.type), rows[-1][0] if rows else 0)
         for seq, type, text in rows:
             if type not in _TURNINGS:

@@ -28,12 +28,15 @@ from agents.sessions import check_not_deleted
 from agents.titles import title_for
 from tenants import caps
 from tenants.models import Member
+from tenants.prepared import Prepared, counting, insert
 from tenants.problems import Conflict, NotFound
 from tenants.queue import jobs
 
 RUN_JOB = "run"
 CUT_SHORT = ("budget_exceeded", "model_unpriced", "step_limit", "token_limit", "time_limit")  # and so may go on
 Kind, When = InboxItem.Kind, InboxItem.When
+_queued = Prepared(lambda: counting(Run.objects.filter(status=Run.Status.QUEUED)))
+_is_queued = Prepared(lambda id: Run.objects.filter(pk=id, status=Run.Status.QUEUED).values_list("id"))
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ def start_in(
     check_idle(journal.session)
     _need_model(journal)
     run = _begin(journal, prompt, focus, steer, attach(journal.session, attachments), read)
-    caps.QUEUED_RUNS.check(Run.objects.filter(status=Run.Status.QUEUED).count())
+    caps.QUEUED_RUNS.check(_queued()[0][0])
     return run
 
 
@@ -136,10 +139,10 @@ def stop(session_id: str, *, actor: Member) -> str | None:
             return None
         jobs.expedite(run_id)  # locks the job before the audit chain, for which a worker that claims it may be waiting
         journal.record("agent.stop", {}, actor=actor)
-        if Run.objects.filter(pk=run_id, status=Run.Status.QUEUED).exists():
+        if _is_queued(run_id):
             end_run(journal, Ending("stopped"))  # no worker has begun it
         else:
-            InboxItem.objects.create(session=journal.session, kind=Kind.STOP, when=When.NOW)
+            insert([InboxItem(session_id=session_id, kind=Kind.STOP, when=When.NOW)])
             interrupt(journal)
         return run_id
 
@@ -157,10 +160,15 @@ def interrupt(journal: Journal) -> None:
     transaction.on_commit(partial(stop_subagents, journal.run_id or ""))
 
 
+@Prepared
+def _unstopped_under(run_id: str) -> QuerySet[Run]:
+    told = InboxItem.objects.filter(session=OuterRef("session"), kind=Kind.STOP)
+    return Run.objects.filter(~Exists(told), parent=run_id, ended_at=None).select_related("session__member")
+
+
 def stop_subagents(run_id: str) -> None:
     """Outside any transaction, since it takes their sessions' locks."""
-    told = InboxItem.objects.filter(session=OuterRef("session"), kind=Kind.STOP)
-    for run in Run.objects.filter(~Exists(told), parent=run_id, ended_at=None).select_related("session__member"):
+    for run in _unstopped_under(run_id):
         with suppress(NotFound):  # its repository was disconnected meanwhile
             stop(run.session_id, actor=run.session.member)
 

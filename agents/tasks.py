@@ -10,7 +10,7 @@ from agents.engine import loop
 from agents.engine.messages import Ending, Text
 from agents.events import Context, Note, Resumed
 from agents.history import Private
-from agents.journal import writing
+from agents.journal import Journal, writing
 from agents.live import bus
 from agents.models import InboxItem, Run, Session
 from agents.policy import approvals
@@ -28,7 +28,7 @@ from tenants.limits import limit_of
 from tenants.log_context import add_log_ids
 from tenants.models import Level
 from tenants.outages import is_outage
-from tenants.prepared import Prepared
+from tenants.prepared import Prepared, PreparedWrite, updating
 from tenants.problems import Problem
 from tenants.queue.leases import MOST_LOSSES, Lease, LeaseLost, Postponed
 from tenants.queue.working import handles
@@ -46,6 +46,9 @@ _DEADLY = Ending(
 _RELATED = ("member__user", "member__tenant", "repository", "last_run")
 _with_related = Prepared(lambda id: Session.objects.select_related(*_RELATED).filter(pk=id))
 _run = Prepared(lambda id: Run.objects.filter(pk=id))
+_start = PreparedWrite(
+    lambda id: updating(Run.objects.filter(pk=id, status=Run.Status.QUEUED), status=Run.Status.RUNNING)
+)
 
 
 @handles(RUN_JOB)
@@ -90,7 +93,7 @@ def _take_up(lease: Lease) -> Session | None:
         if lease.exhausted:
             end_run(journal, _DEADLY)
             return None
-        if Run.objects.filter(pk=run.pk, status=Run.Status.QUEUED).update(status=Run.Status.RUNNING):
+        if _start(run.pk):
             monitoring.note_start(run)
         elif seconds := approvals.time_left(journal):
             lease.give_back(seconds)
@@ -125,16 +128,18 @@ def _drive(log: RunLog, toolbox: Toolbox, allowance: Allowance) -> None:
 
 
 def _brief(log: RunLog, toolbox: Toolbox, window: int | None) -> None:
-    sight = log.look()
+    sight = log.recall()
     repository, change = sight.rights.require(Level.PROPOSE).repository, sight.change
     briefings = [*own_briefings(log.session), *toolbox.briefings()]
     prompt = write_prompt(sight.workspace(log.mirror), repository, change.branch, briefings, window=window)
-    with log.writing() as journal:
-        told = Private(Text("system", journal.redactor.for_model(prompt.text)), prompt.read, mode=log.session.mode)
+    told = Private(Text("system", sight.redactor.for_model(prompt.text)), prompt.read, mode=log.session.mode)
+    detail = {"files_read": prompt.read, "base_commit": change.base_commit}
+
+    def write(journal: Journal) -> None:
         journal.add(Context(files=list(prompt.guides)), told)
-        journal.record(
-            "agent.context", {"files_read": prompt.read, "base_commit": change.base_commit}, actor=log.member
-        )
+        journal.record("agent.context", detail, actor=log.member)
+
+    log.hold(write, told)
 
 
 def wake_interrupted() -> None:

@@ -12,6 +12,7 @@ from agents import runs
 from agents.access import halt_in, speak_in
 from agents.api.fields import Attachments, Focus, Prose
 from agents.api.runs import GoalSerializer, RunSerializer
+from agents.billing.totals import Totals
 from agents.live.following import Subscription
 from agents.live.sse import hand_over, wants_stream
 from agents.models import InboxItem, Run
@@ -19,6 +20,9 @@ from agents.skills.slash import expand
 from tenants.api.base import Fields, TenantView, parse
 from tenants.authentication import credential_of
 from tenants.models import Member
+from tenants.prepared import Prepared
+
+_run = Prepared(lambda id: Run.objects.filter(pk=id))
 
 
 class TermsSerializer(Fields):
@@ -74,6 +78,7 @@ def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
         attachments=fields.get("attachments", ()),
         terms=terms_in(fields),
     )
+    vars(started)["bill"] = Totals()  # as it stood when it began
     return RunSerializer(started).data
 
 
@@ -111,7 +116,7 @@ class StartRun(TenantView):
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Response:
         """Here, so that a repeat of an `Idempotency-Key` streams the same run."""
         if response.status_code == 202 and wants_stream(request):
-            for started in Run.objects.filter(pk=response.data["id"]):
+            for started in _run(response.data["id"]):
                 credential, after = credential_of(request, self.member), started.first_seq - 1
                 subscription = Subscription(started.tenant_id, started.session_id, credential, after, started.id)
                 response = hand_over(request, subscription)

@@ -11,6 +11,7 @@ from agents.attachments.telling import start_of, text_of
 from agents.providers.base import ToolSpec
 from agents.tools.base import Output, Setting, Surroundings, Tool
 from agents.tools.outside import LONGEST, untrusted
+from tenants.prepared import Prepared
 from tenants.problems import Invalid
 
 MOST_MATCHES, AROUND = 30, 150
@@ -19,6 +20,9 @@ _FOR_THE_FRAME = 200  # tokens
 
 def _texts_of(session_id: str) -> QuerySet[Attachment]:
     return Attachment.objects.filter(uses__session=session_id).exclude(kind=Attachment.Kind.IMAGE)
+
+
+_has_texts = Prepared(lambda session_id: _texts_of(session_id).values_list("id")[:1])
 
 
 class ReadAttachment(Tool):
@@ -34,7 +38,7 @@ class ReadAttachment(Tool):
 
     @classmethod
     def offer(cls, setting: Setting) -> ToolSpec | None:
-        return cls.spec() if _texts_of(setting.session.id).exists() else None
+        return cls.spec() if _has_texts(setting.session.id) else None
 
     def run(self, around: Surroundings) -> Output:
         told = {id: each for id, each in around.history.attached.items() if not each.image}

@@ -7,6 +7,7 @@ from django.db import models
 
 from agents.engine.messages import Usage
 from tenants.models import SealedField, Secret
+from tenants.prepared import Prepared
 from tenants.scoping import TenantObject
 from tenants.vault import unseal
 
@@ -58,8 +59,7 @@ class Endpoint(TenantObject):
     @cached_property
     def credentials(self) -> list["Credential"]:
         """Only those entered for this destination, so a row that was read before an edit gets none from after it."""
-        entered = Credential.objects.filter(endpoint=self.id, destination=self.destination)
-        return list(entered.select_related("secret").order_by("place"))
+        return _entered(self.id, self.destination)
 
     @staticmethod
     def load_credentials(endpoints: Sequence["Endpoint"]) -> None:
@@ -103,3 +103,9 @@ class Credential(TenantObject):
     @property
     def value(self) -> str:
         return self.entered or unseal(self.secret.sealed if self.secret else self.sealed)
+
+
+@Prepared
+def _entered(endpoint_id: str, destination: str) -> models.QuerySet[Credential]:
+    entered = Credential.objects.filter(endpoint=endpoint_id, destination=destination)
+    return entered.select_related("secret").order_by("place")

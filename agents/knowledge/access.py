@@ -7,18 +7,28 @@ from django.db.models import Q, QuerySet
 from agents.knowledge.models import Document, DocumentGrant
 from tenants.access import find, may, require
 from tenants.models import Member
+from tenants.prepared import Prepared
 from tenants.problems import Forbidden
 from tenants.recording import record
 
 GRANT = "document"  # its kind among a text's sources
 
 
-def readable(member: Member) -> QuerySet[Document]:
-    if member.removed:
-        return Document.objects.none()
+def _shared_with(member_id: str, user_id: int) -> QuerySet[Document]:
     grants = DocumentGrant.objects.values("document")  # asked twice, since no index serves an OR across a join
-    granted = Q(pk__in=grants.filter(member=member)) | Q(pk__in=grants.filter(team__group__user=member.user_id))
-    return Document.objects.filter(Q(all_members=True) | Q(owner=member) | granted)
+    granted = Q(pk__in=grants.filter(member=member_id)) | Q(pk__in=grants.filter(team__group__user=user_id))
+    return Document.objects.filter(Q(all_members=True) | Q(owner=member_id) | granted)
+
+
+_any_shared = Prepared(lambda member_id, user_id: _shared_with(member_id, user_id).values_list("id")[:1])
+
+
+def has_readable(member: Member) -> bool:
+    return not member.removed and bool(_any_shared(member.id, member.user_id))
+
+
+def readable(member: Member) -> QuerySet[Document]:
+    return Document.objects.none() if member.removed else _shared_with(member.id, member.user_id)
 
 
 def may_read_all(member: Member, ids: Collection[str]) -> bool:

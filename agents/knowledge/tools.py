@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pydantic import Field
 
 from agents.engine.weights import weigh_text
-from agents.knowledge.access import GRANT, readable
+from agents.knowledge.access import GRANT, has_readable, readable
 from agents.knowledge.finding import Excerpt, search
 from agents.knowledge.models import Section
 from agents.models import Run
@@ -28,7 +28,7 @@ class _OfDocuments(Tool):
 
     @classmethod
     def offer(cls, setting: Setting) -> ToolSpec | None:
-        return cls.spec() if readable(setting.rights.member).exists() else None
+        return cls.spec() if has_readable(setting.rights.member) else None
 
 
 class SearchKnowledge(_OfDocuments):

@@ -47,8 +47,9 @@ def _layer() -> BaseChannelLayer:
 
 
 class Group:
-    def __init__(self, name: str) -> None:
-        self._name, self._lock = name, threading.Lock()
+    def __init__(self, name: str, *, on_loop: bool) -> None:
+        """With `on_loop`, listeners are called on the loop alone. No listener may block."""
+        self._name, self._on_loop, self._lock = name, on_loop, threading.Lock()
         self._listeners: dict[str, tuple[Listener, ...]] = {}
         self._unsent: deque[tuple[str, Hint]] = deque(maxlen=MOST_UNSENT)
         self._sending: object = None
@@ -60,6 +61,8 @@ class Group:
             with self._lock:
                 self._unsent.append((session_id, hint))
                 self._sending = self._sending or _spawn(self._send_all())
+        elif not self._on_loop:
+            self.deliver(session_id, hint)
         elif session_id in self._listeners:
             _loop().call_soon_threadsafe(self.deliver, session_id, hint)
 
@@ -70,7 +73,6 @@ class Group:
 
     @contextmanager
     def listening(self, session_id: str, listener: Listener) -> Iterator[None]:
-        """The listener is called on the layer's loop, and must not block."""
         self.join()
         with self._lock:
             self._listeners[session_id] = (*self._listeners.get(session_id, ()), listener)
@@ -121,7 +123,7 @@ class Group:
                 self.deliver(session_id, hint)
 
 
-watchers, workers = Group("watchers"), Group("workers")
+watchers, workers = Group("watchers", on_loop=True), Group("workers", on_loop=False)
 
 
 def announce(session_id: str, seq: int) -> None:

@@ -13,6 +13,7 @@ from tenants.access import Rights, find, rights_of, usable_repositories
 from tenants.access_in_bulk import rights_on
 from tenants.models import Level, Member, Repository
 from tenants.paths import PathPolicy
+from tenants.prepared import Prepared
 from tenants.problems import Forbidden, Problem
 
 Status = Memory.Status
@@ -77,11 +78,16 @@ def candidates_for(member: Member) -> QuerySet[Memory]:
     return Memory.objects.filter(Q(member=member) | others).select_related("member")
 
 
+@Prepared
+def _meant_for(member_id: str, repository_id: str) -> QuerySet[Memory]:
+    own = Q(member=member_id) & (Q(repository=repository_id) | Q(repository=None))
+    rows = Memory.objects.filter(own | Q(repository=repository_id, status=Status.PUBLISHED))
+    return rows.exclude(status=Status.PROPOSED).order_by("-updated_at")
+
+
 def recallable(rights: Rights) -> Iterator[Memory]:
     """Newest first."""
-    own = Q(member=rights.member) & (Q(repository=rights.repository) | Q(repository=None))
-    rows = Memory.objects.filter(own | Q(repository=rights.repository, status=Status.PUBLISHED))
-    return filter(Reader(rights.member, rights).may_read, rows.exclude(status=Status.PROPOSED).order_by("-updated_at"))
+    return filter(Reader(rights.member, rights).may_read, _meant_for(rights.member.id, rights.repository.id))
 
 
 def access_memory(reader: Reader, id: str, *, locked: bool = False) -> Memory:

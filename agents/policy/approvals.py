@@ -14,6 +14,7 @@ from agents.policy.models import Approval, Approver
 from agents.tools.showing import shown_arguments
 from audit.verifier.leaf import format_time
 from tenants.models import Member
+from tenants.prepared import Prepared
 from tenants.problems import Forbidden
 from tenants.queue import jobs
 
@@ -48,8 +49,11 @@ def ask(journal: Journal, call: ToolCall, calls_open: int, verdict: Verdict, sec
     journal.record("approval:request", detail, actor=journal.session.member, tool=call.name)
 
 
+_waiting = Prepared(lambda run_id: Approval.objects.filter(run=run_id, status=Status.WAITING))
+
+
 def waiting_in(journal: Journal) -> Approval | None:
-    return Approval.objects.filter(run=journal.run_id, status=Status.WAITING).first()
+    return _waiting.first(journal.run_id or "")
 
 
 def close(journal: Journal, approval: Approval, status: str, *, actor: Member | None = None, **facts: Any) -> None:

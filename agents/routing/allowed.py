@@ -8,13 +8,16 @@ from agents.endpoints.models import Endpoint
 from agents.routing.models import AllowedModels
 from tenants.access import find
 from tenants.models import Member, Repository
+from tenants.prepared import Prepared
 from tenants.problems import Forbidden
 from tenants.recording import record
+
+_allowed = Prepared(lambda id: AllowedModels.objects.filter(repository=id).values_list("model_ids"))
 
 
 def allowed_ids(repository_id: str) -> list[str] | None:
     """None if any is."""
-    return AllowedModels.objects.filter(repository=repository_id).values_list("model_ids", flat=True).first()
+    return next((ids for (ids,) in _allowed(repository_id)), None)
 
 
 def may_receive(repository_id: str, endpoint_id: str) -> bool:

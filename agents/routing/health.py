@@ -11,6 +11,7 @@ from agents.billing.models import ModelCall
 from agents.endpoints.models import Endpoint
 from agents.providers.base import ModelError
 from agents.routing.models import Rest
+from tenants.prepared import Prepared
 
 PASSING_REST, LASTING_REST, LONGEST_REST = 60, 300, 3600  # seconds
 RECENT_CALLS, RECENT_DAYS = 200, 7
@@ -35,6 +36,13 @@ def rest(endpoint_id: str, code: str, seconds: float) -> None:
 
 def wake(endpoint_id: str) -> None:
     Rest.objects.filter(endpoint_id=endpoint_id).delete()
+
+
+_all_rests = Prepared(lambda: Rest.objects.values_list("endpoint_id", "until"))
+
+
+def resting_ids() -> set[str]:
+    return {id for id, until in _all_rests() if until > timezone.now()}
 
 
 def rests() -> QuerySet[Rest]:

@@ -11,9 +11,11 @@ from agents.engine.messages import Usage
 from agents.routing.allowed import allowed_ids, not_allowed
 from agents.routing.health import health_of
 from agents.routing.models import Route
+from tenants.prepared import Prepared
 from tenants.problems import Conflict
 
 _TYPICAL_STEP = Usage(input_tokens=4000, cache_read_tokens=36_000, output_tokens=500)
+_endpoint = Prepared(lambda id: Endpoint.objects.filter(pk=id))
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ def each_in_order(routes: Sequence[Route]) -> list[list[Endpoint]]:
 
 def line_up(choice: Choice, repository_id: str, before: Sequence[Endpoint] = ()) -> list[Endpoint]:
     route = Route.objects.filter(pk=choice.route_id).first() if choice.route_id else None
-    named = _find([id for id in (choice.endpoint_id, *choice.fallback_ids) if id])
+    chosen = [each for each in _endpoint(choice.endpoint_id or "") if each.converses]
+    named = [*chosen, *_find(choice.fallback_ids)]
     line = list({endpoint.id: endpoint for endpoint in (*(in_order(route, before) if route else ()), *named)}.values())
     if not line:
         raise Conflict("no_model", "This session's model was deleted. Choose another, or prompt for the default one.")

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ from tenants.models import Level
 from tenants.problems import Forbidden
 
 FASTEST_TOKENS_A_SECOND = 500
+HANG_UP_SECONDS = 0.1
 Outcome = ModelCall.Outcome
 
 
@@ -136,12 +138,21 @@ class Caller:
                 bus.stream_delta(log.session.id, after, for_client(event))
 
         call.on_delta = on_delta
-        future = asyncio.run_coroutine_threadsafe(request.provider.complete(request.messages, call), background_loop())
+        ended = threading.Event()
+
+        async def complete() -> Reply:
+            try:
+                return await request.provider.complete(request.messages, call)
+            finally:
+                ended.set()
+
+        future = asyncio.run_coroutine_threadsafe(complete(), background_loop())
         future.add_done_callback(lambda _: log.stir())
         try:
             return future.result() if log.wait(future.done, seconds) and future.done() else None
         finally:
-            future.cancel()  # closes the connection, so the vendor stops writing and billing
+            if future.cancel():  # closes the connection, so the vendor stops writing and billing
+                ended.wait(HANG_UP_SECONDS)  # which the bookkeeping must not hold up
             self.took = round((time.monotonic() - started) * 1000)
 
     def _fail(self, request: Request, call: Call, cover: Cover, error: ModelError | None) -> None:

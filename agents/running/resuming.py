@@ -4,10 +4,13 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import islice
 
+from django.db.models import QuerySet
+
 from agents.billing.models import ModelCall
 from agents.engine.messages import Answer, Message, Reply, ToolResult, turn_ends_at
 from agents.events import Said, ToolAnswered, ToolCalled, TurnEnd
 from agents.models import Event, Session
+from tenants.prepared import Prepared
 
 
 @dataclass(frozen=True)
@@ -21,10 +24,15 @@ def _last_of(session: Session, *types: str) -> Event | None:
     return Event.objects.filter(session=session, type__in=types).order_by("-seq").only("type", "run_id").first()
 
 
+@Prepared
+def _last_call(run_id: str) -> QuerySet[ModelCall]:
+    steps = ModelCall.objects.filter(purpose=ModelCall.Purpose.STEP, outcome=ModelCall.Outcome.ANSWERED)
+    return steps.filter(run=run_id).order_by("-id")[:1]
+
+
 def last_step(session: Session) -> tuple[ModelCall | None, bool]:
     """The run's last model call, and whether its turn is still open."""
-    steps = ModelCall.objects.filter(purpose=ModelCall.Purpose.STEP, outcome=ModelCall.Outcome.ANSWERED)
-    call = steps.filter(run=session.last_run_id).order_by("-id").first()
+    call = _last_call.first(session.last_run_id or "")
     last = _last_of(session, Said.type, TurnEnd.type) if call else None
     return call, last is not None and last.type == Said.type
 

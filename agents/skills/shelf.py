@@ -8,11 +8,13 @@ from changes import text
 from changes.git.snapshot import SUBMODULE
 from changes.workspace import Workspace
 from tenants.paths import spell
+from tenants.prepared import Prepared
 from tenants.problems import Invalid, Problem
 
 ROOT, SKILL_FILE = ".agents/skills", "SKILL.md"
 MOST_IN_A_REPOSITORY = 200
 LARGEST_SKILL = 2**20
+_library = Prepared(lambda: LibrarySkill.objects.order_by("name").values_list("name", "description", "hint", "listed"))
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,7 @@ def shelf_of(workspace: Workspace) -> Shelf:
             shelf.skipped[path] = f"The skill in {twin.folder} has the same name."
         else:
             shelf.skills[skill.heading.name] = skill
-    for row in LibrarySkill.objects.order_by("name").values_list("name", "description", "hint", "listed"):
+    for row in _library():
         shelf.skills.setdefault(row[0], Skill(Heading(*row)))
     return shelf
 

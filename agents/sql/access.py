@@ -5,8 +5,10 @@ from collections.abc import Collection
 from agents.sql.models import Database
 from tenants.access import Rights, usable_repositories
 from tenants.models import Member, Team
+from tenants.prepared import Prepared
 
 GRANT = "database"
+_databases = Prepared(lambda: Database.objects.select_related("secret").order_by("name"))
 
 
 def _names(database: Database, member: Member) -> bool:
@@ -17,8 +19,7 @@ def _names(database: Database, member: Member) -> bool:
 
 def granted(rights: Rights) -> list[Database]:
     """To this member, on this repository."""
-    databases = Database.objects.select_related("secret").order_by("name")
-    here = (each for each in databases if each.all_repos or rights.repository.id in each.repo_ids)
+    here = (each for each in _databases() if each.all_repos or rights.repository.id in each.repo_ids)
     return [each for each in here if _names(each, rights.member)]
 
 

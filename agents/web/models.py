@@ -1,6 +1,7 @@
 from django.db import models
 
 from tenants.models import Secret
+from tenants.prepared import Prepared
 from tenants.scoping import TenantRow
 
 
@@ -14,5 +15,8 @@ class WebAccess(TenantRow):
         constraints = [models.UniqueConstraint(fields=["tenant"], name="one_web_access_a_tenant")]
 
 
+_stored = Prepared(lambda: WebAccess.objects.select_related("search_secret"))
+
+
 def web_access() -> WebAccess:
-    return WebAccess.objects.select_related("search_secret").first() or WebAccess()
+    return _stored.first() or WebAccess()
