@@ -64,7 +64,12 @@ def mask_shapes(text: str) -> str:
     return text
 
 
-_mask_short = lru_cache(maxsize=4096)(mask_shapes)
+@lru_cache(maxsize=4096)
+def _mask_short(redactor: "Redactor", text: str) -> str:
+    return mask_shapes(redactor.known(text))
+
+
+_names_a_secret = lru_cache(maxsize=4096)(_SECRET_FIELD.search)
 
 
 def _mask_found(text: str) -> str:
@@ -101,7 +106,7 @@ class Redactor:
     def text(self, text: str) -> str:
         """For the record: also masks whatever has the shape of a secret."""
         if len(text) <= _SHORT:
-            return _mask_short(self.known(text))
+            return _mask_short(self, text)
         return mask_shapes(self.known(text) if _HASH.fullmatch(text) else self.for_model(text))
 
     def value(self, value: Any) -> Any:
@@ -121,7 +126,7 @@ class Redactor:
                 return self.text(str(value))
 
     def _field(self, name: str, value: Any) -> Any:
-        return MASK if isinstance(value, str) and _SECRET_FIELD.search(name) else self.value(value)
+        return MASK if isinstance(value, str) and _names_a_secret(name[-_SHORT:]) else self.value(value)
 
 
 class LogRedactor(Redactor):

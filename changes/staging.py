@@ -45,12 +45,11 @@ def lock_open_change(change_id: str) -> Change:
 
 def open_commit(mirror: Mirror, commit: str, rights: Rights, staged: Staged | None = None) -> Workspace:
     """A file that has since moved to a denied path is hidden under its old name too."""
-    policy = rights.policy
-    mirror.snapshot(commit)
+    policy, workspace = rights.policy, Workspace(mirror, commit, rights.policy, staged)  # which fetches, if need be
     moves = mirror.renames(commit, mirror.tip(rights.repository.default_branch))
     if hidden := frozenset(old for old, new in moves if not policy.can_read(new)):
-        policy = replace(policy, hidden=policy.hidden | hidden)
-    return Workspace(mirror, commit, policy, staged)
+        return Workspace(mirror, commit, replace(policy, hidden=policy.hidden | hidden), staged)
+    return workspace
 
 
 def changed_files(change: Change, side: Side) -> list[ChangedFile]:

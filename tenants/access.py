@@ -162,6 +162,9 @@ def _parsed(rows: tuple[tuple[Any, ...], ...]) -> PathPolicy:
     )
 
 
+_LEVELS = Level.values
+
+
 @dataclass(frozen=True)
 class Rights:
     """One member's rights on one repository, as they were when read."""
@@ -172,7 +175,7 @@ class Rights:
     policy: PathPolicy
 
     def reaches(self, level: Level) -> bool:
-        return self.level is not None and Level.values.index(self.level) >= Level.values.index(level)
+        return self.level is not None and _LEVELS.index(self.level) >= _LEVELS.index(level)
 
     def require(self, level: Level) -> "Rights":
         if not self.reaches(level):

@@ -19,7 +19,10 @@ from tenants.scoping import TenantRow, across_tenants, keep_in_scope, own_tenant
 _Row = TypeVar("_Row")
 _ROWS_AT_ONCE = 16
 _FIRST_MARK = -987_654_321
-_PLAIN_FIELDS = {models.CharField, models.TextField, models.IntegerField, models.BigIntegerField, models.ForeignKey}
+_PLAIN_FIELDS = {
+    *(models.CharField, models.TextField, models.BooleanField, models.ForeignKey),
+    *(models.IntegerField, models.BigIntegerField, models.PositiveIntegerField, models.PositiveBigIntegerField),
+}
 
 
 class _Statement:

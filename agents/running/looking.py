@@ -43,9 +43,12 @@ class Sight:
     effort: str
     compaction_wanted: str | None
     taken_at: float = field(default_factory=time.monotonic)
+    _opened: list[Workspace] = field(default_factory=list, init=False)
 
     def workspace(self, mirror: Mirror) -> Workspace:
-        return workspace_with(self.files, mirror, self.change, self.rights)
+        if not self._opened:
+            self._opened.append(workspace_with(self.files, mirror, self.change, self.rights))
+        return self._opened[0]
 
 
 class Lookout:

@@ -77,7 +77,7 @@ class Mirror:
             self.fetch()
         return pygit2.Repository(self.folder)
 
-    @property
+    @cached_property
     def _stamp(self) -> Path:
         return self.folder / STAMP
 

@@ -5,6 +5,7 @@ from collections import Counter
 from datetime import timedelta
 
 import pytest
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.utils import CursorWrapper
 from django.utils import timezone
 
@@ -24,13 +25,18 @@ FILES = {f"{number}.txt": f"{number}\n" for number in range(6)}
 @pytest.fixture
 def statements(monkeypatch):
     """Counts them by the run that made them."""
-    counts, execute = Counter(), CursorWrapper._execute
+    counts, execute, commit = Counter(), CursorWrapper._execute, BaseDatabaseWrapper.commit
 
     def counted(cursor, sql, *arguments):
         counts[log_ids().get("run_id")] += not sql.startswith("BEGIN")  # only SQLite's comes this way
         return execute(cursor, sql, *arguments)
 
+    def committing(database):
+        counts[log_ids().get("run_id"), "commits"] += 1
+        commit(database)
+
     monkeypatch.setattr(CursorWrapper, "_execute", counted)
+    monkeypatch.setattr(BaseDatabaseWrapper, "commit", committing)
     return counts
 
 
@@ -42,18 +48,23 @@ def reader(make_session, owner):
     return Reader(Subscription(owner.tenant_id, session.id, credential, 0))
 
 
-def test_a_reading_step_takes_nine_statements(make_session, model, statements, monkeypatch):
+@pytest.mark.parametrize(("budgets", "expected"), [(0, 9), (1, 18)])
+def test_a_reading_step_is_one_transaction_of_few_statements(
+    make_session, model, owner, statements, monkeypatch, budgets, expected
+):
     monkeypatch.setattr(log, "MOMENT_SECONDS", 600)
     monkeypatch.setattr(remembering, "LONGEST_SECONDS", 600)
     session, first, last = make_session(FILES), Gate(), Gate()
+    if budgets:
+        owner.post("/api/budgets", {"scope": "tenant", "limit": "100"})
     one, two, *more, final = (call("read_file", path=path) for path in FILES)
     model.script(one, two.held_by(first), *more, final.held_by(last))
     run = session.start()
     first.wait_until_reached()
-    before = statements[run]
+    before, commits = statements[run], statements[run, "commits"]
     first.open()
     last.wait_until_reached()
-    assert statements[run] - before == 4 * 9
+    assert (statements[run] - before, statements[run, "commits"] - commits) == (4 * expected, 4)
     last.open()
     session.wait(run)
 

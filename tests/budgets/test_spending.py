@@ -5,9 +5,11 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
+from django.db import IntegrityError
 
+from audit import chain
 from tenants.budgets import meters
-from tenants.models import Job, User
+from tenants.models import Job, Reservation, User
 from tenants.queue import leases
 from tenants.scoping import tenant_scope
 from tests.support.billing import Spendthrift, cost
@@ -175,3 +177,20 @@ def test_a_wrong_budget_is_refused_with_the_cause(owner):
         ({"period": "week"}, "period"),
     ]:
         assert cause in owner.post("/api/budgets", {"scope": "tenant", "limit": "1", **fields}, expect=400)["detail"]
+
+
+def test_a_call_is_on_the_record_if_and_only_if_its_money_is_reserved(session, owner, model, monkeypatch):
+    budget = set_budget(owner, "0")
+    session.run(expect="failed")
+    assert owner.list("/api/audit?type=model:request") == []
+
+    def refusing(records, link=chain.link):
+        if any(record.type == "model:request" for record in records):
+            raise IntegrityError
+        link(records)
+
+    owner.patch(budget, {"limit": "5"})
+    monkeypatch.setattr(chain, "link", refusing)
+    session.run(expect="failed")
+    with tenant_scope(owner.tenant_id):
+        assert (model.bodies, Reservation.objects.count(), spent(owner, budget)) == ([], 0, 0)

@@ -6,7 +6,7 @@ from django_scopes import ScopeError
 
 from agents.models import Session
 from tenants.models import PathRule
-from tenants.prepared import Prepared, insert, update
+from tenants.prepared import Prepared, PreparedWrite, counting, deleting, insert, update, updating
 from tenants.scoping import tenant_scope
 
 joined = Prepared(lambda id: Session.objects.select_related("repository", "last_run").filter(pk=id))
@@ -36,3 +36,15 @@ def test_another_tenant_finds_and_writes_nothing(owner, make_session, make_tenan
             insert([row])
     with pytest.raises(ScopeError):
         joined(session.id)
+
+
+def test_a_write_meets_only_its_own_tenants_rows(owner, make_session, make_tenant):
+    repo, other = make_session({"a.txt": "a\n"}).repo, make_tenant()
+    count = Prepared(lambda effect: counting(PathRule.objects.filter(effect=effect)))
+    turn = PreparedWrite(lambda id, effect: updating(PathRule.objects.filter(repository=id), effect=effect))
+    drop = PreparedWrite(lambda id: deleting(PathRule.objects.filter(repository=id)))
+    with tenant_scope(other.tenant_id):
+        assert (turn(repo, "allow"), drop(repo), count("deny")) == (0, 0, [(0,)])
+    with tenant_scope(owner.tenant_id):
+        assert (rules := PathRule.objects.count())
+        assert (turn(repo, "allow"), count("allow"), drop(repo), count("allow")) == (rules, [(rules,)], rules, [(0,)])
