@@ -39,11 +39,6 @@ _sdks: dict[tuple[bool, httpx2.AsyncBaseTransport], _Sdk] = {}
 _loading = threading.Lock()
 
 
-def _bare(client: type) -> type:
-    """Without the headers that it takes from the environment, or that tell of this machine."""
-    return type(client.__name__, (client,), {"default_headers": {}})
-
-
 def _load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
     """Slow the first time, so it runs beside the loop."""
     http = httpx2.AsyncClient(
@@ -58,15 +53,20 @@ def _load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
         if is_anthropic:
             import anthropic  # noqa: PLC0415
 
-            client: Any = _bare(anthropic.AsyncAnthropic)(**options, open_telemetry=False)
+            client: Any = anthropic.AsyncAnthropic(**options, open_telemetry=False)
             omit: object = anthropic.omit
             error: type[Exception] = anthropic.APIError
             own["anthropic-version"] = "2023-06-01"
         else:
             import openai  # noqa: PLC0415
 
-            client, omit, error = _bare(openai.AsyncOpenAI)(**options), openai.omit, openai.APIError
-        left_out = dict.fromkeys(("authorization", "x-api-key", "x-stainless-retry-count"), omit)
+            class Bare(openai.AsyncOpenAI):
+                @property
+                def default_headers(self) -> dict[str, Any]:
+                    return {}  # or each request would gather them, only to leave them out
+
+            client, omit, error = Bare(**options), openai.omit, openai.APIError
+        left_out = dict.fromkeys(map(str.lower, (*client.default_headers, "authorization")), omit)
         if len(_sdks) >= _MOST_CLIENTS:
             del _sdks[next(iter(_sdks))]
         return _sdks.setdefault((is_anthropic, transport), _Sdk(client, left_out | own, error))
