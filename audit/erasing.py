@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 
 from audit import chain
 from audit.models import Record
-from audit.reading import proved, records_of
+from audit.reading import proved, records_of, records_with
 from audit.redaction import Redactor
 from audit.verifier.files import RECEIPT
 from audit.verifier.links import ERASURE, as_ranges
@@ -18,9 +18,10 @@ _OF_WORK = Q(run_id__isnull=False) | Q(subject__isnull=False)
 _OF_A_PERSON = Q(type__startswith="auth:") | Q(type__in=("access:deny", "member:invite", "session:list"))
 
 
-def erasable(tenant_id: str) -> QuerySet[Record]:
+def erasable(tenant_id: str, way: Q | None = None) -> QuerySet[Record]:
     """What people and agents said and did, and where people logged in from. How the tenant was set up always stays."""
-    return records_of(tenant_id).filter(_OF_WORK | _OF_A_PERSON, detail__isnull=False).exclude(type__in=_KEPT)
+    records = records_with(tenant_id, way) if way else records_of(tenant_id)
+    return records.filter(_OF_WORK | _OF_A_PERSON, detail__isnull=False).exclude(type__in=_KEPT)
 
 
 @transaction.atomic

@@ -45,7 +45,9 @@ class Record(models.Model):
                 condition=models.Q(tool__isnull=False),
                 name="audit_by_type_and_tool",
             ),
-            models.Index(fields=["subject"], condition=models.Q(subject__isnull=False), name="audit_by_subject"),
+            models.Index(
+                fields=["tenant_id", "subject"], condition=models.Q(subject__isnull=False), name="audit_by_subject"
+            ),
         ]
 
     def leaf(self) -> Leaf:

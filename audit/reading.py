@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
 from itertools import islice
+from typing import Any
 
 from django.db import connection
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from audit.models import Head, Record
 from audit.verifier.leaf import NO_PREVIOUS, Leaf
@@ -23,6 +24,11 @@ class BrokenChain(Exception):
 
 def records_of(tenant_id: str) -> QuerySet[Record]:
     return Record.objects.filter(tenant_id=tenant_id)
+
+
+def records_with(tenant_id: str, *way: Q, **found_by: Any) -> QuerySet[Record]:
+    """Those of some runs or subjects. SQLite would give up that index for one that suits a later filter or order."""
+    return Record.objects.filter(pk__in=records_of(tenant_id).filter(*way, **found_by).values("pk"))
 
 
 def head_of(tenant_id: str) -> Head:

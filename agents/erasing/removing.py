@@ -60,7 +60,7 @@ def erase_session(session_id: str, order: Order, idle_since: datetime | None = N
         record("erasure:session", {**order.why, "session_id": session_id}, actor=order.actor)
         check_session_free(session_id)
     for way in of_sessions(Session.objects.filter(pk=session_id)):
-        yield from erase_records(erasable(own_tenant()).filter(way), order)
+        yield from erase_records(erasable(own_tenant(), way), order)
     Session.objects.filter(pk=session_id).update(erased=True)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from agents.access import refusal_to_show
 from agents.models import Run
 from audit.models import Record
-from audit.reading import proved, records_of
+from audit.reading import proved, records_with
 from changes.models import Receipt
 from changes.receipts import records_in
 from tenants.access import access_repository, may
@@ -70,6 +70,6 @@ def _run(id: str, records: list[Record], reader: Member, path: str) -> RunBehind
     if not may(reader, "audit") and (run is None or refusal_to_show(reader, run.session)):
         return RunBehind(id, time, None, None, [], "private", None)
     steers = [each.facts["message"] for each in records if each.type == "agent.steer" and each.detail]
-    edits = records_of(reader.tenant_id).filter(run_id=id, type="change:stage")
+    edits = records_with(reader.tenant_id, run_id=id).filter(type="change:stage")
     edited = any(each.facts.get("path") == path for each in edits) if path else None
     return RunBehind(id, time, run.session_id if run else None, asked.facts["prompt"], steers, None, edited)

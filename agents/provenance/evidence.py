@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from agents.models import Event, Run
-from audit.reading import records_of
+from audit.reading import records_with
 from audit.verifier.files import RECEIPT
 from changes.models import Change, StoredHunk
 from changes.trailers import Credits
@@ -25,7 +25,7 @@ _OF_A_CHANGE = (
 
 def credits_for(change: Change) -> Credits:
     """A reviewer is whoever last accepted one of the hunks that are accepted now."""
-    about = records_of(change.tenant_id).filter(subject=change.id).order_by("seq")
+    about = records_with(change.tenant_id, subject=change.id).order_by("seq")
     accepted = list(
         StoredHunk.objects.filter(file__change=change, decision="accepted").values_list("public_id", "step")
     )
@@ -48,9 +48,9 @@ def _runs_at(steps: Sequence[str]) -> list[str]:
 
 def evidence_for(change: Change, run_ids: Sequence[str]) -> set[int]:
     """For a revert, that is the receipt of what it undoes."""
-    stored = records_of(change.tenant_id).order_by("-seq")
     run_ids = [*run_ids, *Run.objects.filter(parent__in=run_ids).values_list("id", flat=True)]
-    about, runs = stored.filter(subject=change.id), stored.filter(run_id__in=run_ids)
+    about = records_with(change.tenant_id, subject=change.id).order_by("-seq")
+    runs = records_with(change.tenant_id, run_id__in=run_ids).order_by("-seq")
     if change.status != Change.Status.OPEN:
         return set(about.filter(type=RECEIPT).values_list("seq", flat=True))
     by_hand = about.filter(run_id=None)  # what the agent staged follows from its prompts

@@ -9,7 +9,7 @@ from typing import Any
 from agents.billing.totals import TOKENS, Totals
 from agents.models import Run
 from audit.models import Record
-from audit.reading import proved, records_of
+from audit.reading import proved, records_of, records_with
 from changes.models import Change
 from changes.recorded import RecordedDiff, recorded_diffs
 from tenants.access import not_found
@@ -104,7 +104,7 @@ class Story:
     def signings(self) -> list[Record]:
         """By path and not by hunk: a hunk's id changes when it is edited again, or outlives a commit."""
         paths = {path for edit in self._edits for path in (edit["path"], edit["old_path"])}
-        later = records_of(self.reader.tenant_id).filter(subject__in=self.change_ids, seq__gt=self.opening.seq)
+        later = records_with(self.reader.tenant_id, subject__in=self.change_ids).filter(seq__gt=self.opening.seq)
         mentions = later.filter(type__in=SIGNINGS).order_by("seq")
         return [entry for entry in proved(self.reader.tenant_id, mentions) if paths & _paths_in(entry.facts)]
 

@@ -53,7 +53,9 @@ class Migration(migrations.Migration):
                         name="audit_by_type_and_tool",
                     ),
                     models.Index(
-                        condition=models.Q(("subject__isnull", False)), fields=["subject"], name="audit_by_subject"
+                        condition=models.Q(("subject__isnull", False)),
+                        fields=["tenant_id", "subject"],
+                        name="audit_by_subject",
                     ),
                 ],
                 "constraints": [models.UniqueConstraint(fields=("tenant_id", "seq"), name="audit_one_record_a_seq")],

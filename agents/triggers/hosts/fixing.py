@@ -12,7 +12,7 @@ from agents.triggers.arrivals import settling
 from agents.triggers.hosts import prompts, replying
 from agents.triggers.hosts.models import Thread
 from agents.triggers.models import Arrival
-from audit.reading import records_of
+from audit.reading import records_with
 from changes.git.mirror import Mirror
 from changes.hosts import pulls
 from changes.hosts.base import Client
@@ -62,7 +62,7 @@ def _member_behind(event: PipelineFailed, tie: Tie) -> Member:
     external_id: str | None = str(event.actor.id)
     if event.actor.id == tie.host.account_id:
         changes = Change.objects.filter(repository=tie.repository_id, commit=event.commit).values("id")
-        committers = records_of(tie.tenant_id).filter(type="change:commit", subject__in=changes).values("actor")
+        committers = records_with(tie.tenant_id, subject__in=changes).filter(type="change:commit").values("actor")
         linked = linking.links_in(tie.host_id).filter(member__in=committers)
         external_id = linked.values_list("external_id", flat=True).first()
     if member := linking.member_for(tie.host_id, external_id or ""):
