@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from tenants import caps
 from tenants.access import active_members
-from tenants.models import Member, PathRule, Team
+from tenants.models import Member, PathRule, Team, User
 from tenants.problems import Conflict
 from tenants.recording import record
 
@@ -20,9 +20,14 @@ def members_of(team: Team) -> QuerySet[Member]:
 
 def member_ids_of(teams: Sequence[Team]) -> defaultdict[int, list[str]]:
     """By the id of each team's group."""
-    found, members = defaultdict(list), active_members().filter(user__groups__in=[team.group_id for team in teams])
-    for group_id, id in members.order_by("created_at").values_list("user__groups", "id"):
-        found[group_id].append(id)
+    joins = User.groups.through.objects.filter(group__in=[team.group_id for team in teams])
+    groups, found = defaultdict(list), defaultdict(list)
+    for user_id, group_id in joins.values_list("user", "group"):  # in one join, SQLite tries each member in each team
+        groups[user_id].append(group_id)
+    members = active_members().filter(user__in=joins.values("user")).order_by("created_at")
+    for user_id, id in members.values_list("user", "id"):
+        for group_id in groups[user_id]:
+            found[group_id].append(id)
     return found
 
 

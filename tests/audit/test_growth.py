@@ -29,7 +29,8 @@ def steps_on_sqlite(queries):
     with empty.cursor() as cursor:
         for sql, values in queries:
             if sql.startswith('SELECT "audit_record"') and set(re.findall(r'FROM "(\w+)"', sql)) <= tables:
-                yield from (row[-1] for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}", values).fetchall())
+                plan = cursor.execute(f"EXPLAIN QUERY PLAN {sql.replace('::text', '')}", values)
+                yield from (row[-1] for row in plan.fetchall())
     empty.connection.close()
 
 

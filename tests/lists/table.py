@@ -62,7 +62,7 @@ QUERIES = {
     "/api/repos/{repo}/tree": (3, 4),
     "/api/reviews": (6, 7),
     "/api/skills": (1, 1),
-    "/api/teams": (2, 2),
+    "/api/teams": (3, 3),
     "/api/templates": (1, 1),
     "/api/tokens": (1, 1),
     "/api/usage?group_by=session": (8, 5),

@@ -78,8 +78,8 @@ def test_runs_past_a_members_or_a_tenants_limit_wait_and_show_their_place(make_s
     assert [run["status"][0] for run in states] == list("rrqrq")
     assert states[4]["queue_position"] == states[2]["queue_position"] + 1
     assert states[0]["queue_position"] is None
-    everyones = owner.list("/api/agent/sessions", scope="all")
-    listed = {row["last_run"]["id"]: row["last_run"]["queue_position"] for row in everyones}
+    everyones = (row["last_run"] for row in owner.list("/api/agent/sessions", scope="all"))
+    listed = {run["id"]: run["queue_position"] for run in everyones if run}
     assert [listed[state["id"]] is None for state in states] == [state["queue_position"] is None for state in states]
     assert listed[states[4]["id"]] == listed[states[2]["id"]] + 1
     sessions[4].stop()

@@ -58,7 +58,7 @@ def tenants(site, size):
     yield flat("Invite a person", lambda: owner.post("/api/members", {"username": unique("person"), "role": "viewer"}))
     yield from everyday(site, member, repo)
     yield flat("The chores of every few seconds", sweep)
-    yield linear("Retention and due verifications", lambda: (expire_all(), verifying.start_due()), rounds=1)
+    yield flat("Look for what has expired or is due", lambda: (expire_all(), verifying.start_due()))
 
 
 @cache
