@@ -85,5 +85,5 @@ _runners = Prepared(lambda id: _running().filter(tenant=id).values_list("member"
 def _has_room(job: Job) -> bool:
     """Counts again under the tenant's lock, since another worker may be claiming for it too."""
     tenant, members = _tenant(job.tenant_id)[0], _runners(job.tenant_id)
-    own = members.count((job.member_id,))
+    own = members.count((str(job.member_id),))
     return len(members) < limit_of(tenant, "tenant_runs") and own < limit_of(tenant, "member_runs")

@@ -32,7 +32,7 @@ class _Cursor(base.SQLiteCursorWrapper):
     def convert_query(self, query: str, *, param_names: Any = None) -> str:
         if param_names is None and len(query) <= _LONGEST_REMEMBERED:
             return _with_question_marks(query)
-        return super().convert_query(query, param_names=param_names)
+        return str(super().convert_query(query, param_names=param_names))  # type: ignore[misc]
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -8,7 +8,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.middleware.security import SecurityMiddleware
-from servestatic.middleware import ServeStaticMiddleware
+from servestatic.middleware import ServeStaticMiddleware  # type: ignore[import-untyped]
 
 from countersign.web.headers import PolicyHeaders
 
@@ -18,7 +18,7 @@ class Handler(ASGIHandler):
         self.load_middleware(is_async=False)
         self._by_view = sync_to_async(self.get_response)
         self._files = ServeStaticMiddleware(self._by_view)
-        self._by_file = SecurityMiddleware(PolicyHeaders(self._files))
+        self._by_file = SecurityMiddleware(PolicyHeaders(self._files))  # type: ignore[arg-type]
 
     async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
         serve = self._by_file if request.path_info in self._files.files else self._by_view
