@@ -10,9 +10,11 @@ from inspect import signature
 from typing import Any, Generic, TypeVar, cast
 
 from django.db import DEFAULT_DB_ALIAS, connections, models
+from django.db.backends.signals import connection_created
 from django.db.backends.utils import CursorWrapper
 from django.db.models.query import get_related_populators  # type: ignore[attr-defined]
 from django.db.models.sql import DeleteQuery, UpdateQuery
+from django.dispatch import receiver
 
 from tenants.scoping import TenantRow, across_tenants, keep_in_scope, own_tenant, tenant_scope
 
@@ -23,6 +25,21 @@ _PLAIN_FIELDS = {
     *(models.CharField, models.TextField, models.BooleanField, models.ForeignKey),
     *(models.IntegerField, models.BigIntegerField, models.PositiveIntegerField, models.PositiveBigIntegerField),
 }
+
+
+def _cursor() -> CursorWrapper:
+    """One for as long as the thread keeps its connection, since making one costs as much as a small query."""
+    database: Any = connections[DEFAULT_DB_ALIAS]
+    if database.connection is None or database.queries_logged:
+        return cast(CursorWrapper, database.cursor())
+    if (kept := vars(database).get("_prepared")) is None:
+        kept = database._prepared = database.cursor()
+    return cast(CursorWrapper, kept)
+
+
+@receiver(connection_created)
+def _forget_cursor(connection: Any, **_: Any) -> None:
+    vars(connection).pop("_prepared", None)
 
 
 class _Statement:
@@ -37,7 +54,7 @@ class _Statement:
     def _cursor_after(self, arguments: Sequence[str | int]) -> CursorWrapper:
         _, sql, slots = self._compiled
         values = (None if self._across else own_tenant(), *arguments)
-        cursor = connections[DEFAULT_DB_ALIAS].cursor()
+        cursor = _cursor()
         cursor.execute(sql, [fixed if place is None else values[place] for place, fixed in slots])
         return cursor
 
@@ -59,8 +76,7 @@ class Prepared(_Statement, Generic[_Row]):
         super().__init__(build, across=across)
 
     def __call__(self, *arguments: str | int) -> list[_Row]:
-        with self._cursor_after(arguments) as cursor:
-            rows = cursor.fetchall()
+        rows = self._cursor_after(arguments).fetchall()
         return list(self._load(rows)) if rows else []
 
     def first(self, *arguments: str | int) -> _Row | None:
@@ -75,8 +91,7 @@ class PreparedWrite(_Statement):
     """Its function returns `updating(…)` or `deleting(…)`. A call says how many rows it met."""
 
     def __call__(self, *arguments: str | int) -> int:
-        with self._cursor_after(arguments) as cursor:
-            return int(cursor.rowcount)
+        return int(self._cursor_after(arguments).rowcount)
 
 
 def counting(rows: "models.QuerySet[Any]") -> "models.QuerySet[Any, tuple[int]]":
@@ -132,17 +147,17 @@ def insert(rows: Sequence[TenantRow]) -> None:
     """Rows of one model. Numbered keys are not read back."""
     for row in rows:
         keep_in_scope(row)
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            some = rows[start : start + _ROWS_AT_ONCE]
-            sql, fields = _insert(type(rows[0]), len(some))
-            cursor.execute(sql, [_stored(field, row, cursor.db, is_new=True) for row in some for field in fields])
+    cursor = _cursor()
+    for start in range(0, len(rows), _ROWS_AT_ONCE):
+        some = rows[start : start + _ROWS_AT_ONCE]
+        sql, fields = _insert(type(rows[0]), len(some))
+        cursor.execute(sql, [_stored(field, row, cursor.db, is_new=True) for row in some for field in fields])
 
 
 def update(row: TenantRow, names: Collection[str]) -> None:
     keep_in_scope(row)
     fields = [field for field in row._meta.concrete_fields if field.attname in names]
     columns = ", ".join(f'"{field.column}" = %s' for field in fields)
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
-        values = [_stored(field, row, cursor.db, is_new=False) for field in fields]
-        cursor.execute(f'UPDATE "{row._meta.db_table}" SET {columns} WHERE "id" = %s', [*values, row.pk])
+    cursor = _cursor()
+    values = [_stored(field, row, cursor.db, is_new=False) for field in fields]
+    cursor.execute(f'UPDATE "{row._meta.db_table}" SET {columns} WHERE "id" = %s', [*values, row.pk])

@@ -30,16 +30,12 @@ _server_loop: list[asyncio.AbstractEventLoop] = []
 
 
 def use_loop(loop: asyncio.AbstractEventLoop) -> None:
-    """A process that serves clients calls its listeners on their loop."""
+    """A process that serves clients hears the layer on their loop, which spares a second thread."""
     _server_loop[:] = [loop]
 
 
-def _loop() -> asyncio.AbstractEventLoop:
-    return _server_loop[0] if _server_loop else background_loop()
-
-
 def _spawn(work: Coroutine[Any, Any, None]) -> object:
-    return asyncio.run_coroutine_threadsafe(work, _loop())
+    return asyncio.run_coroutine_threadsafe(work, _server_loop[0] if _server_loop else background_loop())
 
 
 def _layer() -> BaseChannelLayer:
@@ -47,9 +43,8 @@ def _layer() -> BaseChannelLayer:
 
 
 class Group:
-    def __init__(self, name: str, *, on_loop: bool) -> None:
-        """With `on_loop`, listeners are called on the loop alone. No listener may block."""
-        self._name, self._on_loop, self._lock = name, on_loop, threading.Lock()
+    def __init__(self, name: str) -> None:
+        self._name, self._lock = name, threading.Lock()
         self._listeners: dict[str, tuple[Listener, ...]] = {}
         self._unsent: deque[tuple[str, Hint]] = deque(maxlen=MOST_UNSENT)
         self._sending: object = None
@@ -61,10 +56,8 @@ class Group:
             with self._lock:
                 self._unsent.append((session_id, hint))
                 self._sending = self._sending or _spawn(self._send_all())
-        elif not self._on_loop:
+        else:
             self.deliver(session_id, hint)
-        elif session_id in self._listeners:
-            _loop().call_soon_threadsafe(self.deliver, session_id, hint)
 
     def join(self) -> None:
         if settings.CHANNEL_LAYERS:
@@ -73,6 +66,7 @@ class Group:
 
     @contextmanager
     def listening(self, session_id: str, listener: Listener) -> Iterator[None]:
+        """The listener is called on any thread, and must not block."""
         self.join()
         with self._lock:
             self._listeners[session_id] = (*self._listeners.get(session_id, ()), listener)
@@ -123,7 +117,7 @@ class Group:
                 self.deliver(session_id, hint)
 
 
-watchers, workers = Group("watchers", on_loop=True), Group("workers", on_loop=False)
+watchers, workers = Group("watchers"), Group("workers")
 
 
 def announce(session_id: str, seq: int) -> None:

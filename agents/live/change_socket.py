@@ -2,11 +2,11 @@
 
 import asyncio
 import time
-from contextlib import suppress
 from functools import partial
 
 from agents.live import bus
 from agents.live.following import HEARTBEAT_SECONDS, READ_SECONDS, patiently, watching
+from agents.live.hints import Hints
 from agents.live.sockets import Feed, MemberSocket
 from changes.review import access_change
 from tenants.authentication import Credential
@@ -28,11 +28,11 @@ def _revision(tenant_id: str, credential: Credential, change_id: str) -> int:
 
 
 async def _follow(tenant_id: str, credential: Credential, change_id: str, session_id: str) -> Feed:
-    stored, told, told_at = asyncio.Event(), None, time.monotonic()
+    stored, told, told_at = Hints(), None, time.monotonic()
 
     def take(hint: bus.Hint) -> None:
         if hint["type"] == "stored":
-            stored.set()
+            stored.add(hint)
 
     with watching(tenant_id, session_id, take):
         while True:
@@ -42,5 +42,4 @@ async def _follow(tenant_id: str, credential: Credential, change_id: str, sessio
                 yield [{"type": "revision", "revision": revision}] if revision != told else []
                 told, told_at = revision, time.monotonic()
             await asyncio.sleep(READ_SECONDS)
-            with suppress(TimeoutError):
-                await asyncio.wait_for(stored.wait(), POLL_SECONDS)
+            await stored.wait(POLL_SECONDS)

@@ -2,9 +2,9 @@
 
 import asyncio
 import time
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -15,6 +15,7 @@ from django.db.models import QuerySet
 from agents.access import access_session, is_guest
 from agents.events import Shown, for_client
 from agents.live import bus
+from agents.live.hints import Hints
 from agents.models import Event, Session
 from tenants.authentication import Credential
 from tenants.models import Member
@@ -30,7 +31,6 @@ POLL_SECONDS = 3
 READ_SECONDS = 0.015  # a burst of events is read as one batch, so that watchers do not slow the run
 LONGEST_READ_SECONDS = 0.1  # while the burst goes on, the pause doubles up to this
 BATCH = 200
-MOST_HINTS = 2000
 MOST_STREAMS = 2000
 _Result = TypeVar("_Result")
 _ENDS_A_REPLY = ("message", "retry", "model_switch", "compacting", "resumed", "steer", "session_end")
@@ -120,20 +120,12 @@ async def patiently(read: Callable[[], _Result]) -> _Result:
 
 async def follow(subscription: Subscription) -> AsyncGenerator[list[dict[str, Any]]]:
     """Yields events in order, deltas between them, and none when a heartbeat is due."""
-    hints: deque[bus.Hint] = deque(maxlen=MOST_HINTS)
-    arrived = asyncio.Event()
-
-    def take(hint: bus.Hint) -> None:
-        if hints and hints[-1]["type"] == hint["type"] == "stored":
-            hint = max(hint, hints.pop(), key=lambda each: each["seq"])
-        hints.append(hint)
-        arrived.set()
-
+    hints = Hints()
     reader, cursor, reply_ended_at = Reader(subscription), subscription.after, 0
     pause, next_poll, next_heartbeat = READ_SECONDS, 0.0, time.monotonic() + HEARTBEAT_SECONDS
-    with watching(subscription.tenant_id, subscription.session_id, take):
+    with watching(subscription.tenant_id, subscription.session_id, hints.add):
         while True:
-            hint = hints.popleft() if hints else None
+            hint = hints.take()
             # A hint reads no further than itself, which keeps later deltas ahead of their message.
             more = hint is None or hint["seq"] > cursor or time.monotonic() >= next_poll
             while more:
@@ -153,14 +145,11 @@ async def follow(subscription: Subscription) -> AsyncGenerator[list[dict[str, An
             if time.monotonic() >= next_heartbeat:
                 next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
                 yield []
-            if not hints:
-                arrived.clear()
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(min(POLL_SECONDS, next_heartbeat - time.monotonic())):
-                        await arrived.wait()
-                since_read = time.monotonic() - (next_poll - POLL_SECONDS)
-                if since_read >= pause:
-                    pause = READ_SECONDS
-                elif hints and hints[0]["type"] == "stored":
-                    await asyncio.sleep(pause - since_read)
-                    pause = min(2 * pause, LONGEST_READ_SECONDS)
+            if hints.next_type:
+                continue
+            await hints.wait(min(POLL_SECONDS, next_heartbeat - time.monotonic()))
+            if (since_read := time.monotonic() - (next_poll - POLL_SECONDS)) >= pause:
+                pause = READ_SECONDS
+            elif hints.next_type == "stored":
+                await asyncio.sleep(pause - since_read)
+                pause = min(2 * pause, LONGEST_READ_SECONDS)

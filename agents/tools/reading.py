@@ -8,7 +8,7 @@ from itertools import islice
 from pydantic import Field
 
 from agents.engine.guard import Attempt
-from agents.engine.weights import weigh_text
+from agents.engine.weights import BYTES_A_TOKEN
 from agents.history import Excerpt
 from agents.tools.base import Output, Surroundings, Tool
 from changes import text
@@ -20,6 +20,7 @@ from tenants.problems import Invalid
 MOST_LINES = 2000
 LONGEST_LINE = 2000
 MOST_LISTED = 300
+_FOR_A_NUMBER = 9  # bytes
 
 _NOT_TEXT = {
     "binary": "a binary file of {size:,} bytes",
@@ -53,13 +54,14 @@ class ReadFile(Tool):
             raise Invalid("past_the_end", f"{self.path} has {total} lines. Give a smaller offset.")
 
         rows, size, clipped = list[str](), 0, list[int]()
+        room = 0.95 * around.longest_result * BYTES_A_TOKEN
         lines = islice(io.BytesIO(content), first - 1, first - 1 + min(self.limit, MOST_LINES))
         for number, line in enumerate(lines, first):
             shown = text.show(line[: 4 * LONGEST_LINE + 8]).removesuffix("\n").removesuffix("\r")
             if len(shown) > LONGEST_LINE:
                 shown = f"{shown[:LONGEST_LINE]} [clipped: this line has {len(line):,} bytes]"
                 clipped.append(number)
-            if (size := size + weigh_text(shown) + 3) > 0.95 * around.longest_result and rows:
+            if (size := size + len(shown.encode()) + _FOR_A_NUMBER) > room and rows:
                 break
             rows.append(f"{number}\t{shown}")
         last = first + len(rows) - 1

@@ -3,10 +3,11 @@
 `hold` and `settle` join their caller's transaction, which takes no lock afterwards that comes before the audit chain's.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 from django.db import Error, transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -14,7 +15,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from tenants.budgets.meters import (
     Scope,
     alert,
-    alert_if_crossed,
+    crossed,
     dollars,
     lock_books,
     meter_of,
@@ -24,12 +25,14 @@ from tenants.budgets.meters import (
 )
 from tenants.models import Budget, Job, Meter, Reservation
 from tenants.outages import database_up, is_outage
-from tenants.prepared import Prepared, PreparedWrite, deleting, insert, update
+from tenants.prepared import Prepared, PreparedWrite, deleting, insert, updating
 from tenants.problems import TooMany
 from tenants.recording import record
+from tenants.remembering import Remembered
 from tenants.scoping import across_tenants, tenant_scope
 
-_meter = Prepared(lambda id: Meter.objects.select_related("budget").filter(pk=id))
+_reading = Prepared(lambda id: Meter.objects.filter(pk=id).values_list("id", "spent", "budget__limit"))
+_charge = PreparedWrite(lambda id, spent: updating(Meter.objects.filter(pk=id), spent=spent))
 _release = PreparedWrite(lambda id: deleting(Reservation.objects.filter(pk=id)))
 
 
@@ -48,8 +51,12 @@ class Spender:
     def budgets(self) -> list[Budget]:
         return [each for each in _budgets(self.member_id, self.repository_id) if self.run_id or each.scope != Scope.RUN]
 
-    def meters(self) -> list[Meter]:
-        return [meter_of(budget, self.run_id) for budget in self.budgets]
+    def meters(self, version: Hashable = None) -> list[Meter]:
+        return [meter_of(budget, self.run_id) for budget in self._remembered.under(version)]
+
+    @cached_property
+    def _remembered(self) -> Remembered[list[Budget]]:
+        return Remembered(lambda: self.budgets)
 
 
 class Exhausted(TooMany):
@@ -73,8 +80,7 @@ def hold(spender: Spender, least: Decimal, most: Decimal, job: Job) -> Reservati
 
     It is never cut down to fit beside other reservations, since a reply cut short for that would be money wasted.
     """
-    lock_books()
-    if not (meters := spender.meters()):
+    if not (meters := spender.meters(lock_books())):
         return None
     if (tightest := min(meters, key=lambda meter: meter.left)).left < least:
         raise Exhausted(tightest, least)
@@ -120,11 +126,10 @@ def settle(reservation: Reservation, cost: Decimal) -> bool:
     lock_books()
     if not _release(reservation.pk):
         return False
-    for meter in filter(None, map(_meter.first, reservation.meter_ids if cost else [])):
-        before = Decimal(meter.spent)
-        meter.spent = plain(before + cost)
-        update(meter, ["spent"])
-        alert_if_crossed(meter, before, reservation.member_id)
+    for id, before, limit in filter(None, map(_reading.first, reservation.meter_ids if cost else [])):
+        _charge(id, plain(spent := Decimal(before) + cost))
+        if percent := crossed(Decimal(limit), Decimal(before), spent):
+            alert(Meter.objects.get(pk=id), percent, reservation.member_id)
     return True
 
 

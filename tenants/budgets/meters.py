@@ -1,7 +1,7 @@
 """What each budget has spent, a period or a run at a time. Whoever writes a meter first locks the books."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
 
@@ -16,14 +16,17 @@ from tenants.scoping import own_tenant
 WARNING_SHARE = Decimal("0.8")
 Scope, Period = Budget.Scope, Budget.Period
 
-_head = Prepared(lambda: Head.objects.select_for_update().filter(pk=own_tenant()).values_list("seq"))
+_head = Prepared(lambda: Head.objects.select_for_update().filter(pk=own_tenant()).values_list("last_outside_runs"))
 _reserved = Prepared(lambda: Reservation.objects.values_list("meter_ids", "amount"))
 _stored = Prepared(lambda id, window: Meter.objects.filter(budget=id, window=window).values_list("id", "spent"))
 
 
-def lock_books() -> None:
-    """It is the audit chain's lock, so a step pays for its call in the transaction that records it."""
-    _head()
+def lock_books() -> Hashable:
+    """It is the audit chain's lock, so a step pays for its call in the transaction that records it.
+
+    Returns the version of the tenant's budgets.
+    """
+    return _head.first()
 
 
 def plain(amount: Decimal) -> str:
@@ -87,12 +90,9 @@ def name_of(budget: Budget) -> str:
     return f"The {kind} of the repository {budget.repository.name}" if budget.repository else f"The tenant's {kind}"
 
 
-def alert_if_crossed(meter: Meter, before: Decimal, member_id: str | None = None) -> None:
-    limit, spent = Decimal(meter.budget.limit), Decimal(meter.spent)
-    if before < limit <= spent:
-        alert(meter, 100, member_id)
-    elif before < limit * WARNING_SHARE <= spent:
-        alert(meter, 80, member_id)
+def crossed(limit: Decimal, before: Decimal, spent: Decimal) -> int | None:
+    """The percentage that calls for an alert."""
+    return 100 if before < limit <= spent else 80 if before < limit * WARNING_SHARE <= spent else None
 
 
 def alert(meter: Meter, percent: int, member_id: str | None) -> None:

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from tenants import caps
 from tenants.access import find
-from tenants.budgets.meters import Scope, alert_if_crossed, lock_books, meters_of, plain
+from tenants.budgets.meters import Scope, alert, crossed, lock_books, meters_of, plain
 from tenants.models import Budget, Member, Meter, Tenant
 from tenants.recording import record
 from tenants.scoping import own_tenant
@@ -65,7 +65,9 @@ def _lock() -> None:
 
 def _alert_if_near(budget: Budget) -> None:
     if budget.scope != Scope.RUN:
-        alert_if_crossed(meters_of([budget])[0], Decimal())
+        meter = meters_of([budget])[0]
+        if percent := crossed(Decimal(budget.limit), Decimal(), Decimal(meter.spent)):
+            alert(meter, percent, None)
 
 
 def _describe(budget: Budget) -> dict[str, Any]:

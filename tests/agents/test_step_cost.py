@@ -48,7 +48,7 @@ def reader(make_session, owner):
     return Reader(Subscription(owner.tenant_id, session.id, credential, 0))
 
 
-@pytest.mark.parametrize(("budgets", "expected"), [(0, 9), (1, 18)])
+@pytest.mark.parametrize(("budgets", "expected"), [(0, 9), (1, 17)])
 def test_a_reading_step_is_one_transaction_of_few_statements(
     make_session, model, owner, statements, monkeypatch, budgets, expected
 ):
