@@ -1,6 +1,7 @@
 """How often one token or login may ask. The count is shared by all web servers, and a fault in it refuses nobody."""
 
 import logging
+import threading
 import time
 from functools import cache
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from django.conf import settings
 from limits import RateLimitItemPerSecond
 from limits.errors import StorageError
-from limits.storage import storage_from_string
+from limits.storage import MemoryStorage, storage_from_string
 from limits.strategies import MovingWindowRateLimiter
 from rest_framework.permissions import BasePermission
 from rest_framework.request import Request
@@ -22,6 +23,18 @@ LOGIN_WINDOW_SECONDS = 10  # a page asks for many things at once
 REST_SECONDS = 5
 
 logger = logging.getLogger(__name__)
+
+
+class _Memory(MemoryStorage):
+    """The library's own starts a thread for nearly every request, to forget old ones 10 ms later."""
+
+    STORAGE_SCHEME = ["memory"]
+
+    def _MemoryStorage__schedule_expiry(self: Any) -> None:
+        if not self.timer.is_alive():
+            self.timer = threading.Timer(LOGIN_WINDOW_SECONDS, self._MemoryStorage__expire_events)
+            self.timer.daemon = True
+            self.timer.start()
 
 
 class Counter:

@@ -41,29 +41,26 @@ def hand_over(request: Request, subscription: Subscription) -> HttpResponse:
 def with_event_streams(application: Application) -> Application:
     async def serve(scope: dict[str, Any], receive: Receive, send: Send) -> None:
         handed: list[Subscription] = []
-        gone = False
-
-        async def listen() -> Mapping[str, Any]:
-            nonlocal gone
-            message = await receive()
-            gone = gone or message["type"] == "http.disconnect"
-            return message
 
         async def send_unless_handed(message: Mapping[str, Any]) -> None:
             if not handed:
                 await send(message)
 
-        await application({**scope, _HANDOVER: handed}, listen, send_unless_handed)
-        if handed and not gone:
-            tasks = [asyncio.ensure_future(each) for each in (_stream(handed[0], send), receive())]
-            try:
-                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                done.pop().result()
-            finally:
-                for task in tasks:
-                    task.cancel()
+        await application({**scope, _HANDOVER: handed}, receive, send_unless_handed)
+        if handed:
+            await until_disconnect(_stream(handed[0], send), receive)
 
     return serve
+
+
+async def until_disconnect(sending: Awaitable[None], receive: Receive) -> None:
+    tasks = [asyncio.ensure_future(each) for each in (sending, receive())]
+    try:
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        done.pop().result()
+    finally:
+        for task in tasks:
+            task.cancel()
 
 
 def _frame(event: dict[str, Any]) -> str:

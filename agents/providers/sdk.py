@@ -39,7 +39,7 @@ _sdks: dict[tuple[bool, httpx2.AsyncBaseTransport], _Sdk] = {}
 _loading = threading.Lock()
 
 
-def _load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
+def load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
     """Slow the first time, so it runs beside the loop."""
     http = httpx2.AsyncClient(
         transport=transport,
@@ -113,7 +113,7 @@ async def exchange(
 ) -> AsyncIterator[httpx2.Response]:
     """A POST, or a GET if there is no body. Any failure of it, now or while it is read, is a ModelError."""
     which = (connection.api == ANTHROPIC, connection.transport)
-    sdk = _sdks.get(which) or await asyncio.to_thread(_load, *which)
+    sdk = _sdks.get(which) or await asyncio.to_thread(load, *which)
     extra = {name.lower(): value for name, value in connection.headers.items()}
     headers = sdk.headers | {"accept": accept} | key_headers(connection, key) | extra
     how = {"cast_to": httpx2.Response, "options": {"headers": headers}, "stream": True}

@@ -1,6 +1,5 @@
 """The parts that a process can play. `countersign up` plays them all."""
 
-import ctypes
 import gc
 import logging
 import os
@@ -18,6 +17,7 @@ from django.core.management import call_command
 from django.db import Error, connection
 
 from agents.attachments.keeping import expire_unsent
+from agents.endpoints.warming import warm_up
 from agents.erasing.retention import expire_all
 from agents.knowledge.indexing import refresh_indexes
 from agents.live import bus
@@ -28,7 +28,7 @@ from agents.webhooks import delivering
 from audit import rule_set
 from changes.git.eviction import disk_used, evict_mirrors
 from changes.search.purging import forget_erased
-from countersign import keeper
+from countersign import keeper, memory
 from countersign.celery import app
 from countersign.monitoring.logs import capture_stray_output
 from countersign.web.server import WebServer
@@ -104,11 +104,14 @@ class Process:
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, stop)
         capture_stray_output()
+        memory.share_one_heap()
         self.start()
         gc.freeze()  # or each full collection would stall every thread to walk the loaded modules
         gc.set_threshold(USUAL_YOUNG_OBJECTS)
-        _every(60, _return_memory)
+        _every(60, memory.give_back)
         on_ready()
+        if self._works:
+            threading.Thread(target=warm_up, name="warming", daemon=True).start()
         while not stopping.wait(1):
             if dead := [thread.name for thread in self._vital if not thread.is_alive()]:
                 logger.critical("The %s thread has ended, so this process must be started again.", dead[0])
@@ -137,13 +140,6 @@ def trim_caches() -> None:
     cap = settings.CACHE_BYTES
     used = evict_sandbox_caches(max(cap - disk_used(settings.DATA_DIR / "mirrors"), cap // 2))
     evict_mirrors(max(cap - used, 0))
-
-
-def _return_memory() -> None:
-    """Python seldom collects old garbage, and glibc keeps what threads have freed: both would look like a leak."""
-    gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
 
 
 def _every(seconds: float, chore: Callable[[], object]) -> None:

@@ -37,6 +37,9 @@ class _Request(WebRequest):  # type: ignore[misc]
 
     _received = 0
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **{**options, "parsePOSTFormSubmission": False})  # Django does, off the loop
+
     def handleContentChunk(self, data: bytes) -> None:
         if self._received <= settings.LARGEST_BODY:
             super().handleContentChunk(data)
