@@ -145,7 +145,7 @@ async def follow(subscription: Subscription) -> AsyncGenerator[list[dict[str, An
             if time.monotonic() >= next_heartbeat:
                 next_heartbeat = time.monotonic() + HEARTBEAT_SECONDS
                 yield []
-            if hints.next_type:
+            if hints:
                 continue
             await hints.wait(min(POLL_SECONDS, next_heartbeat - time.monotonic()))
             if (since_read := time.monotonic() - (next_poll - POLL_SECONDS)) >= pause:

@@ -20,6 +20,9 @@ class Hints:
             self._awaited = False
             self._loop.call_soon_threadsafe(self._arrived.set)
 
+    def __bool__(self) -> bool:
+        return bool(self._waiting)
+
     @property
     def next_type(self) -> str | None:
         return self._waiting[0]["type"] if self._waiting else None
