@@ -143,7 +143,7 @@ def stop(session_id: str, *, actor: Member) -> str | None:
             end_run(journal, Ending("stopped"))  # no worker has begun it
         else:
             insert([InboxItem(session_id=session_id, kind=Kind.STOP, when=When.NOW)])
-            interrupt(journal)
+            interrupt(journal, for_good=True)
         return run_id
 
 
@@ -153,10 +153,10 @@ def wake(journal: Journal) -> None:
         jobs.hasten(journal.run_id or "")
 
 
-def interrupt(journal: Journal) -> None:
+def interrupt(journal: Journal, *, for_good: bool = False) -> None:
     """For when something urgent has entered the inbox."""
     approvals.withdraw(journal)
-    transaction.on_commit(partial(bus.wake_worker, journal.session.id))
+    transaction.on_commit(partial(bus.wake_worker, journal.session.id, journal.run_id if for_good else None))
     transaction.on_commit(partial(stop_subagents, journal.run_id or ""))
 
 

@@ -59,7 +59,7 @@ def work(lease: Lease) -> None:
     log = RunLog(session, lease)
     toolbox = Toolbox(log, allowance := Allowance(log, lease))
     try:
-        with bus.workers.listening(session.id, lambda _: log.wake()):
+        with bus.workers.listening(session.id, lambda hint: log.wake(hint.get("stopped"))):
             _drive(log, toolbox, allowance)
         return
     except (LeaseLost, Postponed):

@@ -129,5 +129,5 @@ def stream_delta(session_id: str, after: int, event: dict[str, Any]) -> None:
     watchers.send(session_id, {"type": "delta", "seq": after, "event": event})
 
 
-def wake_worker(session_id: str) -> None:
-    workers.send(session_id, {"type": "wake"})
+def wake_worker(session_id: str, stopped_run_id: str | None = None) -> None:
+    workers.send(session_id, {"type": "wake", "stopped": stopped_run_id})

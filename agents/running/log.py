@@ -172,9 +172,11 @@ class RunLog:
     def _recent(self) -> Sight | None:
         return self._seen if self._seen and time.monotonic() - self._seen.taken_at < MOMENT_SECONDS else None
 
-    def wake(self) -> None:
-        """From any thread: the inbox may hold something urgent."""
+    def wake(self, stopped_run_id: str | None = None) -> None:
+        """From any thread: the inbox may hold something urgent. A stop is never withdrawn, so it needs no look."""
         self._woken = True
+        if stopped_run_id == self.run_id:
+            self._urgent = True
         self.stir()
 
     def stir(self) -> None:

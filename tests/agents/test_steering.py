@@ -4,6 +4,7 @@ from functools import partial
 
 import pytest
 
+from agents import inbox
 from agents.live import bus
 from agents.running.log import RunLog
 from tests.support.model import Gate, call, calls, error, say
@@ -61,7 +62,7 @@ def test_steers_arrive_once_each_and_in_order(held, model):
 @pytest.mark.parametrize("hints", ["delivered", "lost"])
 def test_now_aborts_the_model_call_and_drops_its_half_reply(held, model, monkeypatch, hints):
     if hints == "lost":
-        monkeypatch.setattr(bus, "wake_worker", lambda _: None)
+        monkeypatch.setattr(bus, "wake_worker", lambda *_: None)
     session, run_id, gate = held(say("Half a ", "thought"), after=1)
     session.steer("Never mind.", when="now")
     assert session.wait(run_id)["status"] == "succeeded"
@@ -221,3 +222,13 @@ def test_a_steer_that_kept_the_run_going_can_no_longer_be_withdrawn(held, model,
     gate.open()
     session.wait(run_id)
     assert (answers, model.messages[-1]["content"]) == ([409], "One more thing.")
+
+
+def test_late_word_of_an_earlier_runs_stop_aborts_nothing(held, model, monkeypatch):
+    looks, waiting = [], inbox.waiting
+    session, run_id, gate = held(say("Whole."))
+    monkeypatch.setattr(inbox, "waiting", lambda id: looks.append(id) or waiting(id))
+    bus.workers.deliver(session.id, {"type": "wake", "stopped": "an-earlier-run"})
+    wait_for(lambda: looks or gate.hung_up.is_set())
+    gate.open()
+    assert (session.wait(run_id)["status"], len(model.bodies)) == ("succeeded", 1)
