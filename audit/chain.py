@@ -1,7 +1,9 @@
 """Appends to a tenant's chain."""
 
+import re
 import secrets
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any
 
 from django.db import connections, transaction
@@ -9,9 +11,10 @@ from django.utils import timezone
 
 from audit.models import Record
 from audit.redaction import Redactor
-from audit.verifier.leaf import NO_PREVIOUS, canonical, digest_detail, format_time
+from audit.verifier.leaf import NO_PREVIOUS, canonical, digest_detail, format_time, nearly_canonical
 
 OPERATOR = "operator"
+_FRACTION = re.compile(rb"[:,\[]-?\d+[.e]")
 
 # Appending is on every step's path, and the ORM would take longer to write these than the database to run them.
 _COLUMNS = [field.column for field in Record._meta.concrete_fields if not field.primary_key]
@@ -50,7 +53,7 @@ def draft(
     tool: str | None = None,
 ) -> Record:
     """A record that has no place in the chain yet."""
-    text, salt = canonical(redactor.value(detail)).decode(), secrets.token_hex(16)
+    text, salt = _encode(redactor.value(detail)).decode(), secrets.token_hex(16)
     digest = digest_detail(salt, text)
     return Record(
         tenant_id=tenant_id,
@@ -63,6 +66,14 @@ def draft(
         detail_digest=digest,
         subject=detail.get("change_id") or (None if run_id else detail.get("session_id")),
     )
+
+
+def _encode(detail: Any) -> bytes:
+    """The quick way, wherever that gives the same bytes."""
+    with suppress(TypeError):  # it is nested too deeply
+        if (text := nearly_canonical(detail)).isascii() and not _FRACTION.search(text):
+            return text
+    return canonical(detail)
 
 
 def link(records: Sequence[Record]) -> None:

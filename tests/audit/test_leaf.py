@@ -4,10 +4,12 @@ import hashlib
 import json
 import re
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from audit import chain
 from audit.models import Record
+from audit.redaction import Redactor
 from audit.verifier.leaf import Leaf, canonical, digest_detail
 
 GOLDEN = (
@@ -32,6 +34,22 @@ def test_the_leaf_format_is_frozen():
 def test_a_leaf_is_what_an_rfc_8785_library_makes_of_it(seq, type, tool):
     leaf = Leaf("t1", seq, "", type, "m1", None, tool, "", "")
     assert leaf.encode() == canonical({"v": 1, **vars(leaf)})
+
+
+_KEYS = st.sampled_from(["a", "B", "", "\x7f", "\ufb33", "\U0001f600"])
+_VALUES = st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters(max_codepoint=127))
+
+
+@given(
+    st.dictionaries(
+        _KEYS, st.recursive(_VALUES, lambda each: st.lists(each) | st.dictionaries(_KEYS, each), max_leaves=3)
+    )
+)
+@example({"a": [1.0]})
+@example({"\ufb33": 1, "\U0001f600": 2})
+def test_a_detail_is_stored_as_an_rfc_8785_library_writes_it(detail):
+    record = chain.draft("t1", "test", detail, actor="m1", redactor=Redactor())
+    assert record.detail == canonical(Redactor().value(detail)).decode()
 
 
 def test_numbers_and_the_order_of_keys_follow_rfc_8785():
