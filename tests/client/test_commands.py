@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from countersign.cli import app
+from countersign.cli.remote.narrating import describe_call
 from tests.client.commands import environment_for
 from tests.hosts.desk import Desk
 from tests.hosts.github import GitHub
@@ -42,6 +43,11 @@ def test_a_stored_token_is_private_and_goes_only_to_its_own_server(shop, counter
     assert shop.owner.token not in file.read_text()
     file.write_text("[")
     assert "is damaged" in countersign("whoami", **bare, exits=2).stderr
+
+
+def test_an_approval_shows_the_command_with_the_arguments_that_the_agent_added():
+    approval = {"command": ["make", "deploy"], "args": {"name": "deploy", "args": ["production"]}}
+    assert next(describe_call(approval)).text == '  It runs: ["make", "deploy", "production"]'
 
 
 def test_a_detached_run_is_answered_approved_steered_stopped_and_followed(shop, countersign):

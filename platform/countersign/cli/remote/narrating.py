@@ -25,7 +25,8 @@ def describe_call(approval: Mapping[str, Any]) -> Iterator[Line]:
     if approval.get("reason"):
         yield Line(f"  Reason: {one_line(approval['reason'], 1000)}")
     if approval.get("command"):
-        yield Line(f"  It runs: {json.dumps(approval['command'], ensure_ascii=False)}")
+        whole = [*approval["command"], *(approval["args"].get("args") or [])]
+        yield Line(f"  It runs: {json.dumps(whole, ensure_ascii=False)}")
     for name, value in approval["args"].items():
         if isinstance(value, str) and "\n" in value:
             yield Line(f"  {one_line(name)}:\n" + "\n".join(f"  | {line}" for line in value.split("\n")))
