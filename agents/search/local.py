@@ -42,7 +42,7 @@ def _load(source: str) -> tuple[Any, Any]:
         from huggingface_hub import hf_hub_download  # noqa: PLC0415
         from tokenizers import Tokenizer, Truncation  # noqa: PLC0415
     except ImportError:
-        raise _unusable("needs the extra: pip install 'countersign-platform[embeddings]'") from None
+        raise _unusable("needs the extra `embeddings`: install Countersign again with it") from None
     try:
         folder, kept = Path(source), settings.DATA_DIR / "embedding-models"
         model, words = (

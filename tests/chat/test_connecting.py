@@ -106,7 +106,7 @@ def test_without_the_extra_feishu_says_what_to_install(feishu, owner, monkeypatc
     feishu.connect(owner).say(ME, "Go", private=True)
     all_sent(feishu)
     assert trial(feishu) == "feishu_not_installed"
-    assert "countersign-platform[feishu]" in owner.get(feishu.path)["problem"]["detail"]
+    assert "the extra `feishu`" in owner.get(feishu.path)["problem"]["detail"]
 
 
 @pytest.mark.lengthy

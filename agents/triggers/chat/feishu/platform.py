@@ -18,8 +18,8 @@ SCOPES = {
 
 def connect(app: ChatApp) -> Client:
     if find_spec("lark_oapi") is None:
-        install = "pip install 'countersign-platform[feishu]'"
-        raise Conflict("feishu_not_installed", f"Feishu needs an extra. The operator runs {install}, and restarts.")
+        next_step = "The operator installs Countersign again with it, and restarts."
+        raise Conflict("feishu_not_installed", f"Feishu needs the extra `feishu`. {next_step}")
     from agents.triggers.chat.feishu.client import FeishuClient  # noqa: PLC0415 - the SDK takes seconds to load
 
     return FeishuClient(app, SCOPES)

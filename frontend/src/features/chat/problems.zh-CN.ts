@@ -10,7 +10,7 @@ export default {
   chat_token_refused: "聊天平台不接受这些凭据，请重新复制。（{detail}）",
   chat_unreachable: "聊天平台的 API 没有应答，请检查它的 URL 或稍后再试。（{detail}）",
   feishu_not_installed:
-    "飞书需要额外的组件。请运维人员运行 pip install countersign-platform[feishu] 并重启。",
+    "飞书需要额外的组件。请运维人员带上 feishu 组件重新安装 Countersign 并重启。",
   invalid_channel: "请填写群的 ID，而不是名称。（{detail}）",
   no_session_here: "那里没有会话。",
   not_a_chat_api: "该服务器的应答不像聊天平台的 API，请检查 API 的 URL。",
