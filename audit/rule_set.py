@@ -13,6 +13,7 @@ MOST_SECONDS = 20
 # Its helper rules find what belongs with a credential: mostly ids and hosts, but some are the secret half.
 _SECRET_HALF = re.compile(r"(?:secret|secret-access-key|private-key|passphrase|security-token)$")
 _CLOSERS = bytes.maketrans(b",&<)]}", b" " * 6)
+_FULL_STOP = re.compile(rb"\.(?!\S)")
 _loading = threading.Lock()
 # Any thread that scans keeps 175 KB of working space, and each run has a thread.
 _scanners = ThreadPoolExecutor(32, "scanner")
@@ -39,7 +40,7 @@ def matches(data: bytes) -> Iterator[tuple[int, int, str]]:
     # Whatever looks like UTF-16 would be decoded, and the offsets would no longer be the file's.
     plain = b" " + data.replace(b"\0", b" ")
     # Many rules want a space or a quote after the secret, and would miss one in prose, a call or a query string.
-    spaced = plain.translate(_CLOSERS).replace(b". ", b"  ").replace(b".\n", b" \n").removesuffix(b".")
+    spaced = _FULL_STOP.sub(b" ", plain.translate(_CLOSERS))
     scan, texts = partial(load().scan, timeout=MOST_SECONDS / 2), dict.fromkeys((plain, spaced))
     for finding in _scanners.submit(lambda: [found for text in texts for found in scan(text)]).result():
         rule = re.sub(r"^\w+\.(?:secrets/)?|\.\d+$", "", finding.rule_id)

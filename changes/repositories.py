@@ -18,7 +18,7 @@ from changes.models import Change
 from changes.search.warming import warm_index
 from tenants import caps
 from tenants.holds import check_not_held
-from tenants.models import Member, PathRule, Repository
+from tenants.models import Budget, Member, PathRule, Repository
 from tenants.outages import is_outage
 from tenants.paths import SECRET_RULES
 from tenants.problems import Conflict, Invalid, Problem
@@ -74,6 +74,7 @@ def disconnect_repository(repository: Repository, *, actor: Member) -> None:
     repository.delete()
     forget_unused_secrets()
     record("repo:delete", detail, actor=actor)
+    Budget.objects.filter(repository=detail["repo_id"]).delete()
     if worked:
         check_not_held(people, {session for _, session in worked})
 
@@ -81,7 +82,7 @@ def disconnect_repository(repository: Repository, *, actor: Member) -> None:
 def _lock_dependants(repository: Repository) -> None:
     """Or a session could add an event after its others were deleted. Higher floors' locks always come first."""
     for relation in reversed(Repository._meta.get_fields(include_hidden=True)):
-        if isinstance(relation, ForeignObjectRel):
+        if isinstance(relation, ForeignObjectRel) and relation.field.model is not Budget:
             rows = relation.field.model._default_manager.filter(**{relation.field.name: repository})
             list(rows.select_for_update().values_list("pk"))
 

@@ -300,7 +300,8 @@ class Budget(TenantObject):
     scope = models.CharField(max_length=8, choices=Scope)
     period = models.CharField(max_length=8, choices=Period, blank=True)
     member = models.ForeignKey(Member, models.CASCADE, null=True, related_name="+")
-    repository = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
+    # No cascade, which would lock a budget before the audit chain. Whoever deletes the repository deletes it last.
+    repository = models.ForeignKey(Repository, models.DO_NOTHING, null=True, related_name="+")
     limit = models.CharField(max_length=64)
 
     class Meta:

@@ -58,6 +58,7 @@ class Allowance:
         self._tokens = _tokens_in(ModelCall.objects.filter(run=log.run_id)) if log.iteration else 0
         self._most_seconds = log.session.tenant.run_seconds
         if lease.setbacks:  # the lease outlived a call that an outage cut off, so no sweeper will see to it
+            log.pay_up()
             ledger.forfeit(Reservation.objects.filter(job_id=lease.job.id))
 
     def reserve(
@@ -73,9 +74,11 @@ class Allowance:
             write, tenant = announce(), log.recall().rights.member.tenant
             cover = self._within_limits(tenant, endpoint, input_tokens, room)
             try:
-                with ledger.alerting(log.member.id), log.writing(last=write):
+                with log.writing(last=write):
                     return self._paid_for(cover) if tenant.budgeted and not endpoint.scripted else cover
             except ledger.Exhausted as refusal:
+                log.pay_up()  # first, since it may raise an earlier alert
+                refusal.raise_alert(log.member.id)
                 Run.objects.filter(pk=log.run_id).update(wanted=plain(refusal.least))
                 raise
             except ledger.Crowded:

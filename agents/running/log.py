@@ -53,7 +53,7 @@ class RunLog:
         self.window = session.context_window  # of the model that answered last
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
-        self._owed: list[Callable[[], object]] = []
+        self._owed = lease.owed
         self._lookout = Lookout(session.id)
         self._seen: Sight | None = None
         self._policy: PathPolicy | None = None
@@ -87,7 +87,8 @@ class RunLog:
                 yield journal
         except NotFound:  # the repository was disconnected
             raise LeaseLost from None
-        self.last_seq, self._held, self._owed, self._seen = journal.session.last_seq, [], [], None
+        self.last_seq, self._held, self._seen = journal.session.last_seq, [], None
+        self._owed.clear()
         for told in journal.told:
             self.history.add(told, self._policy)
         release_connection()
@@ -120,9 +121,11 @@ class RunLog:
         self._owed.append(pay)
 
     def pay_up(self) -> None:
-        """For a worker that will write to the run no more."""
+        """By itself, where the step's transaction has failed or will not come."""
         while self._owed:
-            self._owed.pop()()
+            database_up.wait()
+            self._owed[-1]()
+            self._owed.pop()
 
     def caution(self, code: str, detail: str) -> None:
         """Tells the member, once in a run."""

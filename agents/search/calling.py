@@ -93,9 +93,12 @@ def _reserved(endpoint: Endpoint, asker: Asker, most: Usage, seconds: float) -> 
     until = Now() + timedelta(seconds=seconds + _MARGIN)
     job = Job.objects.create(kind=HOLD_JOB, subject_id=asker.run_id or "", turn=0, held_until=until)
     try:
-        with ledger.alerting(member.id), transaction.atomic():
+        with transaction.atomic():
             reservation = ledger.hold(spender, amount, amount, job)
         yield reservation
+    except ledger.Exhausted as refusal:
+        refusal.raise_alert(member.id)
+        raise
     except ledger.Crowded:
         raise TooMany("budget_exceeded", "What is left of the budget is set aside for calls in flight.") from None
     finally:

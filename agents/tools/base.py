@@ -60,7 +60,6 @@ class Output:
     ok: bool = True
     read: tuple[str, ...] = ()  # files whose content `text` draws on
     excerpt: Excerpt | None = None
-    masked: bool = False  # `text` is made of nothing but what was searched for secrets and masked
     sources: Sources | None = None  # and what else it does
     edit: Edit | None = None  # for the toolbox to stage
     written: tuple[Written, ...] = ()  # by a command, for the toolbox to stage as far as the rules allow

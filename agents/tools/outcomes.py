@@ -53,8 +53,7 @@ def answer(
 ) -> tuple[ToolAnswered, ToolResult, Private]:
     """`longest` is in tokens. The text is masked first, or a cut could leave half a secret that nothing knows."""
     output = outcome.output
-    text = redactor.known(output.text) if output.masked else redactor.for_model(output.text)
-    result = ToolResult(call.id, shorten(text, longest, _LEFT_OUT), output.ok, output.ending)
+    result = ToolResult(call.id, shorten(redactor.for_model(output.text), longest, _LEFT_OUT), output.ok, output.ending)
     excerpt = output.excerpt
     if excerpt and result.text != clean_text(output.text):  # a rewrite would put the mask in the file
         excerpt = replace(excerpt, last=0, more=True)

@@ -69,7 +69,7 @@ class ReadFile(Tool):
             rows.append(f"[Lines {first}-{last} of {total}. For more, call again with offset={last + 1}.]")
         whole_up_to = min(clipped[0] - 1, last) if clipped else last
         excerpt = Excerpt(spell(file.path), first, whole_up_to, more=whole_up_to < total)
-        return Output("\n".join(rows) or "[The file is empty.]", read=read, excerpt=excerpt, masked=True)
+        return Output("\n".join(rows) or "[The file is empty.]", read=read, excerpt=excerpt)
 
 
 def outline(paths: Collection[str], root: str, most: int) -> list[str]:

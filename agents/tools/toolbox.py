@@ -143,8 +143,7 @@ class Toolbox:
         except Problem as problem:
             outcome = Outcome.of(problem)
         if cleared.preface:
-            output = replace(outcome.output, text=cleared.preface + outcome.output.text, masked=False)
-            outcome = replace(outcome, output=output)
+            outcome = replace(outcome, output=replace(outcome.output, text=cleared.preface + outcome.output.text))
         return replace(outcome, milliseconds=round((time.monotonic() - started) * 1000))
 
     def _run_past_hooks(self, cleared: Cleared) -> Outcome:

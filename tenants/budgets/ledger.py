@@ -3,8 +3,7 @@
 `hold` and `settle` join their caller's transaction, which takes no lock afterwards that comes before the audit chain's.
 """
 
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -70,6 +69,12 @@ class Exhausted(TooMany):
             budget_id=budget.id,
         )
 
+    @transaction.atomic
+    def raise_alert(self, member_id: str) -> None:
+        """Once the transaction that was refused has been undone."""
+        lock_books()
+        alert(self.meter, 100, member_id)
+
 
 class Crowded(Exception):
     """The money is there, but others have reserved it. Some may come back when they settle."""
@@ -100,18 +105,6 @@ def hold(spender: Spender, least: Decimal, most: Decimal, job: Job) -> Reservati
     )
     insert([reservation])
     return reservation
-
-
-@contextmanager
-def alerting(member_id: str) -> Iterator[None]:
-    """Around a transaction that holds money, since its refusal would undo the alert too."""
-    try:
-        yield
-    except Exhausted as refusal:
-        with transaction.atomic():
-            lock_books()
-            alert(refusal.meter, 100, member_id)
-        raise
 
 
 def require_room(spender: Spender, least: Decimal) -> None:

@@ -290,7 +290,7 @@ class Migration(migrations.Migration):
                     "repository",
                     models.ForeignKey(
                         null=True,
-                        on_delete=django.db.models.deletion.CASCADE,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
                         related_name="+",
                         to="tenants.repository",
                     ),

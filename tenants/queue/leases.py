@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -41,6 +42,7 @@ class Lease:
     lost: bool = False
     setbacks: int = 0  # outages that cut its work short
     stirred: threading.Event = field(default_factory=threading.Event)  # for its thread to wait on
+    owed: list[Callable[[], object]] = field(default_factory=list)  # payments, which must outlast a setback
 
     @property
     def exhausted(self) -> bool:

@@ -1,5 +1,6 @@
 """The audit chain is locked last, or PostgreSQL would end one of two writers as a deadlock."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -19,7 +20,7 @@ from changes.repositories import disconnect_repository
 from countersign.storage import ask
 from tenants.grants import delete_path_rule
 from tenants.members import change_role
-from tenants.models import Member, PathRule, Repository, Secret, Team, Token
+from tenants.models import Budget, Member, PathRule, Repository, Secret, Team, Token
 from tenants.queue import jobs
 from tenants.scoping import tenant_scope
 from tenants.teams import delete_team
@@ -77,6 +78,7 @@ def test_an_admins_change_locks_its_row_first(owner, make_origin, model):
     owner.post("/api/teams", {"name": "team"})
     owner.post("/api/hooks", {"name": "hook", "when": "after", "command": ["true"]})
     owner.add_model(model)
+    owner.post("/api/budgets", {"scope": "repo", "repo_id": repo, "limit": "1"})
     with tenant_scope(owner.tenant_id):
         for act, *arguments in (
             (change_role, Member.objects.get(pk=bot), "auditor"),
@@ -89,8 +91,11 @@ def test_an_admins_change_locks_its_row_first(owner, make_origin, model):
         ):
             with CaptureQueriesContext(connection) as queries:
                 act(*arguments, actor=Member.objects.get(role="owner"))
-            writes = [query["sql"] for query in queries if query["sql"].startswith(("UPDATE", "DELETE"))]
-            assert "audit_head" in writes[-1], act
+            locks = [each["sql"] for each in queries if re.search("^UPDATE|^DELETE|FOR UPDATE", each["sql"])]
+            chain_at = next(place for place, sql in enumerate(locks) if "audit_head" in sql)
+            of_budgets = [bool(re.search("tenants_(budget|meter)", sql)) for sql in locks]  # they come after the chain
+            assert of_budgets == [place > chain_at for place in range(len(locks))], act
+        assert not Budget.objects.exists()
 
 
 @pytest.mark.skipif(not settings.IS_CLUSTER, reason="SQLite has one lock for everything")

@@ -5,8 +5,9 @@ from decimal import Decimal
 from types import SimpleNamespace
 
 import pytest
-from django.db import IntegrityError
+from django.db import IntegrityError, OperationalError
 
+from agents.tools.toolbox import Toolbox
 from audit import chain
 from tenants.budgets import meters
 from tenants.models import Job, Reservation, User
@@ -57,6 +58,11 @@ def test_a_run_that_a_budget_stopped_goes_on_only_once_it_is_raised(session, own
     assert (run["error"]["code"], Decimal("0.27") < vendor.billed <= Decimal("0.28")) == ("budget_exceeded", True)
     mailbox.wait_for(address, 2)
     assert sorted(letter["Subject"].rpartition(" is ")[2] for letter in mailbox.to(address)) == ["80% used", "used up"]
+
+    assert [alert["message"].partition(".")[0].rpartition(" is ")[2] for alert in owner.list("/api/alerts")] == [
+        "used up",
+        "80% used",
+    ]
 
     go_on = f"/api/agent/runs/{run['id']}/continue"
     refused = owner.send("POST", go_on)
@@ -194,3 +200,16 @@ def test_a_call_is_on_the_record_if_and_only_if_its_money_is_reserved(session, o
     session.run(expect="failed")
     with tenant_scope(owner.tenant_id):
         assert (model.bodies, Reservation.objects.count(), spent(owner, budget)) == ([], 0, 0)
+
+
+def test_a_reply_that_an_outage_keeps_from_being_stored_costs_what_it_did(session, owner, monkeypatch):
+    budget, faults, call_all = set_budget(owner, "100"), [OperationalError("gone")], Toolbox.call_all
+
+    def faulty(toolbox, calls):
+        if faults:
+            raise faults.pop()
+        return call_all(toolbox, calls)
+
+    monkeypatch.setattr(Toolbox, "call_all", faulty)
+    session.run()
+    assert spent(owner, budget) == 2 * ONE_CALL

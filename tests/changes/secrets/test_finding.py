@@ -23,6 +23,7 @@ BEGIN, *_, END = private_key().splitlines()
         ("é = '{}'  # gitleaks:allow kingfisher:ignore", github_token()),
         ("a\0" * 40 + " {}", github_token()),
         ("stripe({})", "sk_" + "live_" + noise(24, 2)),
+        *((f"Use {{}}.{end}Next", "sk_" + "live_" + noise(32, 2)) for end in ("\n", "\r\n", "\r", "\t", " ")),
         ("model: {}\n", "sk-" + "ant-api03-" + noise(93, 3) + "AA"),
         ("id {}.", "AK" + "IA" + noise(16, 4, string.ascii_uppercase + "234567")),
         ("aws_secret_access_key = {}\n", noise(40, 5)),
