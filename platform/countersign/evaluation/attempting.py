@@ -87,8 +87,8 @@ class Metered:
         fault = work.fault
         if tab.failure and tab.failure.code not in _OF_THE_AGENT:
             fault = tab.failure.detail
-        elif not (tab.steps or tab.failure or fault):
-            fault = f"The model never answered it ({work.ending}). {work.log[-300:]}".strip()
+        elif not (tab.failure or fault) and (not tab.steps or (tab.silent and work.ending != "time_limit")):
+            fault = f"The model did not answer it ({work.ending}). {work.log[-300:]}".strip()
         attempt = Attempt(
             instance_id=task.instance_id,
             question=task.question,

@@ -54,13 +54,18 @@ class Bench:
 
     def check(self) -> str:
         """Returns why its patches cannot be graded here, if they cannot. Raises a Problem if it is broken."""
-        task, _ = self.task, self.base
+        task, base, _ = self.task, self.base, self.built
         if not task.problem_statement.strip():
             raise Conflict("no_statement", "It has no problem statement.")
         if not task.environment:
             return "It has no environment. Give one with --environments, or grade the predictions elsewhere."
         if not (task.patch.strip() and task.FAIL_TO_PASS):
             return "It has no true patch or no fail-to-pass test, so its environment cannot be checked."
+        fixed, tested = self._truth
+        if both := changed(base, fixed) & changed(fixed, tested):
+            raise Conflict(
+                "tests_in_fix", f"Its fix and its tests share {min(both)}, so grading would give the fix away."
+            )
         if not (true := self.grade(task.patch)).passed:
             raise Conflict("true_patch_fails", f"The true patch fails here. {true.detail}", log=true.log)
         if (empty := self.grade("")).passed:

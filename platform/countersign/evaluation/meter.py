@@ -37,6 +37,7 @@ class Tab:
     estimated: bool = False
     refused: Literal["", "step_limit", "budget"] = ""
     failure: ModelError | None = None  # of its last call
+    silent: bool = False  # the agent gave up waiting for its last call
     conversation: bytes = b""  # its last request
     calls: set[asyncio.Task[Any]] = field(default_factory=set)
 
@@ -127,7 +128,7 @@ class Meter:
             read = self.model.read(bytes(relayed.reply), len(body), whole=relayed.whole)
             usage, counted = (read.usage, read.counted) if relayed.billed else (Usage(), True)
             tab.usage, tab.estimated = tab.usage + usage, tab.estimated or not counted
-            tab.failure = relayed.failure or read.failure
+            tab.failure, tab.silent = relayed.failure or read.failure, not relayed.reply
             tab.steps -= bool(tab.failure or not relayed.reply)
             self._purse.settle(worst, (self.model.cost_of(usage) or Decimal()) if counted else worst)
 

@@ -33,7 +33,7 @@ from tenants.problems import Conflict
 from tenants.scoping import new_id, tenant_scope
 
 LOOK_SECONDS = 0.1
-_FAULTS = ("internal_error", "worker_lost", "window_too_small")
+_FAULTS = ("internal_error", "worker_lost", "window_too_small", "model_timeout")
 
 
 @dataclass(frozen=True)

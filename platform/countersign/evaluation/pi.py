@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from agents.providers.streamed import FIRST_CHUNK_SECONDS
 from countersign.evaluation.attempting import Assignment, Work
 from countersign.evaluation.grading import Bench
 from countersign.evaluation.meter import Meter
@@ -86,6 +87,7 @@ class Pi:
         return {"providers": {"meter": {"baseUrl": url, "api": _APIS[fields["api"]], "apiKey": key, "models": [entry]}}}
 
     def _settings(self) -> dict[str, Any]:
-        """Its defaults, but in a window so small that they would have it compact at every step."""
+        """It waits as long as our agent. In a small window, its defaults would have it compact at every step."""
         quarter = (self.meter.model.fields["context_window"] or 10**6) // 4
-        return {"compaction": {"reserveTokens": min(16_384, quarter), "keepRecentTokens": min(20_000, quarter)}}
+        compaction = {"reserveTokens": min(16_384, quarter), "keepRecentTokens": min(20_000, quarter)}
+        return {"compaction": compaction, "httpIdleTimeoutMs": FIRST_CHUNK_SECONDS * 1000}
