@@ -17,6 +17,7 @@ from countersign.evaluation.workshop import temporary_workshop
 from tests.evaluation.steps import ENVIRONMENT, FIXED, NEW_TESTS, OLD_TESTS
 from tests.support.origins import SUBMODULE, Origin, executable, link
 
+ONE_MORE_LINE = "--- a/calc.py\n+++ b/calc.py\n@@ -1,1 +1,2 @@\n+# tested\n def double(n):\n"
 PASSES = 'print("test_hidden_two (tests.test_calc.Doubling) ... ok\\ntest_zero (tests.test_calc.Doubling) ... ok")\n'
 
 
@@ -39,12 +40,13 @@ def test_the_true_patch_passes_an_empty_one_fails_and_broken_tasks_count_for_nei
         "lacks the commit": {"base_commit": "f" * 40},
         "does not apply": {"test_patch": shop.task()["test_patch"].replace("test_zero", "test_other")},
         "add --allow-host 127.0.0.1:9": {"environment": {**ENVIRONMENT, "setup": "git ls-remote http://127.0.0.1:9/"}},
+        "give the fix away": {"test_patch": shop.task()["test_patch"] + ONE_MORE_LINE},
         "true patch fails": {"PASS_TO_PASS": ["test_gone (tests.test_calc.Doubling)"]},
         "pass without any patch": {"FAIL_TO_PASS": shop.task()["PASS_TO_PASS"]},
     }
     shop.write(shop.task("sound"), *(shop.task(f"broken{n}", **fields) for n, fields in enumerate(broken.values())))
     scores = shop.run("--agent", "gold", "--agent", "empty")
-    assert [(it["passed"], it["failed"], it["broken"]) for it in scores.values()] == [(0, 1, 5), (1, 0, 5)]
+    assert [(it["passed"], it["failed"], it["broken"]) for it in scores.values()] == [(0, 1, 6), (1, 0, 6)]
     for cause, task in zip(broken, shop.report["tasks"], strict=False):
         assert (task["status"], cause in task["detail"]) == ("broken", True), task
     assert [each["instance_id"] for each in shop.predictions("gold")] == ["sound"]

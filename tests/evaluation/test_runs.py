@@ -1,7 +1,9 @@
 """`countersign eval run`, with Countersign's own agent."""
 
 import json
+import signal
 import subprocess
+import sys
 from decimal import Decimal
 
 import pytest
@@ -89,6 +91,23 @@ def test_at_the_timeout_the_call_is_cut_off_and_the_patch_so_far_is_graded(shop,
     score = shop.run("--timeout", "10s", model=model)["countersign"]
     assert (score["passed"], score["estimated"], shop.attempt()["ending"]) == (1, True, "time_limit")
     assert gate.hung_up.wait(10)
+
+
+@pytest.mark.lengthy
+def test_a_model_that_never_answers_is_not_a_failure_of_the_agents(shop, model):
+    model.script(say("Done.").held_by(Gate()))
+    assert shop.run("--timeout", "1s", model=model, expect=1)["countersign"]["error"] == 1
+
+
+@pytest.mark.lengthy
+def test_ctrl_c_cuts_the_call_off_and_keeps_no_half_attempt(shop, model, install):
+    model.script(MEND, say("Never.").held_by(gate := Gate()))
+    machine = install(program=("env", "--default-signal=INT", sys.executable, "-m", "countersign"))
+    machine.launch("eval", *shop.words(model=model))
+    gate.wait_until_reached()
+    machine.process.send_signal(signal.SIGINT)
+    assert (machine.process.wait(60), gate.hung_up.wait(10), shop.predictions()) == (130, True, [])
+    assert machine.output.split("\n")[1:] == ["Interrupted. Run the same command to go on.", "", ""]
 
 
 @pytest.mark.lengthy
