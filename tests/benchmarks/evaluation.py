@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.evaluation CLONES FOLDER --allow-host INDEX [--pi PREFIX]
 
-The true patch must score 100% and an empty one 0%. So must a scripted model that writes the true patch's files through
-each agent's own tools score 100%, or the harness would be losing work on its way. FOLDER keeps the tasks and results.
+The true patch must score 100% and an empty one 0%. A scripted model that writes the true patch's files through each
+agent's own tools must score 100% too, or the harness is losing work on its way. FOLDER keeps the tasks and results.
 """
 
 import argparse
@@ -66,6 +66,7 @@ def main():
     agents = [f"--agent={name}" for name in ("gold", "empty", "countersign")]
     agents += ["--agent=pi", "--pi", options.pi] if options.pi else []
     places = ["--clones", options.clones, "--results", results, "--base-url", model.url]
+    places += ["--max-output-tokens", 64_000]  # it writes whole files
     scores = json.loads(evaluate("run", path, *places, "--model", "scripted", *agents, *shared, "--json"))["scores"]
     print(evaluate("report", results).decode())
     sys.exit(any(score["failed" if score["agent"] == "empty" else "passed"] != 20 for score in scores))
