@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from countersign.evaluation.logs import Ended, read_log, with_other_names
-from countersign.evaluation.tasks import read_tasks
+from countersign.evaluation.tasks import read_environments, read_tasks
 from tenants.problems import Invalid
 
 ROW = {
@@ -64,6 +64,12 @@ def test_a_bad_task_is_named(tmp_path, text, named):
         read_tasks(path, {})
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_environments_are_read_in_the_encodings_that_tasks_are(tmp_path, encoding):
+    (path := tmp_path / "environments.json").write_text('{"a/b": {"test": "pytest"}}\r\n', encoding)
+    assert read_environments(path)["a/b"].test == "pytest"
+
+
 def endings_of(folder, source, *command):
     (folder / "test_a.py").write_text(source)
     environment = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
@@ -88,6 +94,16 @@ def test_teardown(messy): pass
     good = {"test_it[a b - c]", "test_it[a", "test_it[/tmp/some/file]", "test_it[/file]", "test_known", "test_loud"}
     assert named[Ended.PASSED] == good
     assert named[Ended.FAILED] == {"test_it[bad one]", "test_it[bad", "test_teardown"}
+
+
+def test_a_test_that_pytest_calls_passed_has_failed_if_a_part_of_it_has(tmp_path):
+    source = """
+import unittest
+class A(unittest.TestCase):
+    def test_parts(self):
+        with self.subTest("a b", n="x y"): self.fail("so - it is")
+"""
+    assert endings_of(tmp_path, source, "pytest", "-rA") == {"test_a.py::A::test_parts": Ended.FAILED}
 
 
 def test_unittests_own_output(tmp_path):

@@ -68,6 +68,14 @@ def test_a_patch_cannot_pass_by_changing_what_grades_it(grade, files):
     assert "1 of 1 fail-to-pass tests did not pass: test_hidden_two" in grade(files).detail
 
 
+def test_an_environment_that_broke_between_two_commands_is_not_counted_against_the_later_agent(shop):
+    shop.write(shop.task(environment={"setup": "touch needed", "test": f"cat needed && {ENVIRONMENT['test']}"}))
+    shop.run("--agent", "empty")
+    next(shop.results.glob("environments/*/workspace/needed")).unlink()
+    score = shop.run("--agent", "gold")["gold"]
+    assert (score["failed"], score["broken"]) == (0, 1)
+
+
 def test_a_right_patch_passes_whatever_it_did_to_the_tests_and_one_that_breaks_another_fails(grade):
     assert grade({"calc.py": FIXED, "tests/test_calc.py": f"{OLD_TESTS}syntax error"}).passed
     assert "1 of 1 pass-to-pass" in grade({"calc.py": "double = lambda n: 4\n"}).detail
@@ -88,6 +96,13 @@ def test_what_steers_pytest_is_taken_from_the_true_commit(tmp_path):
     offered = dict.fromkeys((*base, *planted, "pytest/__main__.py", "a_plugin.py", "pkg/json.py", "new.py"), "its")
     kept = dict.fromkeys(("pkg/testing/tools.py", "src/pluggy/a.py", "pkg/json.py", "new.py"), "its")
     assert for_grading(base, offered, fixed, fixed, modules_in(tmp_path)) == fixed | kept
+
+
+def test_only_pythons_files_stand_in_for_a_module_or_make_its_name_the_repositorys_own():
+    base = {"pytest.ini": "old", "main.go": "old"}
+    kept = dict.fromkeys(("types.go", "src/time.rs", "src/queue.ts", "http/client.go"), "its")
+    offered = base | kept | {"pytest.py": "its", "pluggy": "a link", "json.abi3.so": "its"}
+    assert for_grading(base, offered, base, base, modules_in(None)) == base | kept
 
 
 def test_the_agents_repository_holds_no_object_but_those_of_the_base(shop):

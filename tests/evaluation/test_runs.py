@@ -60,6 +60,12 @@ def test_the_budget_holds_across_resuming_and_what_it_cut_short_is_not_counted(s
     assert shop.run("--budget", "0.30", model=model)["countersign"]["failed"] == 2
 
 
+def test_a_refusal_of_what_the_conversation_came_to_is_graded_and_earns_no_second_try(shop, model):
+    model.script(call("list_files"), error(400, "Failed to call a function. Please adjust your prompt."))
+    score = shop.run(model=model)["countersign"]
+    assert (score["failed"], shop.attempt()["ending"]) == (1, "model_refused")
+
+
 def test_an_endpoints_failure_is_not_counted_and_is_tried_again(shop, model):
     model.script(MEND, error(401, "Bad key model-key-0123456789."))
     score = shop.run("--steps", 2, model=model, expect=1)["countersign"]
@@ -69,6 +75,13 @@ def test_an_endpoints_failure_is_not_counted_and_is_tried_again(shop, model):
     model.script(MEND, call("list_files"))
     assert shop.run("--steps", 2, model=model)["countersign"]["passed"] == 1
     assert (shop.attempt()["ending"], len(model.bodies)) == ("step_limit", 4)
+
+
+def test_a_key_that_is_quoted_inside_a_stream_is_kept_nowhere(shop, model):
+    model.script(Reply([{"error": {"message": "Bad key model-key-0123456789.", "type": "authentication_error"}}]))
+    shop.run(model=model, expect=1)
+    kept = [path.name for path in shop.results.rglob("*") if path.is_file() and b"model-key" in path.read_bytes()]
+    assert (kept, "model-key" in shop.said) == ([], False)
 
 
 @pytest.mark.lengthy

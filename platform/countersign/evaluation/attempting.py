@@ -85,7 +85,8 @@ class Metered:
         if tab.refused == "budget":
             raise OutOfMoney
         fault = work.fault
-        if tab.failure and tab.failure.code not in _OF_THE_AGENT:
+        its_own = (*_OF_THE_AGENT, "model_refused") if tab.steps else _OF_THE_AGENT  # its settings were taken before
+        if tab.failure and tab.failure.code not in its_own:
             fault = tab.failure.detail
         elif not (tab.failure or fault) and (not tab.steps or (tab.silent and work.ending != "time_limit")):
             fault = f"The model did not answer it ({work.ending}). {work.log[-300:]}".strip()

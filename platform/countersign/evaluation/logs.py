@@ -20,6 +20,7 @@ _WORDS = {
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _PYTEST_SUMMARY = re.compile(r"^=+ short test summary info =+$", re.MULTILINE)
 _PYTEST = re.compile(r"^(PASSED|XFAIL|FAILED|ERROR) (\S+?(?:\[.{0,2000}?\])?)(?: - .*)?$", re.MULTILINE)
+_PYTEST_SUBTEST = re.compile(r"^(?:[\[(].{0,500}? )?SUBFAIL.{0,2000}? ([^\s:]+::\S+)", re.MULTILINE)
 _UNITTEST_NAME = r"\w+ \([\w.]+\)"
 _UNITTEST_BEGUN = re.compile(rf"^({_UNITTEST_NAME})(?:$| \.\.\. )")
 _UNITTEST_ENDED = re.compile(r"(?:^|\.\.\. )(ok|FAIL|ERROR|expected failure|unexpected success|skipped)(?: ['\"].*)?$")
@@ -44,6 +45,7 @@ def read_log(log: str) -> dict[str, Ended]:
 def _reports(log: str) -> Iterator[tuple[str, str]]:
     if summary := _PYTEST_SUMMARY.search(log):
         yield from ((name, word) for word, name in _PYTEST.findall(log, summary.end()))
+        yield from ((name, "FAILED") for name in _PYTEST_SUBTEST.findall(log, summary.end()))  # beside its own PASSED
         return
     yield from _of_unittest(log)
     for pattern in _ONE_LINE:

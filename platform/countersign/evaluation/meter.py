@@ -23,6 +23,7 @@ from countersign.evaluation.purse import Purse
 
 _PASSED_ON = ("content-type", "accept", "user-agent", "anthropic-version", "anthropic-beta")
 _PASSED_BACK = ("content-type", "retry-after", "retry-after-ms")
+_REACHING_OUT = ("web_search_options", "mcp_servers", "plugins")
 _Result = TypeVar("_Result")
 
 
@@ -103,6 +104,8 @@ class Meter:
             return _refusal(401, "That is not the key of an attempt that is under way.")
         if asked.get("model") != self.model.connection.model or asked.get("stream") is not True:
             return _refusal(400, "Only streamed requests for the model under test are passed on.")
+        if _asks_for_more(asked):
+            return _refusal(400, "The vendor's own tools and several replies at once are not passed on.")
         headers = {name: request.headers[name] for name in _PASSED_ON if name in request.headers}
         headers |= key_headers(self.model.connection, self.model.key)
         call = asyncio.create_task(self._charge(tab, self.model.worst_cost(asked, len(body)), request, headers, body))
@@ -125,12 +128,16 @@ class Meter:
         try:
             return await self._relay(request, headers, body, relayed)
         finally:
-            read = self.model.read(bytes(relayed.reply), len(body), whole=relayed.whole)
+            read = self.model.read(self._masked(bytes(relayed.reply)), len(body), whole=relayed.whole)
             usage, counted = (read.usage, read.counted) if relayed.billed else (Usage(), True)
             tab.usage, tab.estimated = tab.usage + usage, tab.estimated or not counted
             tab.failure, tab.silent = relayed.failure or read.failure, not relayed.reply
             tab.steps -= bool(tab.failure or not relayed.reply)
             self._purse.settle(worst, (self.model.cost_of(usage) or Decimal()) if counted else worst)
+
+    def _masked(self, data: bytes) -> bytes:
+        """An error may quote the key. A short one is a placeholder, which the model's own words may hold."""
+        return data.replace(self.model.key.encode(), b"[key]") if len(self.model.key) >= 16 else data
 
     async def _relay(
         self, request: web.Request, headers: dict[str, str], body: bytes, relayed: _Relayed
@@ -149,12 +156,19 @@ class Meter:
                     await response.prepare(request)
                     async for chunk in answer.aiter_bytes():
                         relayed.reply += chunk
-                        await response.write(chunk)
+                        await response.write(self._masked(chunk))
                     relayed.whole = True
         except httpx2.RequestError as error:
             relayed.failure = not_reached(self.model.url, error)
             relayed.billed = relayed.failure.billed
         return response if response.prepared else _refusal(502, "The model could not be reached.")
+
+
+def _asks_for_more(asked: dict[str, Any]) -> bool:
+    """Than the worst case covers. A vendor's tool would also be a way to the network, and so to the fix."""
+    tools = tools if isinstance(tools := asked.get("tools"), list) else []
+    hosted = any(isinstance(each, dict) and each.get("type") not in (None, "function", "custom") for each in tools)
+    return hosted or asked.get("n") not in (None, 1) or any(name in asked for name in _REACHING_OUT)
 
 
 def _object_in(body: bytes) -> dict[str, Any]:

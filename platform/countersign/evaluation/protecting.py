@@ -16,7 +16,7 @@ _RUNNERS_OWN = re.compile(
     r"|(\.venv|node_modules|\.cargo)/.*|\.venv|node_modules|Makefile|package\.json|Cargo\.toml)$",
     re.IGNORECASE,
 )
-_IMPORTED_FROM = re.compile(r"^(?:src/|lib/)?([^/.]+)")
+_IMPORTED_FROM = re.compile(r"^(?:src/|lib/)?(\w+)(?:(?:[./].*)?\.(?:py|so))?$", re.DOTALL)
 _RUNNERS = {"pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"}
 
 

@@ -86,7 +86,7 @@ class Evaluation:
 
     def _check(self, bench: Bench) -> Check:
         check, log = self._checks[bench.task.instance_id], ""
-        if check.status in ("unchecked", "broken"):
+        if check.status in ("unchecked", "broken") or self._due(bench.task):  # the machine may have changed since
             try:
                 check.detail = bench.check()
                 check.status = "ungraded" if check.detail else "sound"

@@ -78,8 +78,9 @@ def read_tasks(path: Path, environments: Mapping[str, Environment]) -> list[Task
 
 
 def read_environments(path: Path) -> dict[str, Environment]:
+    data = path.read_bytes()
     try:
-        return TypeAdapter(dict[str, Environment]).validate_json(path.read_bytes())
+        return TypeAdapter(dict[str, Environment]).validate_json(data.decode(json.detect_encoding(data), "replace"))
     except ValidationError as error:
         advice = "It must map each repository, such as owner/name, to its environment."
         raise Invalid("invalid_environment", f"{path} cannot be used. {advice} {explain(error)}") from None

@@ -103,6 +103,7 @@ def _made(
 def _add(path: Path, row: dict[str, Any]) -> None:
     from countersign import durable
 
-    earlier = path.read_bytes().rstrip() if path.exists() else b""
+    data = path.read_bytes() if path.exists() else b""
+    earlier = data.decode(json.detect_encoding(data)).rstrip().encode()
     with durable.writing(path) as file:
         file.write(b"\n".join(filter(None, (earlier, json.dumps(row).encode()))) + b"\n")
