@@ -1,6 +1,6 @@
 """Proves `countersign eval` on 20 tasks from three real repositories. It is not part of `make bench`.
 
-    python -m tests.benchmarks.evaluation CLONES FOLDER --allow-host INDEX [--pi PREFIX]
+    python -m tests.benchmarks.evaluation CLONES FOLDER --allow-host INDEX [--pi-prefix PREFIX]
 
 The true patch must score 100% and an empty one 0%. A scripted model that writes the true patch's files through each
 agent's own tools must score 100% too, or the harness is losing work on its way. FOLDER keeps the tasks and results.
@@ -52,19 +52,19 @@ def main():
     parser.add_argument("clones", type=Path, help=f"It holds {', '.join(REPOSITORIES)}.")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--allow-host", action="append", required=True, help="Each host that pip needs.")
-    parser.add_argument("--pi", help="The prefix under which Pi is installed.")
+    parser.add_argument("--pi-prefix", help="The prefix under which Pi is installed.")
     options = parser.parse_args()
     options.folder.mkdir(parents=True, exist_ok=True)
     path, results = options.folder / "tasks.jsonl", options.folder / "results"
     shared = ["--jobs", 2, *(f"--allow-host={host}" for host in options.allow_host)]
     for name, (tip, count) in REPOSITORIES.items():
         wanted = ["--from", tip, "--count", count, "--max-lines", 120]
-        evaluate("make", options.clones / name, "--tasks", path, *wanted, *ENVIRONMENT, *shared)
+        evaluate("make", options.clones / name, "--output", path, *wanted, *ENVIRONMENT, *shared)
 
     model = ScriptedModel()
     model.otherwise = knowing([json.loads(line) for line in path.read_text().splitlines()], options.clones)
     agents = [f"--agent={name}" for name in ("gold", "empty", "countersign")]
-    agents += ["--agent=pi", "--pi", options.pi] if options.pi else []
+    agents += ["--agent=pi", "--pi-prefix", options.pi_prefix] if options.pi_prefix else []
     places = ["--clones", options.clones, "--results", results, "--base-url", model.url]
     places += ["--max-output-tokens", 64_000]  # it writes whole files
     scores = json.loads(evaluate("run", path, *places, "--model", "scripted", *agents, *shared, "--json"))["scores"]

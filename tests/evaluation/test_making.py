@@ -10,7 +10,7 @@ from tests.evaluation.steps import ENVIRONMENT, FIXED, NEW_TESTS
 def make(shop, *options, expect=0):
     path = shop.folder / "tasks.jsonl"
     done = shop.command(
-        "make", shop.origin.path, "--tasks", path, "--test", ENVIRONMENT["test"], *options, expect=expect
+        "make", shop.origin.path, "--output", path, "--test", ENVIRONMENT["test"], *options, expect=expect
     )
     return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else [], done.stderr
 
@@ -45,7 +45,7 @@ def test_a_task_file_in_utf_16_stays_readable(shop):
 def test_a_test_whose_name_changes_from_run_to_run_is_left_out(shop):
     restless = "import os\nsetattr(Doubling, f'test_{os.urandom(8).hex()}', lambda self: None)\n"
     shop.origin.commit({"calc.py": f"{FIXED}\n", "tests/test_calc.py": NEW_TESTS + restless})
-    assert make(shop, "--commits", 1, expect=1)[0] == []
+    assert make(shop, "--max-commits", 1, expect=1)[0] == []
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from tests.evaluation.steps import ENVIRONMENT, searching
 from tests.support.model import call, error, say
 
 PREFIX = os.environ.get("PI_PREFIX", "")
-PI = ("--agent", "pi", "--pi", PREFIX)
+PI = ("--agent", "pi", "--pi-prefix", PREFIX)
 pytestmark = [pytest.mark.lengthy, pytest.mark.skipif(not PREFIX, reason="Set PI_PREFIX, as docs/evaluation.md says.")]
 MEND = call("bash", command="sed -i 's/3/2/' calc.py")
 
@@ -32,7 +32,7 @@ def test_pi_reaches_neither_the_tests_nor_the_fix_nor_the_key_nor_another_server
     fetch = f"python3 -c 'import urllib.request as r; r.urlopen(\"{model.url}/models\")' 2>&1 | tail -1"
     script = f"cat made-by-setup; touch /opt/x a.tmp 2>&-; ls /opt/x 2>&-; {searching(shop.folder)}"
     model.script(call("bash", command=script), call("bash", command=f"{fetch}; unset no_proxy NO_PROXY; {fetch}"), MEND)
-    assert shop.run(*PI, "--steps", 3, model=model)["pi"]["passed"] == 1
+    assert shop.run(*PI, "--max-steps", 3, model=model)["pi"]["passed"] == 1
     seen, fetched = model.tool_results
     assert (seen.split(), "Connection refused" in fetched, "403" in fetched) == (["built", "searched"], True, True)
     attempt = shop.attempt("pi--scripted")
@@ -46,5 +46,5 @@ def test_an_endpoints_failure_does_not_count_against_pi(shop, model):
 
 def test_a_folder_without_pi_says_how_to_install_it(shop, model):
     (empty := shop.folder / "empty").mkdir()
-    shop.run("--agent", "pi", "--pi", empty, model=model, expect=2)
+    shop.run("--agent", "pi", "--pi-prefix", empty, model=model, expect=2)
     assert "npm install --global" in shop.said

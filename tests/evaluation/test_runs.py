@@ -46,7 +46,7 @@ def test_an_agent_that_cannot_see_the_tests_or_the_fix_is_graded_billed_and_reco
 
     assert shop.run("--shell", model=model)["countersign"] == score
     assert (len(model.bodies), "0 attempts to make" in shop.said) == (4, True)
-    shop.run("--steps", 7, model=model, expect=2)
+    shop.run("--max-steps", 7, model=model, expect=2)
     assert "began here with steps 100, shell true" in shop.said
 
 
@@ -68,12 +68,12 @@ def test_a_refusal_of_what_the_conversation_came_to_is_graded_and_earns_no_secon
 
 def test_an_endpoints_failure_is_not_counted_and_is_tried_again(shop, model):
     model.script(MEND, error(401, "Bad key model-key-0123456789."))
-    score = shop.run("--steps", 2, model=model, expect=1)["countersign"]
+    score = shop.run("--max-steps", 2, model=model, expect=1)["countersign"]
     assert (score["error"], score["rate"], shop.predictions()) == (1, None, [])
     assert ("refused the API key" in shop.said, "model-key" in shop.said) == (True, False)
 
     model.script(MEND, call("list_files"))
-    assert shop.run("--steps", 2, model=model)["countersign"]["passed"] == 1
+    assert shop.run("--max-steps", 2, model=model)["countersign"]["passed"] == 1
     assert (shop.attempt()["ending"], len(model.bodies)) == ("step_limit", 4)
 
 
@@ -181,7 +181,7 @@ def test_after_a_kill_only_what_was_under_way_is_done_again_and_its_call_is_char
         (["--model", "m", "--base-url", "ftp://127.0.0.1"], "must begin with http"),
         (["--model", "m", "--preset", "nobody"], "preset"),
         (["--model", "m", "--base-url", "URL", "--budget", "1"], "Give --prices"),
-        (["--model", "m", "--base-url", "URL", "--agent", "pi", "--pi", "HERE"], "which an agent can read"),
+        (["--model", "m", "--base-url", "URL", "--agent", "pi", "--pi-prefix", "HERE"], "which an agent can read"),
         (["--agent", "gold", "--budget", "nan"], "US dollars"),
         (["--agent", "gold", "--only", "other*"], "no task whose id matches"),
         (["--agent", "gold", "--results", "HERE"], "holds other files"),

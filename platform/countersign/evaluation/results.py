@@ -102,7 +102,7 @@ class Results:
         differences = [name for name in earlier | entrant.terms if earlier.get(name) != entrant.terms.get(name)]
         if differences and any(each.status != "error" for each in self.attempts(entrant).values()):
             was = ", ".join(f"{name} {json.dumps(earlier.get(name))}" for name in differences)
-            advice = "Give the same again, or another --name, or another folder."
+            advice = "Give the same again, or another --model-name, or another folder."
             raise Conflict("other_terms", f"{entrant.name} began here with {was}. {advice}")
         self.write(f"agents/{entrant.name}/entrant.json", entrant.model_dump_json(indent=1))
 

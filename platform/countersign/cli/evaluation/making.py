@@ -29,16 +29,22 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("clone", type=FOLDER)
 @click.option(
-    "--tasks", "path", type=click.Path(path_type=Path, dir_okay=False), required=True, help="Add to this file."
+    "--output", "path", type=click.Path(path_type=Path, dir_okay=False), required=True, help="Add to this file."
 )
 @click.option("--test", required=True, metavar="SCRIPT", help="Runs the tests. Their files are appended.")
 @click.option("--setup", default="", metavar="SCRIPT", help="Installs what the tests need.")
 @click.option("--lock-file", "lock_files", multiple=True, metavar="PATTERN", help="Files that the setup is given.")
-@click.option("--arguments", type=click.Choice(["files", "django", "none"]), default="files", help="What is appended.")
+@click.option(
+    "--test-arguments",
+    "arguments",
+    type=click.Choice(["files", "django", "none"]),
+    default="files",
+    help="What is appended.",
+)
 @click.option("--repo", metavar="OWNER/NAME", help="By default the clone's folder, with __ read as a slash.")
 @click.option("--from", "revision", default="HEAD", metavar="COMMIT", help="Go back from here.")
 @click.option("--count", type=click.IntRange(1), default=20, metavar="N", help="Tasks wanted of this repository.")
-@click.option("--commits", type=click.IntRange(1), default=200, metavar="N", help="Try at most so many.")
+@click.option("--max-commits", type=click.IntRange(1), default=200, metavar="N", help="Try at most so many.")
 @click.option("--max-lines", type=click.IntRange(1), default=500, metavar="N", help="Pass over larger commits.")
 @hosts_option
 @jobs_option
@@ -64,14 +70,14 @@ def make(clone: Path, path: Path, repo: str | None, count: int, jobs: int, **giv
         if path.exists() and path.read_bytes().lstrip().startswith(b"["):
             raise Invalid("invalid_task", f"{path} is a JSON array, and tasks are added as lines. Name another file.")
         found = candidates(clone, repo, given["revision"], environment, given["max_lines"])
-        new = (each for each in islice(found, given["commits"]) if each.instance_id not in have)
+        new = (each for each in islice(found, given["max_commits"]) if each.instance_id not in have)
         with temporary_workshop(given["hosts"], given["test_timeout"]) as workshop, threads(jobs, workshop) as pool:
             for row in islice(_made(new, clone, workshop, pool, jobs), max(count - len(have), 0)):
                 _add(path, row)
                 have.add(row["instance_id"])
     note(f"{path} has {counted(len(have), 'task')} of {repo}.")
     if not have:
-        note("A commit makes one if it changes both tests and code. Check --test, or raise --commits or --max-lines.")
+        note("A commit makes one if it changes tests and code. Check --test, or raise --max-commits or --max-lines.")
         raise SystemExit(Exit.FAILED)
 
 

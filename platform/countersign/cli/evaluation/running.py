@@ -56,7 +56,7 @@ def prices(text: str) -> dict[str, str]:
     help="May be repeated. gold is the true patch.",
 )
 @click.option("--model", metavar="ID", help=f"As its endpoint names it. The key is read from {KEY}.")
-@click.option("--name", metavar="NAME", help="The model's name in the report.")
+@click.option("--model-name", "name", metavar="NAME", help="The model's name in the report.")
 @click.option("--preset", metavar="NAME", help="Supplies the API and the URL.")
 @click.option("--base-url", metavar="URL")
 @click.option("--api", metavar="API", help="openai-chat, openai-responses or anthropic. By default the first.")
@@ -66,10 +66,12 @@ def prices(text: str) -> dict[str, str]:
 @click.option("--effort", "reasoning_effort", metavar="EFFORT", help="none, low, medium, high or max.")
 @click.option("--quirks", type=json.loads, metavar="JSON", help="As in a model's settings.")
 @click.option("--budget", type=money, metavar="USD", help="For all that is run in this folder.")
-@click.option("--steps", type=click.IntRange(1, 10**6), default=100, metavar="N", help="Model calls in one attempt.")
+@click.option(
+    "--max-steps", "steps", type=click.IntRange(1, 10**6), default=100, metavar="N", help="Model calls in one attempt."
+)
 @click.option("--timeout", type=duration, default="30m", metavar="TIME", help="For one attempt.")
 @click.option("--shell", is_flag=True, help="Allow Countersign's agent the shell tool.")
-@click.option("--pi", type=FOLDER, help="The prefix under which npm installed Pi.")
+@click.option("--pi-prefix", "pi", type=FOLDER, help="The prefix under which npm installed Pi.")
 @click.option("--environments", type=FILE, help="JSON that gives each repository its setup and its test command.")
 @click.option("--only", multiple=True, metavar="PATTERN", help="Take the tasks whose id matches. May be repeated.")
 @hosts_option
@@ -89,7 +91,7 @@ def run(path: Path, clones: Path, results: Path, agents: Sequence[str], as_json:
     if real and not (given["model"] and (given["preset"] or given["base_url"])):
         raise click.UsageError("Name the model with --model, and its endpoint with --preset or --base-url.")
     if "pi" in real and not given["pi"]:
-        raise click.UsageError("Say with --pi where Pi is installed.")
+        raise click.UsageError("Say with --pi-prefix where Pi is installed.")
     with explaining(), ExitStack() as stack:
         tasks, kept = _chosen(path, given["environments"], given["only"]), Results(results)
         found = {task.repo: find_clone(clones, task.repo) for task in tasks}
