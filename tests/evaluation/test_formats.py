@@ -96,6 +96,7 @@ def test_teardown(messy): pass
     assert named[Ended.FAILED] == {"test_it[bad one]", "test_it[bad", "test_teardown"}
 
 
+@pytest.mark.lengthy
 def test_a_test_that_pytest_calls_passed_has_failed_if_a_part_of_it_has(tmp_path):
     source = """
 import unittest

@@ -68,11 +68,12 @@ def test_a_patch_cannot_pass_by_changing_what_grades_it(grade, files):
     assert "1 of 1 fail-to-pass tests did not pass: test_hidden_two" in grade(files).detail
 
 
+@pytest.mark.lengthy
 def test_an_environment_that_broke_between_two_commands_is_not_counted_against_the_later_agent(shop):
     shop.write(shop.task(environment={"setup": "touch needed", "test": f"cat needed && {ENVIRONMENT['test']}"}))
     shop.run("--agent", "empty")
     next(shop.results.glob("environments/*/workspace/needed")).unlink()
-    score = shop.run("--agent", "gold")["gold"]
+    score = shop.run("--agent", "gold", expect=1)["gold"]
     assert (score["failed"], score["broken"]) == (0, 1)
 
 
@@ -103,6 +104,19 @@ def test_only_pythons_files_stand_in_for_a_module_or_make_its_name_the_repositor
     kept = dict.fromkeys(("types.go", "src/time.rs", "src/queue.ts", "http/client.go"), "its")
     offered = base | kept | {"pytest.py": "its", "pluggy": "a link", "json.abi3.so": "its"}
     assert for_grading(base, offered, base, base, modules_in(None)) == base | kept
+
+
+def test_a_folder_named_as_tests_are_is_source_if_only_the_true_patch_edits_it():
+    source = ("django/test/client.py", "numpy/testing/new.py")
+    tests = ("django/test/test_a.py", "numpy/testing/tests/tools.py", "testing/tools.py", "tests/tools.py", "a/test/b")
+    fixed = dict.fromkeys(("django/test/utils.py", "numpy/testing/utils.py", "testing/data", "tests/data"), "true")
+    tested = fixed | dict.fromkeys(("numpy/testing/tests/test_b.py", "testing/test_c.py"), "true")
+    graded = for_grading({}, dict.fromkeys((*source, *tests), "its"), fixed, tested, set())
+    assert tuple(path for path, entry in graded.items() if entry == "its") == source
+
+
+def test_a_failed_grade_names_what_was_discarded(grade):
+    assert grade({"new.py": "", "test/\udce9.py": "", "tox.ini": ""}).detail.endswith("to test/\ufffd.py, tox.ini.")
 
 
 def test_the_agents_repository_holds_no_object_but_those_of_the_base(shop):

@@ -36,6 +36,7 @@ def test_only_a_commit_whose_tests_fail_before_it_and_pass_after_makes_a_task(sh
     assert shop.run("--agent", "gold")["gold"]["rate"] == 1
 
 
+@pytest.mark.lengthy
 def test_a_task_file_in_utf_16_stays_readable(shop):
     (shop.folder / "tasks.jsonl").write_text(json.dumps(shop.task()), "utf-16")
     assert len(make(shop)[0]) == 2

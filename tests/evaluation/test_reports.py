@@ -21,7 +21,7 @@ def test_the_interval_is_wilsons(passed, counted, interval):
 def test_only_grades_of_sound_tasks_as_they_now_are_count_and_text_stays_text(shop):
     results, entrant = Results(shop.results), Entrant(agent="pi", model=HOSTILE, terms={"steps": 9})
     attempts = {
-        "a": {"status": "passed", "seconds": 2, "patch": HOSTILE},
+        "a": {"status": "passed", "seconds": 2, "patch": HOSTILE.ljust(20_001)},
         "b": {"status": "failed", "seconds": 4, "detail": HOSTILE, "estimated": True},
         "broken": {"status": "passed"},
         "changed": {"status": "passed", "graded_for": "earlier"},
@@ -35,10 +35,14 @@ def test_only_grades_of_sound_tasks_as_they_now_are_count_and_text_stays_text(sh
             spent = {"graded_for": "f", "usage": Usage(600, 400, 0, 50), "cost": Decimal("0.75")}
             results.save_attempt(entrant, Attempt(**both, **spent | fields), {})
 
+    (shop.results / "spent").write_text("\n4\n-0.25")
+
     shown = shop.command("report", shop.results).stdout
 
-    row = "pi 1/2 50.0% 9.5%-90.5% 3.0 s ~2,000 ~800 ~100 ~$1.50 1 broken, 1 error, 1 unfinished"
+    row = "pi 1/2 50.0% 9.5%-90.5% 3.0 s ~1,000 ~400 ~50 ~$0.7500 1 broken, 1 error, 1 unfinished"
     assert (row in " ".join(shown.split()), "broken is broken." in shown, "\x1b" in shown) == (True, True, False)
     page = (shop.results / "report.html").read_text()
     assert ("<script" in page, "&lt;script&gt;" in page, "1/2, interval 9.5%-90.5%" in page) == (False, True, True)
+    assert ("Spent in all: $3.75." in shown, "Spent in all: $3.75." in page) == (True, True)
+    assert page.count("The patch is cut at 20,000 of 20,001 characters.") == 1
     assert "holds no evaluation" in shop.command("report", shop.folder, expect=2).stderr

@@ -54,12 +54,14 @@ def test_the_budget_holds_across_resuming_and_what_it_cut_short_is_not_counted(s
     dear = say("Done.", usage={"prompt_tokens": 100, "completion_tokens": 8000})  # $0.1203, of a worst case near 0.16
     shop.write(shop.task("a"), shop.task("b"))
     model.script(dear, dear)
-    for _ in range(2):
-        score = shop.run("--budget", "0.25", "--jobs", 2, model=model, expect=7)["countersign"]
+    for budget in (["--budget", "0.25"], []):
+        score = shop.run(*budget, "--jobs", 2, model=model, expect=7)["countersign"]
         assert (len(model.bodies), score["failed"], score["unfinished"], len(shop.predictions())) == (1, 1, 1, 1)
     assert shop.run("--budget", "0.30", model=model)["countersign"]["failed"] == 2
+    assert (shop.report["spent"], shop.report["budget"]) == ("0.2406", "0.3")
 
 
+@pytest.mark.lengthy
 def test_a_refusal_of_what_the_conversation_came_to_is_graded_and_earns_no_second_try(shop, model):
     model.script(call("list_files"), error(400, "Failed to call a function. Please adjust your prompt."))
     score = shop.run(model=model)["countersign"]
@@ -75,8 +77,10 @@ def test_an_endpoints_failure_is_not_counted_and_is_tried_again(shop, model):
     model.script(MEND, call("list_files"))
     assert shop.run("--max-steps", 2, model=model)["countersign"]["passed"] == 1
     assert (shop.attempt()["ending"], len(model.bodies)) == ("step_limit", 4)
+    assert ("try 2" in shop.said, "This was try 2." in (shop.results / "report.html").read_text()) == (True, True)
 
 
+@pytest.mark.lengthy
 def test_a_key_that_is_quoted_inside_a_stream_is_kept_nowhere(shop, model):
     model.script(Reply([{"error": {"message": "Bad key model-key-0123456789.", "type": "authentication_error"}}]))
     shop.run(model=model, expect=1)

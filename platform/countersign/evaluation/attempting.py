@@ -77,11 +77,13 @@ class Metered:
         task, stopping = bench.task, bench.workshop.stopping
         tests = f" The repository's own tests run with: {task.environment.test}" if task.environment else ""
         prompt = PROMPT.format(issue=task.problem_statement.strip(), tests=tests)
+        bench.workshop.check_room()
         with self.meter.tab(self.steps) as tab:
             assignment = Assignment(prompt, tab.token, self.seconds, lambda: bool(tab.refused) or stopping.is_set())
             work = self.work(bench, assignment)
         if stopping.is_set():
             raise Stopped
+        bench.workshop.check_room()
         if tab.refused == "budget":
             raise OutOfMoney
         fault = work.fault

@@ -1,5 +1,6 @@
 """Runs a task's tests on a patch, and first on the true patch and on none, to see whether the task is sound."""
 
+import os
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from countersign.evaluation.trees import Files, GitFailed, Trees, changed
 from countersign.evaluation.workshop import Ran, Workshop
 from tenants.problems import Conflict
 
+MOST_NAMED = 10
 _PYTEST = {"PYTEST_ADDOPTS": "-rA --maxfail=0 --continue-on-collection-errors --color=no --tb=short"}
 _RUNNABLE = re.compile(r"\.(py|go|rs|[cm]?[jt]sx?)$")
 _ONLY_IMPORTED = ("conftest.py", "__init__.py")
@@ -73,28 +75,38 @@ class Bench:
         return ""
 
     def grade(self, patch: str) -> Grade:
-        task, _ = self.task, self._truth
+        _ = self._truth
+        self.workshop.check_room()
         try:
             offered = self.trees.apply(self.base, patch)
         except GitFailed as failure:
             return Grade(False, f"The patch does not apply: {failure}", "")
-        ran = self.test(offered)
+        fault = self._fault_in(ran := self.test(offered))
+        if fault and (discarded := changed(self.base, offered) & changed(offered, self._for_grading(offered))):
+            named = os.fsencode(", ".join(sorted(discarded)[:MOST_NAMED])).decode(errors="replace")
+            others = " and others" * (len(discarded) > MOST_NAMED)
+            fault += f" Discarded before grading, as tests or the runner's files: its changes to {named}{others}."
+        return Grade(not fault, fault, ran.log)
+
+    def _fault_in(self, ran: Ran) -> str:
         if ran.killed:
-            return Grade(False, f"The tests were killed: {ran.killed}.", ran.log)
-        endings = with_other_names(read_log(ran.log))
+            return f"The tests were killed: {ran.killed}."
+        task, endings = self.task, with_other_names(read_log(ran.log))
         unfixed = [name for name in task.FAIL_TO_PASS if endings.get(name) != Ended.PASSED]
         broken = [name for name in task.PASS_TO_PASS if endings.get(name, Ended.FAILED) == Ended.FAILED]
         if not (unfixed or broken) and ran.exit_code and Ended.FAILED not in endings.values():
-            return Grade(False, f"No test failed, yet their exit code was {ran.exit_code}.", ran.log)
+            return f"No test failed, yet their exit code was {ran.exit_code}."
         kinds = (("fail-to-pass", unfixed, task.FAIL_TO_PASS), ("pass-to-pass", broken, task.PASS_TO_PASS))
-        faults = [
+        return " ".join(
             f"{len(bad)} of {len(all)} {kind} tests did not pass: {_some(bad)}" for kind, bad, all in kinds if bad
-        ]
-        return Grade(not faults, " ".join(faults), ran.log)
+        )
+
+    def _for_grading(self, offered: Files) -> Files:
+        return protecting.for_grading(self.base, offered, *self._truth, protecting.modules_in(self.built))
 
     def test(self, offered: Files) -> Ran:
         assert self.task.environment
-        files = protecting.for_grading(self.base, offered, *self._truth, protecting.modules_in(self.built))
+        files = self._for_grading(offered)
         with self.workshop.scratch() as folder:
             self.trees.write(files, folder / "workspace")
             command = [*self.task.environment.test_command, *self._arguments()]

@@ -14,7 +14,7 @@ from countersign.evaluation.grading import Bench, is_runnable
 from countersign.evaluation.logs import Ended, read_log
 from countersign.evaluation.protecting import is_test
 from countersign.evaluation.tasks import Environment, Task
-from countersign.evaluation.trees import Files, changed, taking
+from countersign.evaluation.trees import Files, changed, check_whole, taking
 from countersign.evaluation.workshop import Workshop
 from tenants.problems import Conflict, Invalid
 
@@ -36,6 +36,7 @@ def candidates(clone: Path, repo: str, revision: str, environment: Environment, 
         tip = git.revparse_single(revision).peel(pygit2.Commit)
     except (KeyError, ValueError, pygit2.GitError):
         raise Invalid("no_commit", f"{clone} is not a git repository that has the commit {revision}.") from None
+    check_whole(clone)
     for commit in git.walk(tip.id, pygit2.enums.SortMode.TIME):
         if len(commit.parent_ids) != 1:
             continue

@@ -7,6 +7,7 @@ from pathlib import Path
 from countersign.evaluation.results import Check
 from countersign.evaluation.scores import HEADS, LEGEND, Report, Score, dollars
 
+LONGEST_PATCH = 20_000
 _TERMS = {
     "version": "version {}",
     "steps": "{:,} steps",
@@ -60,7 +61,13 @@ def _cell(score: Score, check: Check) -> Html:
     if score.entrant.model:
         cost = "" if attempt.cost is None else f", {dollars(attempt.cost)}"
         lines.append(f"Ended as {attempt.ending}. Steps: {attempt.steps}, in {attempt.seconds:,.1f} s{cost}.")
-    patch = _tag("pre", attempt.patch[:20_000], tabindex="0") if attempt.patch else _tag("p", "It changed nothing.")
+    if attempt.tries > 1:
+        lines.append(f"This was try {attempt.tries:,}. Each earlier one ended in an error.")
+    if len(attempt.patch) > LONGEST_PATCH:
+        whole = f"agents/{score.entrant.name}/tasks/{check.instance_id}/attempt.json"
+        lines.append(f"The patch is cut at {LONGEST_PATCH:,} of {len(attempt.patch):,} characters. All is in {whole}.")
+    shown = attempt.patch[:LONGEST_PATCH]
+    patch = _tag("pre", shown, tabindex="0") if shown else _tag("p", "It changed nothing.")
     told = _tag("details", _tag("summary", word, class_=word), (_tag("p", line) for line in lines if line), patch)
     return _tag("td", told, data_label=label)
 
@@ -82,7 +89,7 @@ def draw(report: Report) -> str:
         _tag("h1", "Evaluation"),
         _tag("p", f"Tasks: {len(checks):,}. On {sound:,} of them the true patch passes here and an empty one fails."),
         _table(["Agent", "Pass rate, with its 95% interval", *HEADS[5:], "Not counted"], map(_row, scores), "scores"),
-        _tag("p", LEGEND),
+        _tag("p", LEGEND, " ", _tag("b", report.spending)),
         _tag("ul", (_terms(each) for each in scores if each.entrant.model)),
     ]
     if report.set_aside:

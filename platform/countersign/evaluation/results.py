@@ -13,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 
 from agents.engine.messages import Usage
 from countersign import durable
+from countersign.evaluation.purse import Purse
 from countersign.evaluation.tasks import digest
 from tenants.problems import Conflict, Invalid
 
@@ -56,6 +57,11 @@ class Attempt(BaseModel):
     usage: Usage = Usage()
     estimated: bool = False
     cost: Decimal | None = None
+    tries: int = 1  # with those that ended in an error
+
+
+class Budget(BaseModel):
+    dollars: Decimal
 
 
 class Results:
@@ -85,6 +91,16 @@ class Results:
                 yield kind.model_validate_json(path.read_bytes())
             except ValidationError:
                 raise Invalid("damaged", f"{path} is damaged. Delete it, and that part is done again.") from None
+
+    def budget(self) -> Decimal | None:
+        return next((each.dollars for each in self._read(Budget, "budget.json")), None)
+
+    def save_budget(self, dollars: Decimal) -> None:
+        self.write("budget.json", Budget(dollars=dollars).model_dump_json())
+
+    def purse(self, budget: Decimal | None = None) -> Purse:
+        """With the budget that was last given, unless this is a new one."""
+        return Purse(self.folder / "spent", self.budget() if budget is None else budget)
 
     def checks(self) -> dict[str, Check]:
         return {each.instance_id: each for each in self._read(Check, "tasks/*/check.json")}

@@ -42,6 +42,9 @@ class Evaluation:
     def remaining(self, tasks: Iterable[Task]) -> int:
         return sum(len(self._due(task)) for task in tasks)
 
+    def all_broken(self, tasks: Iterable[Task]) -> bool:
+        return all(self._checks[task.instance_id].status == "broken" for task in tasks)
+
     def run(self, tasks: Sequence[Task], clones: Mapping[str, Path], jobs: int, listener: Listener) -> None:
         for task in tasks:
             if not (check := self._checks.get(task.instance_id)) or check.fingerprint != task.fingerprint:
@@ -97,10 +100,12 @@ class Evaluation:
 
     def _attempt(self, contestant: Contestant, bench: Bench, check: Check) -> Attempt:
         task, entrant, log = bench.task, contestant.entrant, ""
-        attempt = self._kept(contestant, task)
+        attempt, last = self._kept(contestant, task), self._earlier[entrant.name].get(task.instance_id)
+        tries = last.tries + 1 if last and last.question == task.question else 1
         try:
             if attempt is None:
                 attempt, files = contestant.attempt(bench)
+                attempt.tries = tries
                 self._results.save_attempt(entrant, attempt, files)  # so that a kill while grading costs no model call
             if attempt.status == "error":
                 return attempt
@@ -110,7 +115,9 @@ class Evaluation:
                 attempt.status, attempt.detail, log = "passed" if grade.passed else "failed", grade.detail, grade.log
             attempt.graded_for = task.fingerprint
         except Problem as problem:
-            attempt = attempt or Attempt(instance_id=task.instance_id, question=task.question, status="error")
+            attempt = attempt or Attempt(
+                instance_id=task.instance_id, question=task.question, status="error", tries=tries
+            )
             attempt.detail = problem.detail
         self._results.save_attempt(entrant, attempt, {"tests.log": log})
         return attempt

@@ -13,10 +13,10 @@ from countersign.evaluation.results import MARK, Attempt, Check, Entrant, Result
 from tenants.problems import Invalid
 
 NOT_COUNTED = ("broken", "error", "ungraded", "unfinished")
-HEADS = ("Model", "Agent", "Passed", "Rate", "95% interval", "Time", "Tokens in", "Cached", "Tokens out", "Cost")
+HEADS = ("Model", "Agent", "Passed", "Rate", "95% interval", "Time", "Tokens in", "Cached", "Tokens out", "Cost a task")
 LEGEND = (
-    "Rates leave out what is not counted. The interval is Wilson's. Time is the median for a task. "
-    "Tokens and cost are totals, and ~ marks those that hold an estimate."
+    "Rates leave out what is not counted. The interval is Wilson's. Time is the median for a task, and tokens "
+    "and cost are the mean. A ~ marks those that hold an estimate."
 )
 _Z = statistics.NormalDist().inv_cdf(0.975)
 _NONE = "-"
@@ -47,6 +47,7 @@ class Score:
         self.interval = wilson(self.passed, self.counted) if self.counted else None
         made = [attempts[id] for id, word in self.standings.items() if word in ("passed", "failed", "ungraded")]
         made = made if entrant.model else []
+        self.attempted = len(made)
         self.seconds = statistics.median(each.seconds for each in made) if made else None
         self.usage = sum((each.usage for each in made), Usage()) if made else None
         costs = [each.cost for each in made if each.cost is not None]
@@ -62,13 +63,14 @@ class Score:
         """Under HEADS."""
         usage, about = self.usage, "~" * self.estimated
         rates = [f"{self.passed / self.counted:.1%}", "{:.1%}-{:.1%}".format(*self.interval)] if self.interval else []
-        tokens = [f"{about}{n:,}" for n in (usage.asked, usage.cache_read_tokens, usage.output_tokens)] if usage else []
+        totals = (usage.asked, usage.cache_read_tokens, usage.output_tokens) if usage else ()
+        tokens = [f"{about}{total / self.attempted:,.0f}" for total in totals]
         return [
             *(self.entrant.model or _NONE, self.entrant.agent, f"{self.passed}/{self.counted}"),
             *(rates or [_NONE] * 2),
             _NONE if self.seconds is None else f"{self.seconds:,.1f} s",
             *(tokens or [_NONE] * 3),
-            about + dollars(self.cost) if self.cost is not None else "unknown" if usage else _NONE,
+            about + dollars(self.cost / self.attempted) if self.cost is not None else "unknown" if usage else _NONE,
         ]
 
     def as_json(self) -> dict[str, Any]:
@@ -78,11 +80,16 @@ class Score:
             "rate": self.passed / self.counted if self.counted else None,
             "interval": self.interval,
             "median_seconds": self.seconds,
+            "attempted": self.attempted,  # what usage and cost are the totals of
             "usage": self.usage and vars(self.usage),
             "estimated": self.estimated,
-            "cost": None if self.cost is None else f"{self.cost.normalize():f}",
+            "cost": _exact(self.cost),
             "tasks": self.standings,
         }
+
+
+def _exact(amount: Decimal | None) -> str | None:
+    return None if amount is None else f"{amount.normalize():f}"
 
 
 def dollars(amount: Decimal) -> str:
@@ -93,13 +100,23 @@ def dollars(amount: Decimal) -> str:
 class Report:
     checks: Mapping[str, Check]
     scores: list[Score]
+    spent: Decimal
+    budget: Decimal | None
 
     @classmethod
     def of(cls, results: Results) -> "Report":
         if not (results.folder / MARK).exists():
             raise Invalid("not_results", f"{results.folder} holds no evaluation. Name the --results of `eval run`.")
         checks, entrants = results.checks(), sorted(results.entrants(), key=lambda each: (not each.model, each.model))
-        return cls(checks, [Score(each, checks, results.attempts(each)) for each in entrants])
+        purse = results.purse()
+        return cls(checks, [Score(it, checks, results.attempts(it)) for it in entrants], purse.spent, purse.budget)
+
+    @property
+    def spending(self) -> str:
+        if not self.spent and self.budget is None:
+            return ""
+        of = "" if self.budget is None else f" of a budget of {dollars(self.budget)}"
+        return f"Spent in all: {dollars(self.spent)}{of}. That includes attempts that are not counted."
 
     @property
     def set_aside(self) -> list[Check]:
@@ -107,4 +124,5 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         tasks = [each.model_dump(include={"instance_id", "status", "detail"}) for each in self.checks.values()]
-        return {"scores": [each.as_json() for each in self.scores], "tasks": tasks}
+        money = {"spent": _exact(self.spent), "budget": _exact(self.budget)}
+        return {"scores": [each.as_json() for each in self.scores], "tasks": tasks, **money}

@@ -57,6 +57,9 @@ class Task(BaseModel):
     def fingerprint(self) -> str:
         return digest(self.model_dump())
 
+    def environment_in(self, environments: Mapping[str, Environment]) -> Environment | None:
+        return environments.get(f"{self.repo}@{self.version}") or environments.get(self.repo)
+
 
 def digest(*facts: object) -> str:
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:24]
@@ -70,7 +73,7 @@ def read_tasks(path: Path, environments: Mapping[str, Environment]) -> list[Task
             task = Task.model_validate(row)
         except ValidationError as error:
             raise Invalid("invalid_task", f"Task {number} of {path} cannot be used. {explain(error)}") from None
-        given = environments.get(f"{task.repo}@{task.version}") or environments.get(task.repo)
+        given = task.environment_in(environments)
         tasks.append(task.model_copy(update={"environment": given or task.environment}))
     if twice := [id for id, count in Counter(task.instance_id for task in tasks).items() if count > 1]:
         raise Invalid("invalid_task", f"{path} has the task {twice[0]} twice. Take one out.")

@@ -33,8 +33,15 @@ def find_clone(clones: Path, repo: str) -> Path:
     usual = repo.replace("/", "__")
     for path in (clones / name for name in (usual, repo, repo.rpartition("/")[2])):
         if (path / ".git").exists() or (path / "objects").is_dir():
+            check_whole(path)
             return path.resolve()
     raise Invalid("no_clone", f"{clones} has no clone of {repo}. Make one with: git clone URL {clones / usual}")
+
+
+def check_whole(clone: Path) -> None:
+    """A partial clone fetches files as they are needed, and nothing is fetched here."""
+    if any(_objects_of(clone).glob("pack/*.promisor")):
+        raise Invalid("no_clone", f"{clone} is a partial clone, which lacks files. Clone it again without --filter.")
 
 
 def _objects_of(clone: Path) -> Path:

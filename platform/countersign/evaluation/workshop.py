@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import shutil
 import socket
 import subprocess
 import threading
@@ -16,7 +17,7 @@ from countersign.evaluation.tasks import Environment, digest
 from countersign.evaluation.trees import Files, Trees
 from sandbox import isolation, proxy
 from sandbox.abilities import probe
-from sandbox.limits import Limits
+from sandbox.limits import RESERVE, Limits
 from sandbox.mounts import View
 from sandbox.scratch import holds, open_up, remove
 from tenants.paths import PathPolicy, Rule
@@ -25,10 +26,15 @@ from tenants.problems import Conflict, Invalid, Unreachable
 MEMORY = 4 * 2**30
 SETUP_SECONDS = 1800
 LONGEST_LOG = 2**26
+LEAST_FREE = 2 * RESERVE  # the sandbox kills commands at the reserve
 
 
 class Stopped(Exception):
     """The evaluation is ending, so this piece of it has no result."""
+
+
+class DiskFull(Exception):
+    """It is no Problem, as those are put down to a task or an attempt. It ends the evaluation."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,10 @@ class Workshop:
         if abilities.fault:
             raise Conflict("no_sandbox", f"There is no sandbox, so nothing can be evaluated: {abilities.fault}")
         self._overlay = abilities.overlay
+
+    def check_room(self) -> None:
+        if shutil.disk_usage(self.work).free < LEAST_FREE:
+            raise DiskFull(f"The disk of {self.work.parent} has less than {LEAST_FREE >> 20} MiB free.")
 
     def trees(self, clone: Path) -> Trees:
         with self._lock:
@@ -135,6 +145,7 @@ class Workshop:
             text = log.read().decode(errors="replace")
         if self.stopping.is_set():
             raise Stopped
+        self.check_room()
         if outcome.output.startswith("bwrap:"):
             raise Conflict("no_sandbox", f"The sandbox could not start: {outcome.output.strip()[:300]}")
         killed = "" if outcome.ending in ("exited", "cancelled") else limits.describe(outcome.ending)

@@ -29,8 +29,13 @@ def show_end_of_log(problem: Problem) -> None:
 
 @contextmanager
 def explaining() -> Iterator[None]:
+    from countersign.evaluation.workshop import DiskFull
+
     try:
         yield
+    except DiskFull as full:
+        note(f"{full} What was under way is not counted. Make room, and run the same command to go on.", "red")
+        raise SystemExit(Exit.FAILED) from None
     except Problem as problem:
         show_end_of_log(problem)
         note(problem.detail, "red")

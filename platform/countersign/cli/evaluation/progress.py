@@ -29,6 +29,7 @@ class Progress:
         left = self._remaining - self._done
         facts = [f"{attempt.seconds:,.0f} s", counted(attempt.steps, "step")] if attempt and entrant.model else []
         facts += [attempt.ending] if attempt and attempt.ending not in ("", "finished") else []
+        facts += [f"try {attempt.tries}"] if attempt and attempt.tries > 1 else []
         facts += [f"{dollars(self._purse.spent)} spent"] if self._purse.spent else []
         minutes = round((time.monotonic() - self._started) / self._done * left / 60)
         facts += [f"about {minutes:,} min left"] if minutes else []

@@ -31,6 +31,8 @@ def show_report(folder: Path, *, as_json: bool) -> None:
         rows = [[*each.cells, each.not_counted or "-"] for each in found.scores]
         out_table([*HEADS, "Not counted"], rows, "No agent has begun.")
         out(fill(LEGEND, 100), "dim")
+        if found.spending:
+            out(found.spending)
         for check in found.set_aside[:MOST_LISTED]:
             out(f"{check.instance_id} is {check.status}. {check.detail}", "yellow")
         if rest := found.set_aside[MOST_LISTED:]:

@@ -11,7 +11,7 @@ import click
 from countersign.cli.database import django_loaded
 from countersign.cli.evaluation.options import FILE, FOLDER, explaining, hosts_option, jobs_option, test_timeout_option
 from countersign.cli.evaluation.progress import Progress
-from countersign.cli.evaluation.reporting import json_option, show_report
+from countersign.cli.evaluation.reporting import MOST_LISTED, json_option, show_report
 from countersign.cli.remote.exits import Exit
 from countersign.cli.remote.printing import note
 from countersign.cli.remote.prompts import duration
@@ -20,6 +20,7 @@ from tenants.problems import Invalid
 if TYPE_CHECKING:
     from countersign.evaluation.attempting import Contestant
     from countersign.evaluation.purse import Purse
+    from countersign.evaluation.results import Results
     from countersign.evaluation.tasks import Task
     from countersign.evaluation.workshop import Workshop
 
@@ -65,7 +66,7 @@ def prices(text: str) -> dict[str, str]:
 @click.option("--max-output-tokens", type=click.IntRange(1), default=8192, metavar="N", help="For one reply.")
 @click.option("--effort", "reasoning_effort", metavar="EFFORT", help="none, low, medium, high or max.")
 @click.option("--quirks", type=json.loads, metavar="JSON", help="As in a model's settings.")
-@click.option("--budget", type=money, metavar="USD", help="For all that is run in this folder.")
+@click.option("--budget", type=money, metavar="USD", help="For all that is run in this folder, which remembers it.")
 @click.option(
     "--max-steps", "steps", type=click.IntRange(1, 10**6), default=100, metavar="N", help="Model calls in one attempt."
 )
@@ -81,7 +82,6 @@ def prices(text: str) -> dict[str, str]:
 def run(path: Path, clones: Path, results: Path, agents: Sequence[str], as_json: bool, **given: Any) -> None:
     """Have agents attempt TASKS, and grade their patches. Run it again to resume."""
     from countersign.evaluation.attempting import Given
-    from countersign.evaluation.purse import Purse
     from countersign.evaluation.results import Entrant, Results
     from countersign.evaluation.running import Evaluation
     from countersign.evaluation.trees import find_clone
@@ -93,15 +93,20 @@ def run(path: Path, clones: Path, results: Path, agents: Sequence[str], as_json:
     if "pi" in real and not given["pi"]:
         raise click.UsageError("Say with --pi-prefix where Pi is installed.")
     with explaining(), ExitStack() as stack:
-        tasks, kept = _chosen(path, given["environments"], given["only"]), Results(results)
+        listed, kept = _read(path, given["environments"]), Results(results)
+        tasks = _chosen(path, listed, given["only"])
         found = {task.repo: find_clone(clones, task.repo) for task in tasks}
         check_out_of_sight([path, results, *found.values()], [given["pi"]] if given["pi"] else [])
         stack.enter_context(kept.writing())
         workshop = stack.enter_context(lasting_workshop(kept.folder, given["hosts"], given["test_timeout"]))
-        purse = Purse(kept.folder / "spent", given["budget"])
+        purse = kept.purse(given["budget"])
+        if given["budget"] is None and purse.budget is not None:
+            note(f"The budget is still ${purse.budget:,f}. Change it with --budget, or delete {results}/budget.json.")
         contestants: list[Contestant] = [Given(Entrant(agent=each)) for each in _WITHOUT_A_MODEL if each in agents]
         contestants += _line_up(real, given, purse, workshop, stack) if real else []
         evaluation = Evaluation(kept, workshop, contestants)
+        if given["budget"] is not None:
+            kept.save_budget(given["budget"])
         progress = Progress(len(tasks) * len(contestants), evaluation.remaining(tasks), purse)
         try:
             evaluation.run(tasks, found, given["jobs"], progress.tell)
@@ -110,20 +115,39 @@ def run(path: Path, clones: Path, results: Path, agents: Sequence[str], as_json:
             raise
         show_report(results, as_json=as_json)
         note(f"Predictions: {results / 'agents/*/predictions.jsonl'}")
+        _note_removed(path, listed, kept)
     if evaluation.halted == "budget":
         note("What is left of the budget cannot cover a call's worst case. Raise --budget to go on.", "yellow")
         raise SystemExit(Exit.LIMIT)
     if progress.errors:
         note("Some attempts ended in an error, and are not counted. Run it again to repeat them.", "yellow")
         raise SystemExit(Exit.FAILED)
+    if evaluation.all_broken(tasks):
+        note(f"Every task is broken, so nothing was measured. Their logs are in {results / 'tasks'}.", "yellow")
+        raise SystemExit(Exit.FAILED)
 
 
-def _chosen(path: Path, environments: Path | None, only: Sequence[str]) -> list["Task"]:
-    from fnmatch import fnmatchcase
-
+def _read(path: Path, environments: Path | None) -> list["Task"]:
     from countersign.evaluation.tasks import read_environments, read_tasks
 
-    tasks = read_tasks(path, read_environments(environments) if environments else {})
+    given = read_environments(environments) if environments else {}
+    tasks = read_tasks(path, given)
+    if environments and tasks and not any(task.environment_in(given) for task in tasks):
+        advice = f"Name a repository as the tasks do, such as {tasks[0].repo}, with or without @VERSION."
+        raise Invalid("invalid_environment", f"{environments} matches no task of {path}. {advice}")
+    return tasks
+
+
+def _note_removed(path: Path, listed: Sequence["Task"], kept: "Results") -> None:
+    if gone := sorted(kept.checks().keys() - {task.instance_id for task in listed}):
+        named = ", ".join(gone[:MOST_LISTED]) + f" and {len(gone) - MOST_LISTED:,} more" * (len(gone) > MOST_LISTED)
+        advice = f"To drop one, delete tasks/ID and agents/*/tasks/ID in {kept.folder}."
+        note(f"The report still holds what {path} does not: {named}. {advice}", "yellow")
+
+
+def _chosen(path: Path, tasks: Sequence["Task"], only: Sequence[str]) -> list["Task"]:
+    from fnmatch import fnmatchcase
+
     for pattern in (only := only or ["*"]):
         if not any(fnmatchcase(task.instance_id, pattern) for task in tasks):
             raise Invalid("no_tasks", f"{path} has no task{f' whose id matches {pattern}' * (pattern != '*')}.")
