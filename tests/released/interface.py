@@ -11,9 +11,12 @@ from countersign.cli import app
 from tests.released.shelf import ROOT
 
 _FLOORS = ("platform", "agents", "sandbox", "changes", "tenants", "audit")
-_CODE = re.compile(
-    r"\b(?:Invalid|Unauthenticated|Forbidden|NotFound|Conflict|TooLarge|Unprocessable|TooMany|Unreachable|Cap)"
-    r'\(\s*"(\w+)"'
+_BEFORE_A_CODE = (
+    r"\bCap\(",
+    r"super\(\).__init__\(",
+    r'\bEnding\(\s*"failed",',
+    r"\bStuck\(",
+    r"(?:problem_body\(|_code = )\d+,",
 )
 _METRIC = re.compile(r'"(countersign_\w+)",\s+"[A-Z]')
 _LIMITS = ("maxLength", "maxItems", "maximum")
@@ -31,7 +34,7 @@ def present_names():
     return {
         *_commands("command countersign", app),
         *(f"variable {name}" for name in re.findall(r"COUNTERSIGN_[A-Z_]+", manual)),
-        *(f"code {code}" for code in _CODE.findall(source)),
+        *(f"code {code}" for code in _codes_in(source)),
         *(f"metric {name}" for name in _METRIC.findall(source)),
         *(f"tool {name} {field}".strip() for name, tool in TOOLS.items() for field in ("", *tool.model_fields)),
         *(
@@ -40,6 +43,15 @@ def present_names():
             for path in (ROOT / floor).glob("migrations/0*.py")
         ),
     }
+
+
+def _codes_in(source):
+    """The first argument of a Problem or any of its kin, and of the few other things that name a failure."""
+    parents, kinds = dict(re.findall(r"^class (\w+)\((\w+)\)", source, re.MULTILINE)), {"Problem"}
+    while more := {name for name, parent in parents.items() if parent in kinds} - kinds:
+        kinds |= more
+    leads = (*_BEFORE_A_CODE, *(rf"\b{kind}\(" for kind in kinds))
+    return re.findall(rf'(?:{"|".join(leads)})\s*"(\w+)"', source)
 
 
 def _commands(words, command):
