@@ -154,6 +154,7 @@ _CONTENTS = st.sampled_from(
 _FILES = st.dictionaries(st.sampled_from(["a", "b c/d", 'q"\n', "é", "x\udce9"]), _CONTENTS, min_size=1)
 
 
+@pytest.mark.lengthy
 @settings(max_examples=12)
 @given(before=_FILES, after=_FILES)
 def test_a_patch_gives_back_the_very_files_after_its_way_through_json(tmp_path_factory, before, after):
