@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import pytest
 
 from tests.evaluation.steps import Shop
@@ -7,5 +9,5 @@ from tests.evaluation.steps import Shop
 def shop(tmp_path, operator, monkeypatch):
     """`countersign eval` in this process, whose server is the installation that the runs are made in."""
     monkeypatch.setattr("countersign.evaluation.installation.configure", lambda *_: None)
-    monkeypatch.setattr("countersign.evaluation.installation.start_worker", lambda: None)
+    monkeypatch.setattr("countersign.evaluation.installation.worker", nullcontext)
     return Shop(tmp_path, operator, monkeypatch)

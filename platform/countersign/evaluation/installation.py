@@ -1,6 +1,10 @@
 """The private installation in which an evaluation's runs are made. It shares nothing with a server's."""
 
+import logging
 import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 _A_SERVERS_OWN = ("DATABASE_URL", "REDIS_URL", "PUBLIC_URL", "EMAIL_URL", "SECRET_KEY", "FALLBACK_SECRET_KEY")
@@ -15,7 +19,9 @@ def configure(folder: Path, steps: int) -> None:
     os.environ.update({f"COUNTERSIGN_{name}": str(value) for name, value in own.items()})
 
 
-def start_worker() -> None:
+@contextmanager
+def worker() -> Iterator[None]:
+    """Its threads last as long as the process. Afterwards they are not heard, since their database is then removed."""
     from countersign import storage  # noqa: PLC0415 - these need the settings
     from countersign.roles import Process  # noqa: PLC0415
     from tenants import sealing  # noqa: PLC0415
@@ -23,3 +29,8 @@ def start_worker() -> None:
     storage.migrate()
     sealing.admit()
     Process(works=True).start()
+    try:
+        yield
+    finally:
+        logging.disable()
+        threading.excepthook = lambda _: None

@@ -1,7 +1,7 @@
 """Puts the agents that use a model behind one meter. It needs Django's settings."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -38,7 +38,7 @@ def lined_up(agents: Sequence[str], terms: Terms, purse: Purse, workshop: Worksh
         raise Invalid("model_unpriced", f"A budget needs the prices of {model.fields['name']}. {advice}")
     shared = {name: value for name in _SHAPE_A_SCORE if (value := model.fields.get(name))}
     shared |= {"steps": terms.steps, "seconds": terms.seconds}
-    with closing(Meter(model, purse)) as meter:
+    with ExitStack() as stack, closing(Meter(model, purse)) as meter:
 
         def contestant(agent: str) -> Contestant:
             work: Ours | Pi
@@ -47,7 +47,7 @@ def lined_up(agents: Sequence[str], terms: Terms, purse: Purse, workshop: Worksh
                 work = Pi(meter, terms.pi.resolve())
                 own: dict[str, object] = {"version": work.version(workshop)}
             else:
-                installation.start_worker()
+                stack.enter_context(installation.worker())
                 work, own = Ours(meter, terms.shell), {"version": version("countersign-platform"), "shell": terms.shell}
             entrant = Entrant(agent=agent, model=model.fields["name"], terms=shared | own)
             return Metered(entrant, work, meter, terms.steps, terms.seconds)
