@@ -53,8 +53,7 @@ class Process:
         self._vital: list[threading.Thread] = []
 
     def start(self) -> None:
-        if self._works or self._web:
-            rule_set.load()
+        rule_set.load()
         if self._works:
             self._start_worker()
         _every(60, trim_caches)

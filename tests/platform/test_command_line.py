@@ -5,11 +5,13 @@ import signal
 import socket
 import sqlite3
 import stat
+import sys
 from contextlib import closing
 
 import pytest
 
 from tests.support.api import Session
+from tests.support.process import Installation
 
 
 def log_in(installation):
@@ -108,3 +110,23 @@ def test_repo_connects_the_users_own_checkout_outside_any_root(install, make_ori
     assert ((checkout.path / "src/a.txt").read_text(), checkout.text("status", "--short")) == ("two\n", "")
     refused = admin.post("/api/repos", {"name": "again", "url": str(checkout.path)}, expect=400)
     assert refused["code"] == "path_not_allowed"
+
+
+_SLOW_RULES = """
+import runpy
+from django.db import connection
+from audit import rule_set
+
+def load(rules=rule_set.Rules):
+    assert not connection.in_atomic_block
+    return rules()
+
+rule_set.Rules = load
+runpy.run_module("countersign", run_name="__main__")
+"""
+
+
+@pytest.mark.lengthy
+def test_the_rules_for_secrets_are_not_loaded_inside_a_transaction(tmp_path):
+    done = Installation(tmp_path, (sys.executable, "-c", _SLOW_RULES)).run("tenant", "create", "a", "--owner", "b")
+    assert done.returncode == 0, done.stderr

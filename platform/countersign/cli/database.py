@@ -84,10 +84,12 @@ def django_loaded(*, may_create: bool = True) -> Iterator[None]:
 
 
 @contextmanager
-def database(cluster_only: str = "", *, needs_key: bool = True) -> Iterator[None]:
+def database(cluster_only: str = "", *, needs_key: bool = True, records: bool = False) -> Iterator[None]:
+    """A command that `records` loads the rules for secrets first, since a transaction may not idle that long."""
     with django_loaded():
         from django.conf import settings
 
+        from audit import rule_set
         from countersign import storage
         from tenants import sealing
 
@@ -100,6 +102,8 @@ def database(cluster_only: str = "", *, needs_key: bool = True) -> Iterator[None
             storage.migrate()
             if needs_key:
                 sealing.admit()
+        if records:
+            rule_set.load()
         yield
 
 

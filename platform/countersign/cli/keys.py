@@ -13,7 +13,7 @@ key = click.Group("key", help="Change the secret key.")
 @key.command()
 def rotate() -> None:
     """Encrypt everything under the key that now writes. A key in the data folder is first replaced by a new one."""
-    with database():
+    with database(records=True):
         from django.conf import settings
 
         from countersign import environment
@@ -57,7 +57,7 @@ def _replace_key_in_folder() -> "Resealed":
 @key.command()
 def forget() -> None:
     """Go on without a key that is lost. Its credentials must be entered again, and people must log in again."""
-    with database(needs_key=False):
+    with database(needs_key=False, records=True):
         from tenants import sealing
 
         lost = sealing.forget_lost_keys()

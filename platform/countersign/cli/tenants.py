@@ -37,7 +37,7 @@ def new_password(username: str) -> str:
 @click.option("--json", "as_json", is_flag=True, help="Print only the tenant and the token, as JSON.")
 def create(slug: str, owner: str, as_json: bool) -> None:
     """Create a tenant, and print an API token of its owner."""
-    with database():
+    with database(records=True):
         from django.db import transaction
 
         from tenants.members import create_tenant
@@ -68,7 +68,7 @@ def create(slug: str, owner: str, as_json: bool) -> None:
 )
 def unlock(slug: str, owner: str) -> None:
     """Stop requiring single sign-on, for a tenant that its provider has locked out."""
-    with database():
+    with database(records=True):
         from tenants.sso.providers import unlock_tenant
 
         unlock_tenant(slug, owner)
@@ -80,7 +80,7 @@ def unlock(slug: str, owner: str) -> None:
 @click.argument("username", type=storable)
 def remove_second_factor(username: str) -> None:
     """Turn off an account's second factor, for someone who has lost it and the recovery codes."""
-    with database():
+    with database(records=True):
         from tenants.accounts import second_factor
 
         second_factor.remove_second_factor(_account(username), by_operator=True)
@@ -91,5 +91,5 @@ def remove_second_factor(username: str) -> None:
 @click.argument("username", type=storable)
 def password(username: str) -> None:
     """Give an account a new random password, and print it."""
-    with database():
+    with database(records=True):
         click.echo(new_password(username))
