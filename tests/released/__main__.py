@@ -8,6 +8,7 @@ from pathlib import Path
 
 import django
 
+from tests.changes.hosts import http_host
 from tests.released.shelf import HERE, ROOT, edit, keep
 from tests.support.job import FILES
 from tests.support.model import ScriptedModel
@@ -24,12 +25,14 @@ def freeze(scratch):
     (made / "names.txt").write_text("".join(f"{line}\n" for line in sorted(interface.present_names())))
     keep(made / "openapi.json.gz", interface.present_schema())
 
-    server, model = Installation(scratch / "server", LOCAL_REPO_ROOTS=scratch / "repos"), ScriptedModel()
+    server, model = Installation(scratch / "server"), ScriptedModel()
     try:
         owner, origin = server.up().create_tenant("acme"), Origin(scratch / "repos/origin", FILES)
-        session = data.fill(owner, model, origin)
-        facts = {"token": owner.token, "origin": str(origin.path), "session_id": session.id, "told": model.messages}
-        keep(made / "answers.json.gz", {**facts, "answers": data.read_all(owner)})
+        with http_host(origin, "made-up-git-token") as url:  # a local path would be this machine's
+            session = data.fill(owner, model, origin, url=url, token="made-up-git-token")
+            answers = data.read_all(owner)
+        facts = {"token": owner.token, "origin": url, "session_id": session.id, "told": model.messages}
+        keep(made / "answers.json.gz", {**facts, "answers": answers})
         (made / "audit.jsonl").write_bytes(owner.send("GET", "/api/audit/export").content)
         origin.git("bundle", "create", "--quiet", made / "origin.bundle", "--all")
         server.kill()

@@ -16,9 +16,9 @@ from tests.support.model import call, calls
 _PASSING = re.compile(r"/(health|index|sandbox|deliveries|tokens|policy$|model-setup|audit/(status|verify|feed|types))")
 
 
-def fill(owner, model, origin):
+def fill(owner, model, origin, **connection):
     """Returns a session with hunks of each decision, to go on with."""
-    do_the_main_job(owner, model, origin)
+    do_the_main_job(owner, model, origin, **connection)
     repo, endpoint = (owner.list(path)[0]["id"] for path in ("/api/repos", "/api/models"))
     team = owner.post("/api/teams", {"name": "Payments", "member_ids": [owner.id]})["id"]
     for path, body in {

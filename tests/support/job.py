@@ -12,9 +12,9 @@ FILES = {
 }
 
 
-def do_the_main_job(owner, model, origin):
+def do_the_main_job(owner, model, origin, **connection):
     owner.add_model(model, prices={"input": "3", "output": "15"})
-    repo = owner.connect(origin, commands={"test": ["python3", "check.py"]})
+    repo = owner.connect(origin, commands={"test": ["python3", "check.py"]}, **connection)
     owner.add_rule(repo, "vault/")
     developer, gate, base = owner.add_bot("developer", repo, "commit"), Gate(), origin.tip()
     model.script(
