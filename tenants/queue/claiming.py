@@ -1,14 +1,13 @@
 """Chooses the job whose turn it is, within what each tenant and member may run at once."""
 
 from collections import Counter
-from datetime import timedelta
 from functools import cache
 from typing import Any, cast
 
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, IntegerField, Max, Q, QuerySet
-from django.db.models.functions import Least, Now
+from django.db.models.functions import Least
 
 from tenants.limits import limit_of
 from tenants.models import Job, Tenant
@@ -59,7 +58,7 @@ def _next(kinds: tuple[str, ...], limits: tuple[int, int, tuple[int, ...]]) -> P
 
 @cache
 def _holding(seconds: int, poked: bool | None) -> PreparedWrite:
-    until = Now() + timedelta(seconds=seconds)
+    until = leases.expiry(seconds)
     return PreparedWrite(
         lambda id, fence: updating(Job.objects.filter(pk=id), fence=fence, held_until=until, poked=poked), across=True
     )

@@ -78,8 +78,8 @@ class Lease:
 held: set[Lease] = set()
 
 
-def expiry() -> Any:
-    return Now() + timedelta(seconds=settings.LEASE_SECONDS)
+def expiry(seconds: int) -> Any:
+    return Now() + timedelta(seconds=seconds)
 
 
 def renew() -> None:
@@ -90,7 +90,9 @@ def renew() -> None:
         # A locked row is about to go, or is being poked. To wait for it while holding the others could deadlock.
         with transaction.atomic():
             free = set(rows.select_for_update(skip_locked=True).values_list("id", "fence"))
-            Job.objects.filter(pk__in=[id for id, _ in free & leases.keys()]).update(held_until=expiry())
+            Job.objects.filter(pk__in=[id for id, _ in free & leases.keys()]).update(
+                held_until=expiry(settings.LEASE_SECONDS)
+            )
         _renew_between_pokes([leases[key] for key in leases.keys() - free if leases[key].job.poked is not None])
         for key in leases.keys() - set(rows.values_list("id", "fence")):
             leases[key].lost = True
@@ -104,7 +106,7 @@ def _renew_between_pokes(leases: list[Lease]) -> None:
     with suppress(OperationalError), transaction.atomic(), connection.cursor() as cursor:
         cursor.execute(f"SET LOCAL statement_timeout = {POKES_PASS_MS:d}")
         for lease in leases:
-            lease.row.update(held_until=expiry())
+            lease.row.update(held_until=expiry(settings.LEASE_SECONDS))
 
 
 def sweep(*, everything: bool = False) -> None:
