@@ -65,8 +65,9 @@ def _system(folder: Path, hidden: Sequence[Path]) -> list[str]:
             args += ["--symlink", str(top.readlink()), str(top)]
         elif top.is_dir():
             args += ["--ro-bind", str(top), str(top)]
-    for path in hidden:
-        if path.is_relative_to("/usr") and path.is_dir():
+    in_sight = {path for path in hidden if path.is_relative_to("/usr") and path.is_dir()}
+    for path in sorted(in_sight):
+        if in_sight.isdisjoint(path.parents):  # nothing can be mounted in a folder that is empty and read-only
             args += ["--tmpfs", str(path), "--remount-ro", str(path)]
     for path in (path for pattern in _FROM_ETC for path in Path("/etc").glob(pattern)):
         args += ["--ro-bind-try", str(path), str(path)]

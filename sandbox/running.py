@@ -14,6 +14,7 @@ from sandbox.isolation import Outcome
 from sandbox.limits import LIMITS, Limits
 from sandbox.mounts import View
 from tenants.alerts import raise_alert
+from tenants.egress import outer_roots
 from tenants.models import Member, Repository
 from tenants.outages import database_up
 
@@ -47,7 +48,7 @@ def view_for(workspace: Workspace | None) -> View:
     """With no layers yet."""
     address = workspace and workspace.mirror.origin.address
     origin = [Path(address.path).resolve()] if address and address.is_local else []
-    return View(hidden=[settings.DATA_DIR, *settings.LOCAL_REPO_ROOTS, *origin], overlay=abilities().overlay)
+    return View(hidden=[settings.DATA_DIR, *outer_roots(), *origin], overlay=abilities().overlay)
 
 
 def note_kill(outcome: Outcome, limits: Limits, repository: Repository | None, asker: Asker) -> None:

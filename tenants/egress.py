@@ -124,6 +124,14 @@ def check_url(text: str, advice: str) -> None:
     check_host(url.raw_host.decode())
 
 
+def outer_roots() -> list[Path]:
+    """For each root, the folder that holds it for every tenant."""
+    return [
+        next(folder for folder in (root, *root.parents) if OWN_FOLDER not in str(folder))
+        for root in settings.LOCAL_REPO_ROOTS
+    ]
+
+
 def _own_root(root: Path) -> Path:
     if OWN_FOLDER not in str(root):
         return root

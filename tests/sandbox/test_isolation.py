@@ -1,6 +1,7 @@
 """What a command can and cannot reach, under real bubblewrap."""
 
 import os
+import re
 import socket
 from pathlib import Path
 
@@ -9,7 +10,8 @@ import pytest
 from sandbox import isolation
 from sandbox.limits import Limits
 from sandbox.mounts import View
-from sandbox.running import abilities
+from sandbox.running import abilities, view_for
+from tenants.problems import Invalid
 from tests.sandbox.steps import is_running, new_mark
 
 ROOMY = Limits(seconds=60, memory=2**30)
@@ -46,6 +48,24 @@ def test_only_the_workspace_home_and_tmp_can_be_written(shell, folder):
 def test_the_servers_own_folders_are_hidden_even_under_usr(shell):
     assert shell("ls -A /usr/share").output != ""
     assert shell("ls -A /usr/share", view=View(hidden=[Path("/usr/share")])).output == ""
+
+
+def test_a_hidden_folder_may_lie_in_another(shell):
+    outer = Path("/usr/share")
+    inner = next(each for each in outer.iterdir() if each.is_dir())
+    outcome = shell(f"ls -A {outer}", view=View(hidden=[inner, outer, inner, outer]))
+    assert (outcome.exit_code, outcome.output) == (0, "")
+
+
+def test_a_root_with_a_folder_for_each_tenant_is_hidden_whole(shell, settings):
+    settings.LOCAL_REPO_ROOTS = [Path("/usr/share/of-{tenant}/code")]
+    assert shell("ls -A /usr/share", view=view_for(None)).output == ""
+
+
+def test_a_variable_cannot_become_an_option_of_the_sandbox(shell):
+    assert shell('echo "$A"', variables={"A": "a\n--hostname b"}).output == "a\n--hostname b\n"
+    with pytest.raises(Invalid, match="NUL"):
+        shell("hostname", variables={"A": "a\0--hostname\0other"})
 
 
 def test_it_has_no_network(shell):
@@ -110,6 +130,13 @@ def test_long_output_keeps_its_start_and_its_end(shell):
     assert (output[:6], output[-4:]) == ("start\n", "end\n")
     assert "19,976,010 bytes of output left out" in output
     assert len(output) < 2 * isolation.KEPT_OUTPUT + 100
+
+
+def test_long_output_is_cut_between_words_so_that_no_half_of_a_secret_is_kept(shell):
+    outcome = shell("yes a-long-secret | head -n 7000")
+    head, gap, tail = re.split(r"\n\[\.\.\. ([\d,]+) bytes.*\n", outcome.output)
+    assert set(f"{head} {tail}".split()) == {"a-long-secret"}
+    assert len(head) + int(gap.replace(",", "")) + len(tail) == 98000
 
 
 def test_output_so_far_ends_with_a_whole_line(shell):

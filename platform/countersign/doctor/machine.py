@@ -10,7 +10,7 @@ from django.conf import settings
 
 from countersign import environment
 from countersign.doctor.findings import Finding
-from tenants.egress import OWN_FOLDER
+from tenants.egress import outer_roots
 from tenants.outages import LEAST_FREE
 
 OLDEST_GIT = (2, 37)  # earlier ones ignore http.curloptResolve, and would look a checked host up again
@@ -20,9 +20,7 @@ LITTLE_ROOM = 2**30
 def variables() -> Finding:
     if unknown := environment.unknown_names():
         return Finding("warning", " ".join(unknown), "Correct or remove what is named.")
-    roots = (str(root).partition(OWN_FOLDER) for root in settings.LOCAL_REPO_ROOTS)
-    folders = (start.rpartition("/")[0] or "/" if own else start for start, own, _ in roots)
-    if absent := [folder for folder in folders if not os.access(folder, os.R_OK | os.X_OK)]:
+    if absent := [str(folder) for folder in outer_roots() if not os.access(folder, os.R_OK | os.X_OK)]:
         return Finding(
             "warning",
             f"COUNTERSIGN_LOCAL_REPO_ROOTS names {', '.join(absent)}, which this user cannot open.",
