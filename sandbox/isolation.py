@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import select
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ from typing import Literal
 from sandbox import cgroups, mounts, pidfds
 from sandbox.limits import Limit, Limits, Watch
 from sandbox.mounts import View
-from tenants.problems import TooLarge
+from tenants.problems import Invalid, TooLarge
 
 KEPT_OUTPUT = 12_000  # bytes from each end
 LONGEST_COMMAND = 2**20  # the kernel usually takes twice as much
@@ -39,6 +40,7 @@ _VARIABLES = {
 # Before bubblewrap starts: be the kernel's first choice when memory runs out, and join the cgroup if there is one.
 _ENTER = 'echo 1000 2>&- >/proc/self/oom_score_adj; [ -z "$0" ] || echo $$ >"$0/cgroup.procs" && exec "$@"'
 _BUBBLEWRAPS_OWN = 2  # processes
+_CUT_WORD = re.compile(rb"""\A[^\s"']{1,500}(?=[\s"'])""")  # it may be part of a secret, which would not be recognised
 
 Ending = Literal["exited", "cancelled"] | Limit
 
@@ -71,9 +73,11 @@ class _Output:
         self.size += len(chunk)
 
     def text(self) -> str:
-        dropped = self.size - len(self._head) - len(self._tail)
-        gap = f"\n[... {dropped:,} bytes of output left out ...]\n".encode() if dropped else b""
-        return (self._head + gap + self._tail).decode(errors="replace")
+        if self.size == len(self._head) + len(self._tail):
+            return (self._head + self._tail).decode(errors="replace")
+        head, tail = _CUT_WORD.sub(b"", self._head[::-1])[::-1], _CUT_WORD.sub(b"", self._tail)
+        gap = f"\n[... {self.size - len(head) - len(tail):,} bytes of output left out ...]\n"
+        return (head + gap.encode() + tail).decode(errors="replace")
 
 
 def run(
@@ -94,6 +98,8 @@ def run(
     """
     if sum(len(os.fsencode(word)) for word in command) > LONGEST_COMMAND:
         raise TooLarge("command_too_long", f"A command's arguments may have {LONGEST_COMMAND >> 20} MiB. Give fewer.")
+    if any("\0" in name + value for name, value in variables.items()):  # what follows would be read as an option
+        raise Invalid("invalid_variable", "A variable holds a NUL, which none can. Enter it again.")
     bwrap = shutil.which("bwrap")
     if bwrap is None:
         raise FileNotFoundError("bwrap")
