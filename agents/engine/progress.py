@@ -10,6 +10,7 @@ from agents.engine.messages import Reply, ToolResult
 NUDGE_AT = 3
 END_AT = 5
 LONGEST_CYCLE = 8
+_POLLING = "job_status"  # it is meant to be called again, for as long as it has something new to say
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Progress:
         if not reply.answer.calls:
             return self._leaked() if reply.leaked else self._unfinished(reply)
         self._silences = self._leaks = 0
-        failing, circling = self._failing(reply, results), self._circling(reply)
+        failing, circling = self._failing(reply, results), self._circling(reply, results)
         return next((each for each in (failing, circling) if isinstance(each, Stuck)), failing or circling)
 
     def _forget_failures(self) -> None:
@@ -97,8 +98,11 @@ class Progress:
             "Read the error and try another approach, or stop and say what blocks you."
         )
 
-    def _circling(self, reply: Reply) -> Nudge | Stuck | None:
-        calls = [(call.name, json.loads(call.arguments)) for call in reply.answer.calls]
+    def _circling(self, reply: Reply, results: Sequence[ToolResult]) -> Nudge | Stuck | None:
+        calls = [
+            (call.name, json.loads(call.arguments), result.text if call.name == _POLLING else "")
+            for call, result in zip(reply.answer.calls, results, strict=True)
+        ]
         self._turns.append(hash(json.dumps(calls, sort_keys=True)))
         turns = list(self._turns)
 

@@ -1,5 +1,12 @@
 """Background jobs, as an agent uses them."""
 
+from types import NoneType
+
+import pytest
+
+from agents.engine.messages import Answer, Reply, ToolCall, ToolResult, Usage
+from agents.engine.progress import Nudge, Progress, Stuck
+from agents.tools.executing import JobStatus
 from tenants.models import Job
 from tenants.queue import leases
 from tenants.scoping import tenant_scope
@@ -84,3 +91,23 @@ def test_a_run_that_parks_leaves_no_job_behind_and_is_told(make_session, model, 
     assert session.wait(run_id)["status"] == "succeeded"
     assert [each["role"] for each in model.messages[-3:]] == ["assistant", "tool", "user"]
     assert "job-1" in told(model)[0]
+
+
+def test_asking_again_is_a_repeat_only_once_the_job_has_nothing_new_to_say():
+    def verdicts(texts):
+        progress, asking = Progress(frozenset()), ToolCall("a", JobStatus.tool_name, '{"job": "job-1", "wait": 60}')
+        reply = Reply(Answer("", (asking,)), Usage())
+        return [type(progress.observe(reply, [ToolResult("a", text, True)])) for text in texts]
+
+    assert set(verdicts(f"job-1 is running, for {60 * n} s so far." for n in range(9))) == {NoneType}
+    assert verdicts(["job-1 has ended."] * 5) == [NoneType, NoneType, Nudge, NoneType, Stuck]
+
+
+@pytest.mark.lengthy
+def test_an_agent_may_wait_for_a_long_job_many_times(make_session, model):
+    session = make_session({"a": ""}, SH)
+    model.script(
+        sh(f"sleep {new_mark()}", background=True), *(call("job_status", job="job-1", wait=1) for _ in "123456")
+    )
+    session.run()
+    assert [result[:16] for result in model.tool_results[1:]] == ["job-1 is running"] * 6
