@@ -192,6 +192,9 @@ def test_a_damaged_backup_is_refused_and_that_of_the_first_release_then_restores
     assert "cut off or damaged" in refuse(target, "restore", path)
     assert not (target.folder / "data/countersign.sqlite3").exists()
     succeed(target, "migrate")
+    with sqlite_of(target) as database:  # as a worker that was started, and a login that failed, leave it
+        database.execute("INSERT INTO sandbox_report VALUES ('id', 'host', '{}', '2026-01-01')")
+        database.execute("INSERT INTO tenants_tally VALUES ('key', 1, '2026-01-01')")
     assert "Every audit chain is whole" in succeed(target, "restore", sound)
 
 

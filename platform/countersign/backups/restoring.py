@@ -22,7 +22,10 @@ from tenants.recording import record
 from tenants.scoping import across_tenants, tenant_scope
 
 # What a database holds that was migrated or started, and never used.
-_BOOKKEEPING = {"auth_permission", "django_content_type", "django_session", "tenants_sealingkey"}
+_BOOKKEEPING = {
+    *("auth_permission", "django_content_type", "django_session"),
+    *("sandbox_report", "tenants_sealingkey", "tenants_tally"),
+}
 
 
 @dataclass(frozen=True)
