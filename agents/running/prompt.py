@@ -27,9 +27,9 @@ WINDOWS_A_MAP = 40
 ASSUMED_WINDOW = 32_000
 
 _INSTRUCTIONS = """\
-You are a software engineer working for one member of a team, in their repository {name}, on the \
-branch {branch}. Your edits are staged, not committed: a person reads each hunk and accepts or rejects \
-it. Do the work so that they can accept it with confidence.
+You are a software engineer working for one member of a team, in their repository {name}. Your \
+edits are staged, not committed: a person reads each hunk and accepts or rejects it. Do the work so \
+that they can accept it with confidence.
 
 # How to work
 1. Explore first. Search for the code that matters, and read it with its callers and its tests. Don't \
@@ -87,21 +87,16 @@ def write_prompt(
     *,
     window: int | None,
 ) -> Prompt:
+    """What changes least comes first, so that an endpoint's cache of one session's prompt serves the next."""
     listed = "\n".join(
         f"- {name}{' (stages what it changes)' * (name in repository.staging_commands)}: {shlex.join(command)}"
         for name, command in repository.commands.items()
     )
-    layout, redactor = "\n".join(outline(workspace.files, "", MOST_IN_LAYOUT)), tenant_redactor()
     parts = [
-        _INSTRUCTIONS.format(name=repository.name, branch=branch),
+        _INSTRUCTIONS.format(name=repository.name),
         "# Commands for run_command\n" + (listed or "There are none, so say that your change is untested."),
-        *(briefing.text for briefing in briefings),
-        "# Layout\n" + (layout or "The repository has no files yet."),
     ]
-    tokens = min((window or ASSUMED_WINDOW) // WINDOWS_A_MAP, MOST_MAP_TOKENS)
-    mapped = draw_map(workspace, redactor, int(tokens * BYTES_A_TOKEN) - len(_MAP))
-    if mapped.text:
-        parts.append(_MAP + mapped.text)
+    redactor = tenant_redactor()
     guides: tuple[str, ...] = ()
     with suppress(Problem):  # a guide that is denied leaves the same prompt as one that is not there
         guide = workspace.read(GUIDE)
@@ -112,5 +107,15 @@ def write_prompt(
                 + shorten(body, window // WINDOWS_A_GUIDE if window else LONGEST_GUIDE)
             )
             guides = tuple(dict.fromkeys((GUIDE, spell(guide.path))))
+    layout = "\n".join(outline(workspace.files, "", MOST_IN_LAYOUT))
+    parts += [
+        *(briefing.text for briefing in briefings),
+        f"# Branch\nYou work on {branch}.",
+        "# Layout\n" + (layout or "The repository has no files yet."),
+    ]
+    tokens = min((window or ASSUMED_WINDOW) // WINDOWS_A_MAP, MOST_MAP_TOKENS)
+    mapped = draw_map(workspace, redactor, int(tokens * BYTES_A_TOKEN) - len(_MAP))
+    if mapped.text:
+        parts.append(_MAP + mapped.text)
     briefed = (path for briefing in briefings for path in briefing.read)
     return Prompt("\n\n".join(parts), guides, tuple(dict.fromkeys((*guides, *mapped.files, *briefed))))

@@ -71,3 +71,10 @@ def test_what_it_quotes_counts_as_read_but_is_no_guide(indexed, owner):
 def test_a_few_files_need_none(indexed, model):
     indexed({"core/money.py": FILES["core/money.py"]}).run()
     assert mapped(model) == ""
+
+
+def test_what_changes_with_a_commit_or_a_branch_comes_last_in_the_prompt(indexed, model):
+    indexed({**FILES, "AGENTS.md": "Round half to even.\n"}).run()
+    lasting, _, rest = model.messages[0]["content"].partition("# Branch\n")
+    assert ("Round half to even." in lasting, " main" in lasting, "part_1" in lasting) == (True, False, False)
+    assert rest.index("main") < rest.index("# Layout") < rest.index(HEADING)
