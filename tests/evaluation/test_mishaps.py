@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from countersign.evaluation.trees import find_clone
 from tests.evaluation.steps import ENVIRONMENT
 from tests.support.model import say
 
@@ -39,6 +40,14 @@ def test_a_partial_clone_is_refused(shop):
     shop.run("--agent", "gold", "--clones", clone.parent, expect=2)
     made = shop.command("make", clone, "--output", shop.folder / "new.jsonl", "--test", "true", expect=2)
     assert ("without --filter" in shop.said, "without --filter" in made.stderr) == (True, True)
+
+
+def test_a_clone_that_lacks_nothing_is_taken_though_a_pack_is_marked_as_partial(shop):
+    shop.origin.git("config", "uploadpack.allowFilter", "true")
+    clone = shop.folder / "whole/calc"
+    subprocess.run(["git", "clone", "-qn", "--filter=blob:limit=1g", shop.origin.path.as_uri(), clone], check=True)
+    assert list(clone.glob(".git/objects/pack/*.promisor"))
+    assert find_clone(clone.parent, "acme/calc") == clone.resolve()
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 
@@ -38,9 +39,11 @@ def find_clone(clones: Path, repo: str) -> Path:
     raise Invalid("no_clone", f"{clones} has no clone of {repo}. Make one with: git clone URL {clones / usual}")
 
 
+@cache
 def check_whole(clone: Path) -> None:
-    """A partial clone fetches files as they are needed, and nothing is fetched here."""
-    if any(_objects_of(clone).glob("pack/*.promisor")):
+    """A partial clone fetches files as they are needed, and nothing is fetched here. Its mark can outlast any lack."""
+    missing = ["rev-list", "--quiet", "--objects", "--all", "--missing=print"]
+    if any(_objects_of(clone).glob("pack/*.promisor")) and run_git(missing, folder=clone, timeout=600).output:
         raise Invalid("no_clone", f"{clone} is a partial clone, which lacks files. Clone it again without --filter.")
 
 
