@@ -16,7 +16,7 @@ from changes.hunks import Version
 from changes.layout import folders_of
 from changes.workspace import Workspace
 from sandbox.mounts import View
-from sandbox.scratch import holds, open_up
+from sandbox.scratch import NEVER_NEW, holds, open_up
 from sandbox.staging import Written
 from tenants.paths import is_git_folder, spell
 from tenants.problems import Invalid, TooLarge
@@ -24,7 +24,6 @@ from tenants.problems import Invalid, TooLarge
 MOST_FILES = 500
 MOST_BYTES = 64 * 2**20
 LONGEST_PATH, DEEPEST_PATH = 2000, 200
-NEVER_NEW = "__pycache__/\nnode_modules/\n.venv/\n"  # even where no .gitignore says so
 
 
 def collect(workspace: Workspace, view: View, scratch: Path) -> tuple[Written, ...]:
@@ -110,9 +109,8 @@ def _ignored(new: Collection[str], present: Mapping[str, os.stat_result], given:
             if holds(layer, name) and stat.S_ISREG((facts := source.lstat()).st_mode) and facts.st_size <= 2**20:
                 (rules / folder).mkdir(parents=True, exist_ok=True)
                 (rules / name).write_bytes(source.read_bytes())
-    (names := scratch / "names").write_bytes(b"".join(b"./%b\0" % to_raw(path) for path in new))
-    with names.open() as listed:
-        result = run_git(["check-ignore", "--no-index", "--stdin", "-z"], folder=rules, lock=listed)
+    names = b"".join(b"./%b\0" % to_raw(path) for path in new)
+    result = run_git(["check-ignore", "--no-index", "--stdin", "-z"], folder=rules, given=names)
     if result.status > 1:
         raise Invalid("invalid_path", "Git could not tell which of the new files are ignored.")
     return {to_name(name).removeprefix("./") for name in result.output.split(b"\0")}

@@ -8,7 +8,6 @@ import fcntl
 import hashlib
 import json
 import os
-import subprocess
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
@@ -27,7 +26,7 @@ from sandbox import builds, isolation, proxy
 from sandbox.copies import Cancelled, write_files
 from sandbox.models import Build, Setup
 from sandbox.running import Asker, limits_for, note_kill, view_for
-from sandbox.scratch import holds, open_up, remove, scratch_folder
+from sandbox.scratch import keep_only_results, publish, scratch_folder
 from tenants import egress
 from tenants.outages import release_connection
 from tenants.paths import PathPolicy, Rule
@@ -157,18 +156,7 @@ def _build(
             )
         note_kill(outcome, limits, workspace.mirror.repository, asker)
         if outcome.exit_code == 0 and not recipe.folder.is_dir():
-            _publish(folder, recipe)
+            keep_only_results(folder, recipe.inputs)
+            (folder / SIZE).write_text(str(disk_used(folder)))
+            publish(folder, recipe.folder)
         return builds.end(build, outcome, limits, gate.reached, gate.refused, asker)
-
-
-def _publish(folder: Path, recipe: Recipe) -> None:
-    """By one rename, after its files are on the disk: a folder that exists is whole."""
-    open_up(folder)
-    remove(folder / "tmp")
-    for path in recipe.inputs:  # or a lock file that the agent deletes would still show through
-        if holds(folder / "workspace", path):
-            with suppress(IsADirectoryError):
-                (folder / "workspace" / path).unlink()
-    (folder / SIZE).write_text(str(disk_used(folder)))
-    subprocess.run(["/bin/sync", "--file-system", folder], check=True)
-    folder.rename(recipe.folder)

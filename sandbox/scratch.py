@@ -3,7 +3,7 @@
 import fcntl
 import os
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import mkdtemp
@@ -11,6 +11,8 @@ from tempfile import mkdtemp
 from django.conf import settings
 
 from changes.layout import folders_of
+
+NEVER_NEW = "__pycache__/\nnode_modules/\n.venv/\n"  # ignored, even where no .gitignore says so
 
 
 def scratch_root() -> Path:
@@ -45,6 +47,22 @@ def remove(folder: Path) -> None:
     if subprocess.run(command, capture_output=True).returncode:
         open_up(folder)
         subprocess.run(command, capture_output=True)
+
+
+def keep_only_results(folder: Path, inputs: Iterable[str]) -> None:
+    """Of a setup that ran there. An input would still show through once a change had deleted it."""
+    open_up(folder)
+    remove(folder / "tmp")
+    for path in inputs:
+        if holds(folder / "workspace", path):
+            with suppress(IsADirectoryError):
+                (folder / "workspace" / path).unlink()
+
+
+def publish(folder: Path, place: Path) -> None:
+    """By one rename, after its files are on the disk: a folder that exists is whole."""
+    subprocess.run(["/bin/sync", "--file-system", folder], check=True)
+    folder.rename(place)
 
 
 @contextmanager

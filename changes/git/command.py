@@ -32,21 +32,22 @@ def run_git(
     folder: Path,
     environment: Mapping[str, str] | None = None,
     timeout: float = 60,
+    given: bytes = b"",
     lock: IO[str] | None = None,
 ) -> Result:
-    """Git holds `lock` too, as its input, so the lock lasts until git ends even if the server dies first."""
+    """Its input is `given`, or else `lock`, which so lasts until git ends even if the server dies first."""
     inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     with subprocess.Popen(
         ["git", *arguments],
         cwd=folder,
         env={**inherited, **_FIXED, "HOME": str(folder), **(environment or {})},
-        stdin=lock or subprocess.DEVNULL,
+        stdin=subprocess.PIPE if given else lock or subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         start_new_session=True,
     ) as process:
         try:
-            output, errors = process.communicate(timeout=timeout)
+            output, errors = process.communicate(given or None, timeout)
         except subprocess.TimeoutExpired:
             os.killpg(process.pid, signal.SIGKILL)  # ssh and the HTTP helper too
             raise Unreachable(

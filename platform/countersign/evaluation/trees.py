@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import pygit2
 
 from changes.git.command import run_git
+from sandbox.scratch import NEVER_NEW
 from tenants.paths import is_git_folder
 from tenants.problems import Conflict, Invalid
 
@@ -18,7 +19,6 @@ Files = dict[str, str]  # by path, its mode and its id with a space between
 BRANCH = "main"
 _SUBMODULE = "160000"
 _AS_STORED = "* -text -filter -ident -working-tree-encoding\n"
-_NEVER_NEW = "__pycache__/\nnode_modules/\n.venv/\n"
 _NOBODY = {
     f"GIT_{who}_{what}": value
     for who in ("AUTHOR", "COMMITTER")
@@ -72,15 +72,12 @@ class Trees:
         pygit2.init_repository(folder, bare=True)
         (folder / "objects/info/alternates").write_bytes(os.fsencode(objects) + b"\n")
         (folder / "info/attributes").write_text(_AS_STORED)
-        (folder / "info/exclude").write_text(_NEVER_NEW)
+        (folder / "info/exclude").write_text(NEVER_NEW)
         (folder / "all-binary").write_text("* -diff\n")
 
     def _git(self, *arguments: str | Path, given: bytes = b"", index: Path | None = None, worst: int = 0) -> bytes:
         environment = {"GIT_DIR": str(self._folder), "GIT_INDEX_FILE": str(index or "index"), **_NOBODY}
-        with TemporaryFile("w+", dir=self._folder) as stdin:
-            os.pwrite(stdin.fileno(), given, 0)
-            words = [*map(str, arguments)]
-            result = run_git(words, folder=self._folder, environment=environment, timeout=600, lock=stdin)
+        result = run_git([*map(str, arguments)], folder=self._folder, environment=environment, timeout=600, given=given)
         if not 0 <= result.status <= worst:
             raise GitFailed("git_failed", " ".join(result.errors.split())[:500])
         return result.output

@@ -4,7 +4,6 @@ import fcntl
 import os
 import shutil
 import socket
-import subprocess
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -19,7 +18,7 @@ from sandbox import isolation, proxy
 from sandbox.abilities import probe
 from sandbox.limits import RESERVE, Limits
 from sandbox.mounts import View
-from sandbox.scratch import holds, open_up, remove
+from sandbox.scratch import keep_only_results, publish, remove
 from tenants.paths import PathPolicy, Rule
 from tenants.problems import Conflict, Invalid, Unreachable
 
@@ -105,13 +104,8 @@ class Workshop:
                 refused = "".join(f" It may not reach {host}: add --allow-host {host}." for host in gate.refused)
                 self._failures[built] = Conflict("setup_failed", f"The setup failed. {cause}{refused}", log=ran.log)
                 return
-            open_up(folder)
-            remove(folder / "tmp")
-            for path in inputs:
-                if holds(folder / "workspace", path) and not (folder / "workspace" / path).is_dir():
-                    (folder / "workspace" / path).unlink()
-            subprocess.run(["/bin/sync", "--file-system", folder], check=True)
-            folder.rename(built)
+            keep_only_results(folder, inputs)
+            publish(folder, built)
 
     def run(
         self,
