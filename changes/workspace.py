@@ -53,6 +53,10 @@ class Workspace:
         self.staged = staged or Staged({})
         self._snapshot = mirror.snapshot(commit)
 
+    def for_another_thread(self) -> "Workspace":
+        """The same files, through a mirror of its own."""
+        return Workspace(Mirror(self.mirror.repository), self.commit, self.policy, self.staged)
+
     @cached_property
     def _committed(self) -> Mapping[str, Entry]:
         return readable_files(self._snapshot, self.policy)

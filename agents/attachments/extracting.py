@@ -12,7 +12,6 @@ from tenants.problems import Invalid
 
 SECONDS_TO_DECODE = 90
 _IMAGE = re.compile(rb"\x89PNG\r\n|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
-_TO_FIND_LIBRARIES = ("HOME", "PYTHONPATH", "PYTHONHOME", "LD_LIBRARY_PATH")
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,5 @@ def put_to_test(reply: Reply, goal: Mapping[str, Any] | None) -> Reply:
     if not (goal and reply.is_final):
         return reply
     calls = tuple(ToolCall(f"call_{new_id()}", name, arguments) for name, arguments in examination(goal))
-    return replace(
-        reply, answer=replace(reply.answer, calls=calls, origin="")
-    )  # it is no longer as the vendor signed it
+    answer = replace(reply.answer, calls=calls, origin="")  # it is no longer as the vendor signed it
+    return replace(reply, answer=answer)

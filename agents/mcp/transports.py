@@ -19,7 +19,6 @@ from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.message import SessionMessage
 from mcp_types import jsonrpc_message_adapter
 
-from changes.git.mirror import Mirror
 from changes.workspace import Workspace
 from sandbox.running import Asker
 from sandbox.serving import run_server
@@ -123,8 +122,7 @@ class Stdio(Way):
         self._ending, self._stray = threading.Event(), 0
 
         def serve() -> str:
-            seen = workspace  # whose mirror is not to be shared between threads
-            files = seen and Workspace(Mirror(seen.mirror.repository), seen.commit, seen.policy, seen.staged)
+            files = workspace and workspace.for_another_thread()
             return run_server(files, command, variables, self._theirs.fileno(), self._ending.is_set, asker)
 
         # bubblewrap dies with the thread that spawned it, so it has one of its own.

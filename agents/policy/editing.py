@@ -53,7 +53,7 @@ def check_filter(row: CallFilter) -> list[type[Tool]]:
     known = known_tools()
     if row.tool:
         _check_tool(row.tool, known)
-    tools = [tool for name, tool in known.items() if row.tool in ("", name) and row.capability in ("", tool.capability)]
+    tools = [tool for name, tool in known.items() if row.covers(name, tool.capability)]
     if not tools:
         raise Invalid("matches_nothing", f"{row.tool} does not have the capability {row.capability}. Leave one out.")
     return tools

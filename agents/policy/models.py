@@ -35,6 +35,9 @@ class CallFilter(TenantObject):
     class Meta:
         abstract = True
 
+    def covers(self, tool: str, capability: str) -> bool:
+        return self.tool in ("", tool) and self.capability in ("", capability)
+
 
 class ToolRule(CallFilter):
     effect = models.CharField(max_length=8, choices=Effect)

@@ -11,8 +11,6 @@ from agents.engine.guard import Attempt
 from agents.sources import Sandboxed, Sources
 from agents.tools.base import Output, Surroundings, Tool
 from agents.tools.jobs import ENDING_SECONDS, BackgroundJob, JobResult
-from changes.git.mirror import Mirror
-from changes.workspace import Workspace
 from sandbox.commands import DEFAULT_SECONDS, MOST_SECONDS, Result, run_command
 from sandbox.running import Asker
 from tenants.paths import spell
@@ -82,14 +80,13 @@ class SandboxTool(Tool):
         )
 
     def _start_job(self, around: Surroundings, command: list[str], asker: Asker) -> str:
-        seen, seconds = around.workspace, min(self.timeout or JOB_SECONDS, JOB_SECONDS)
+        seconds = min(self.timeout or JOB_SECONDS, JOB_SECONDS)
 
         def work(job: BackgroundJob) -> JobResult:
             def show(output: str) -> None:
                 job.output = output
 
-            mirror = Mirror(around.rights.repository)  # one is not to be shared between threads
-            workspace = Workspace(mirror, seen.commit, seen.policy, seen.staged)
+            workspace = around.workspace.for_another_thread()
             result = run_command(workspace, command, seconds, job.cancelled.is_set, show, asker=asker)
             return JobResult(_text(result), result.exit_code == 0, _facts(result))
 
@@ -137,9 +134,6 @@ class Shell(SandboxTool):
 
 class JobTool(Tool):
     job: str = Field(max_length=20, description="Its name, such as job-1.")
-
-    def attempt(self) -> Attempt:
-        return Attempt(self.capability)
 
     def _status(self, around: Surroundings, job: BackgroundJob) -> Output:
         if job.result is None:

@@ -80,7 +80,7 @@ class WebFetch(Tool):
         member, name = around.rights.member, self.tool_name
         refuse_secrets(url, around.redactor)
         force = in_force(member.tenant, around.rights.repository.id)
-        hooked = any(hook.tool in ("", name) and hook.capability in ("", self.capability) for hook in force.hooks)
+        hooked = any(hook.covers(name, self.capability) for hook in force.hooks)
         call = Call(name, self.capability, member.role, {**self.model_dump(), "url": url})
         return not hooked and force.policy.decide(call).effect == "allow"
 
