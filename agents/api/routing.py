@@ -100,7 +100,7 @@ class ModelHealth(RoutingView):
     @extend_schema(responses=HealthSerializer)
     def get(self, request: Request, id: str) -> Response:
         endpoint = find(Endpoint.objects.all(), id, "model")
-        facts = {**vars(health.health_of(endpoint)), "resting": health.rests().filter(endpoint_id=id).first()}
+        facts = {**vars(health.health_of(endpoint)), "resting": health.rests().get(id)}
         return Response(HealthSerializer(facts).data)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median_low
 
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from agents.billing.models import ModelCall
@@ -38,15 +37,12 @@ def wake(endpoint_id: str) -> None:
     Rest.objects.filter(endpoint_id=endpoint_id).delete()
 
 
-_all_rests = Prepared(lambda: Rest.objects.values_list("endpoint_id", "until"))
+_all_rests = Prepared(lambda: Rest.objects.all())
 
 
-def resting_ids() -> set[str]:
-    return {id for id, until in _all_rests() if until > timezone.now()}
-
-
-def rests() -> QuerySet[Rest]:
-    return Rest.objects.filter(until__gt=timezone.now())
+def rests() -> dict[str, Rest]:
+    """Those that still last, by their models' ids."""
+    return {each.endpoint_id: each for each in _all_rests() if each.until > timezone.now()}
 
 
 @dataclass(frozen=True)

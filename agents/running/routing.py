@@ -100,7 +100,7 @@ class Router:
         line = [endpoint for endpoint in self._line if endpoint.id not in tries.given_up]
         if len(line) > 1 or is_new:  # one that is alone is called anyway, and only has to be woken
             avoided = (id for id, until in self._avoided.items() if until > time.monotonic())
-            self._resting = {*health.resting_ids(), *avoided}
+            self._resting = {*health.rests(), *avoided}
             line.sort(key=lambda endpoint: endpoint.id in self._resting)
         return line
 

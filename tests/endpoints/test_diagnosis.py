@@ -156,8 +156,8 @@ def test_a_resting_model_wakes(owner, able, action):
         able.script(error(500))
         assert not owner.post(f"{path}/test")["ok"]
         assert owner.post(f"{path}/test", {"model": "another"})["ok"]  # which says nothing of the saved one
-        assert (health.rests().count(), owner.get(f"{path}/health")["calls"]) == (1, 1)
+        assert (len(health.rests()), owner.get(f"{path}/health")["calls"]) == (1, 1)
         owner.request(
             *{"save": ("PATCH", path, {}), "delete": ("DELETE", path), "pass": ("POST", f"{path}/test")}[action]
         )
-        assert not health.rests().exists()
+        assert not health.rests()
