@@ -10,7 +10,7 @@ import limits.storage.redis
 import pytest
 
 from tenants import caps
-from tenants.rates import Counter
+from tenants.rates import LOGIN_WINDOW_SECONDS, Counter
 from tests.policy.steps import add_rule, command
 from tests.support.api import Session, unique
 from tests.support.billing import Spendthrift
@@ -120,6 +120,15 @@ def test_web_servers_share_one_count(server, settings):
         pytest.skip("Embedded mode has one web server.")
     key, servers = unique("token"), [Counter(settings.RATE_STORE) for _ in range(3)]
     assert [each.admits(key, 2, 60) for each in servers] == [True, True, False]
+
+
+def test_the_count_in_memory_forgets_on_a_slow_timer_and_not_on_a_thread_for_each_request():
+    """It overrides a private method, which a release of the library could rename."""
+    storage = (counter := Counter("memory://"))._limiter.storage
+    storage.timer.join()
+    assert counter.admits("token", 1, 60)
+    storage.timer.cancel()
+    assert storage.timer.interval == LOGIN_WINDOW_SECONDS
 
 
 def test_a_redis_that_has_frozen_refuses_nobody_and_is_asked_only_once(caplog):
