@@ -5,6 +5,7 @@ from itertools import accumulate
 from unicodedata import east_asian_width
 
 WIDEST = 60  # in columns, of which a Chinese character takes two
+CLIPPED = "…"
 _SCANNED = 20_000
 _CODE_BLOCK = re.compile(r"^ *(```|~~~).*?(^ *\1|\Z)", re.MULTILINE | re.DOTALL)
 _LINE_MARK = re.compile(r"^(?:(?:#+|>|[-*]|\d+[.)])\s+)+")
@@ -39,4 +40,4 @@ def _shorten(text: str) -> str:
     if fitting == len(text):
         return text
     last_space = text.rfind(" ", fitting // 2, fitting)
-    return text[: last_space if last_space > 0 else fitting - 1].rstrip(" ,;:") + "…"
+    return text[: last_space if last_space > 0 else fitting - 1].rstrip(" ,;:") + CLIPPED

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 from agents.events import clip
+from agents.titles import CLIPPED
 from changes.comments import Comment
 from changes.hunks import ABSENT
 from changes.models import ChangedFile
@@ -55,13 +56,12 @@ def describe_update(actor: Member, conflicts: Sequence[str]) -> str:
 
 
 def draft_commit_message(title: str, files: Sequence[ChangedFile]) -> str:
-    """It tells only of what is accepted, which the agent's own summary need not."""
+    """It tells only of what is accepted, which the agent's own summary need not. Half a sentence is no subject."""
     lines = [_describe_file(file) for file in sorted(files, key=lambda file: file.accepted_path)]
     fallback = lines[0] if len(lines) == 1 else f"Update {len(lines)} files"
-    sentence = title.partition(". ")[0].rstrip(".") or fallback
-    subject = (
-        textwrap.shorten(sentence, SUBJECT_WIDTH, placeholder="...").removeprefix("...") or sentence[:SUBJECT_WIDTH]
-    )
+    sentence = title.partition(". ")[0].rstrip(".")
+    is_whole = 0 < len(sentence) <= SUBJECT_WIDTH and not sentence.endswith(CLIPPED)
+    subject = sentence if is_whole else fallback
     more = [f"And {len(lines) - MOST_QUOTED} more"] if len(lines) > MOST_QUOTED else []
     body = "\n".join(f"- {line}" for line in (*lines[:MOST_QUOTED], *more))
     return f"{subject}\n\n{body}" if len(lines) > 1 else subject

@@ -73,3 +73,6 @@ def test_the_drafted_message_tells_only_of_what_is_accepted(session, owner):
     assert owner.get(f"{change.path}/commit")["message"] == "Shout two lines\n\n- Add new.txt\n- Update poem.txt"
     stranger = owner.add_bot("developer", session.repo, "commit")
     assert stranger.get(f"{change.path}/commit")["message"].startswith("Update 2 files\n")
+    for title in ("Shout the two lines that…", "Shout " * 13):
+        owner.patch(session.path, {"title": title})
+        assert owner.get(f"{change.path}/commit")["message"].startswith("Update 2 files\n")

@@ -83,6 +83,7 @@ def test_the_sample_tour_is_real_but_for_the_replies_and_says_so(install, model)
     assert all(event["data"]["scripted"] for event in session.events("message"))
     assert all(record["detail"]["scripted"] for record in admin.audit(type="model:call"))
     assert len(session.change.hunks()) == 2
+    assert admin.get(f"{session.change.path}/commit")["message"] == "Make instalments add up to the invoice's total"
     session.change.commit_all()
 
     again = admin.open_session(repo["id"])  # the bug is fixed now, which the script must not deny
