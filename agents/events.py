@@ -3,16 +3,17 @@
 import json
 from datetime import datetime
 from decimal import Decimal
-from typing import Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 from django.db.models import QuerySet
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from agents.engine.messages import Usage
 from agents.models import Event
 from audit.verifier.leaf import format_time
 
 LONGEST_TEXT = 200_000
+Time = Annotated[str, Field(json_schema_extra={"format": "date-time"})]
 When = Literal["next_step", "now", "after_run"]
 CompactionCause = Literal["full", "overflow", "requested"]
 
@@ -90,7 +91,7 @@ class Said(EventData):
     type = "message"
     text: str
     reasoning: str
-    model: str
+    model_name: str
     scripted: bool
     milliseconds: int
     context: Fill
@@ -162,7 +163,7 @@ class Retry(EventData):
 
     type = "retry"
     attempt: int
-    model: str
+    model_name: str
     milliseconds: int
     wait_seconds: float
     code: str
@@ -173,8 +174,8 @@ class ModelSwitch(EventData):
     """Calls now go to another model or route, since the member chose it or for another `cause`. Discard any deltas."""
 
     type = "model_switch"
-    left: str
-    model: str
+    old_model_name: str
+    model_name: str
     cause: Literal["chosen", "failed", "resting", "recovered", "removed"]
     error: RunError | None
 
@@ -221,7 +222,7 @@ class ApprovalRequested(EventData):
     args: dict[str, Any]
     reason: str
     approver: Literal["member", "admin"]
-    expires_at: str
+    expires_at: Time
 
 
 class ApprovalDecided(EventData):
@@ -232,6 +233,7 @@ class ApprovalDecided(EventData):
     decision: Literal["approved", "denied", "expired", "withdrawn"]
     scope: Literal["once", "session", "rule"]
     actor: str | None
+    actor_name: str | None
     comment: str
     args: dict[str, Any] | None
 
@@ -251,6 +253,7 @@ class ChangeTouched(EventData):
     change_id: str
     action: Literal["staged", "decided", "reviewed", "updated", "committed", "reverted"]
     actor: str
+    actor_name: str
     commit: str | None
     branch: str | None
 

@@ -107,7 +107,7 @@ def compact(session_id: str, focus: str, *, actor: Member) -> str:
         session.compaction_wanted = journal.redactor.for_model(focus)
         _need_model(journal)
         run_id = journal.run_id or begin_compacting(journal).id
-        journal.record("agent.compact_request", {"focus": focus}, actor=actor)
+        journal.record("agent.compact_request", {"instructions": focus}, actor=actor)
         return run_id
 
 

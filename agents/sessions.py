@@ -145,7 +145,7 @@ def _set_models(journal: Journal, models: dict[str, Any]) -> dict[str, Any]:
     if (chosen := session.route or session.endpoint) and chosen != left:
         session.context_window = session.endpoint.context_window if session.endpoint else session.context_window
         if left and session.has_conversation:
-            journal.add(ModelSwitch(left=left.name, model=chosen.name, cause="chosen", error=None))
+            journal.add(ModelSwitch(old_model_name=left.name, model_name=chosen.name, cause="chosen", error=None))
     return {name: value for name, value in _models_of(session).items() if value != before[name]}
 
 

@@ -7,7 +7,8 @@ from typing import Any, Protocol, cast
 import django_filters
 from django.db.models import QuerySet
 from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_field
 from rest_framework import generics, serializers
 from rest_framework.exceptions import APIException
 from rest_framework.request import Request
@@ -44,8 +45,13 @@ class AuditView(APIView):
         return AuditRecordSerializer(records, many=True).data
 
 
+@extend_schema_field(OpenApiTypes.DATETIME)
+class RecordedTime(serializers.CharField):
+    """Given as the text that was hashed."""
+
+
 class AuditRecordSerializer(serializers.ModelSerializer[Record]):
-    time = serializers.CharField(read_only=True)
+    time = RecordedTime(read_only=True)
     detail = serializers.SerializerMethodField(help_text="Null once it is erased.")
 
     class Meta:

@@ -17,6 +17,8 @@ _LEAF = ["tenant_id", *(field.name for field in fields(Leaf)[1:])]
 
 
 class BrokenChain(Exception):
+    code = "audit_broken"
+
     def __init__(self, fault: Fault) -> None:
         super().__init__(str(fault))
         self.fault = fault

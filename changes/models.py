@@ -202,5 +202,5 @@ class Receipt(TenantRow):
     seq = models.BigIntegerField()  # of its own record, which lists the others
     checkpoint = models.TextField(blank=True)  # with this, the record gives the same text each time
     status = models.CharField(max_length=8, choices=Status, default=Status.PENDING)
-    problem = models.TextField(blank=True)
+    problem = models.JSONField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -18,7 +18,7 @@ from changes.git.notes import push_note
 from changes.git.pushing import Refused
 from changes.models import Intent, Receipt
 from tenants.models import Member, Repository
-from tenants.problems import Conflict, Problem
+from tenants.problems import Conflict, Failure, Problem
 from tenants.proving import keys
 from tenants.proving.checkpoints import checkpoint
 from tenants.queue import jobs
@@ -72,14 +72,14 @@ def text_of(receipt: Receipt) -> bytes:
 
 def publish(receipt: Receipt, *, actor: Member | None = None) -> Receipt:
     """Whatever comes of it, the commit stands. Returns the receipt as it then is."""
-    status, problem = Status.PUSHED, ""
+    status, problem = Status.PUSHED, None
     try:
         if (repository := Repository.objects.filter(pk=receipt.repo_id).first()) is None:
             raise Refused("repository_gone", "The repository is no longer connected.")
         push_note(Mirror(repository), receipt.commit, text_of(receipt))
     except (Problem, BrokenChain) as error:
         final = isinstance(error, Refused) or timezone.now() - receipt.created_at > PATIENCE
-        status, problem = Status.REFUSED if final else Status.PENDING, str(error)
+        status, problem = Status.REFUSED if final else Status.PENDING, Failure(code=error.code, detail=str(error))
     with transaction.atomic():
         unsettled = Receipt.objects.filter(pk=receipt.pk).exclude(status=Status.PUSHED)
         if status == Status.PENDING:
@@ -88,7 +88,8 @@ def publish(receipt: Receipt, *, actor: Member | None = None) -> Receipt:
             jobs.remove(RECEIPT_JOB, str(receipt.pk))
             unsettled.update(status=status, problem=problem)
             if actor or problem:  # the usual push is part of the commit
-                detail = {"commit": receipt.commit, "repo_id": receipt.repo_id, "status": status, "reason": problem}
+                reason = problem["detail"] if problem else ""
+                detail = {"commit": receipt.commit, "repo_id": receipt.repo_id, "status": status, "reason": reason}
                 record("receipt:push", detail, actor=actor)
     return Receipt.objects.get(pk=receipt.pk)
 

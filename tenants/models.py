@@ -379,7 +379,7 @@ class CheckpointHook(TenantObject):
     delivered_size = models.BigIntegerField(default=0)
     delivered_at = models.DateTimeField(null=True)
     failing_since = models.DateTimeField(null=True)
-    problem = models.TextField(blank=True)
+    problem = models.JSONField(null=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant"], name="one_checkpoint_hook")]

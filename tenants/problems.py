@@ -1,6 +1,14 @@
 """Errors that the caller can act on. Each has a stable code, and a message with the cause and next step."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypedDict
+
+
+class Failure(TypedDict):
+    """A problem that is kept, or told in an answer that is itself no error."""
+
+    code: str
+    detail: str
 
 
 class Problem(Exception):
@@ -11,6 +19,9 @@ class Problem(Exception):
         self.code = code
         self.detail = detail
         self.extra = extra
+
+    def as_failure(self, mask: Callable[[str], str] = str) -> Failure:
+        return Failure(code=self.code, detail=mask(self.detail))
 
 
 class Invalid(Problem):

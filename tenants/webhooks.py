@@ -15,6 +15,7 @@ from audit.verifier.leaf import format_time
 from tenants import outbound
 from tenants.models import SharesSecret
 from tenants.outages import release_connection
+from tenants.problems import Failure
 from tenants.vault import replace_secret, reveal
 
 
@@ -65,3 +66,12 @@ def tell(url: str, signers: Sequence[str], id: str, body: str, seconds: float = 
         headers = _headers(id, body, *signers)
         with client.stream("POST", url, content=body, headers=headers, timeout=seconds) as answer:
             return answer
+
+
+def refusal(status: int) -> Failure:
+    detail = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)
+    return Failure(code="webhook_refused", detail=detail)
+
+
+def silence(error: httpx2.RequestError) -> Failure:
+    return Failure(code="webhook_unreachable", detail=f"It could not be reached ({str(error)[:250]}).")

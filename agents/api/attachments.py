@@ -16,7 +16,7 @@ _ENDINGS = {"image/png": (".png",), "image/jpeg": (".jpg", ".jpeg")}
 
 
 class AttachmentSerializer(Fields):
-    id = serializers.CharField(help_text="For `attachments` of a run or a steer.")
+    id = serializers.CharField(help_text="For `attachment_ids` of a run or a steer.")
     name = serializers.CharField()
     kind = serializers.ChoiceField(Attachment.Kind.choices)
     size = serializers.IntegerField()

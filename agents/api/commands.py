@@ -38,20 +38,20 @@ def terms_in(fields: dict[str, Any]) -> runs.Terms:
 
 class PromptSerializer(TermsSerializer):
     prompt = Prose()
-    attachments = Attachments()
+    attachment_ids = Attachments()
     focus = Focus(default=list, allow_null=True)
 
 
 class SteerSerializer(Fields):
     message = Prose()
-    attachments = Attachments()
+    attachment_ids = Attachments()
     when = serializers.ChoiceField(InboxItem.When.choices, default=InboxItem.When.NEXT_STEP)
     focus = Focus(default=list, allow_null=True)
     run_id = serializers.CharField(default=None, allow_null=True, help_text="If that run has ended: 409.")
 
 
 class CompactSerializer(Fields):
-    focus = serializers.CharField(
+    instructions = serializers.CharField(
         max_length=2000, default="", allow_blank=True, help_text="What the summary should dwell on."
     )
 
@@ -75,7 +75,7 @@ def run(member: Member, session_id: str, body: Any) -> dict[str, Any]:
         session.id,
         expand(fields["prompt"], session, member),
         fields["focus"] or [],
-        attachments=fields.get("attachments", ()),
+        attachments=fields.get("attachment_ids", ()),
         terms=terms_in(fields),
     )
     vars(started)["bill"] = Totals()  # as it stood when it began
@@ -86,7 +86,7 @@ def steer(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     session, fields = speak_in(member, session_id), parse(SteerSerializer, body)
     message, focus = expand(fields["message"], session, member), fields["focus"] or []
     steer_id, run_id = runs.steer(
-        session.id, message, fields["when"], focus, fields["run_id"], fields.get("attachments", ())
+        session.id, message, fields["when"], focus, fields["run_id"], fields.get("attachment_ids", ())
     )
     return {"id": steer_id, "run_id": run_id}
 
@@ -97,7 +97,7 @@ def stop(member: Member, session_id: str, body: Any) -> dict[str, Any]:
 
 def compact(member: Member, session_id: str, body: Any) -> dict[str, Any]:
     session, fields = speak_in(member, session_id), parse(CompactSerializer, body)
-    return {"run_id": runs.compact(session.id, fields["focus"], actor=member)}
+    return {"run_id": runs.compact(session.id, fields["instructions"], actor=member)}
 
 
 COMMANDS: dict[str, Callable[[Member, str, Any], dict[str, Any]]] = {

@@ -13,7 +13,7 @@ from agents.knowledge.finding import search
 from agents.knowledge.models import Document
 from agents.search.calling import Asker
 from tenants.access import require
-from tenants.api.base import Fields, ListPage, TenantView, parse
+from tenants.api.base import FailureSerializer, Fields, ListPage, TenantView, parse
 from tenants.vault import tenant_redactor
 
 MOST_RESULTS, SECTIONS_A_PAGE = 20, 30
@@ -87,7 +87,7 @@ class ExcerptsSerializer(ListPage):
     documents = serializers.IntegerField(source="files", help_text="That the caller may search.")
     indexed = serializers.IntegerField()
     embedded = serializers.IntegerField(allow_null=True, help_text="Null with no model for embeddings.")
-    problem = serializers.CharField(help_text="Why meaning plays no part, or not all of its part.")
+    problem = FailureSerializer(allow_null=True, help_text="Why meaning plays no part, or not all of its part.")
 
 
 class DocumentView(TenantView):

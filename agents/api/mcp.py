@@ -16,7 +16,7 @@ from agents.mcp.models import McpServer, McpTool
 from agents.policy.models import Effect
 from sandbox.commands import MOST_SECONDS
 from tenants.access import find
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import FailureSerializer, Fields, TenantView, parse
 
 
 class McpToolChoiceSerializer(Fields):
@@ -87,14 +87,14 @@ class McpServerSerializer(McpSettingsSerializer):
     id = serializers.CharField()
     credential_names = serializers.ListField(child=serializers.CharField())
     checked_at = serializers.DateTimeField(allow_null=True)
-    problem = serializers.CharField(allow_null=True, help_text="Why its tools could not be listed then.")
+    problem = FailureSerializer(allow_null=True, help_text="Why its tools could not be listed then.")
     warnings = serializers.ListField(child=serializers.CharField(), help_text="What was skipped then.")
     tools = McpToolSerializer(many=True)
 
     def to_representation(self, instance: McpServer) -> dict[str, Any]:
         listing = {
             "checked_at": instance.checked_at,
-            "problem": instance.problem or None,
+            "problem": instance.problem,
             "warnings": instance.warnings,
         }
         return super().to_representation({**servers.describe_server(instance), **listing, "tools": instance.tools})

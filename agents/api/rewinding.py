@@ -33,7 +33,7 @@ class ForkSerializer(Fields):
 class RewindSerializer(TermsSerializer):
     seq = serializers.IntegerField(min_value=0, max_value=2**62, help_text=_STEP)
     prompt = Prose(default=None, allow_null=True, help_text="Starts a run from there. If that is refused, so is all.")
-    attachments = Attachments()
+    attachment_ids = Attachments()
     focus = Focus(default=list, allow_null=True)
 
 
@@ -56,7 +56,7 @@ class RelativesSerializer(ListPage):
 
 
 class ForkComparisonSerializer(Fields):
-    parted_at = serializers.IntegerField(help_text="The `seq` of the last event that both have.")
+    last_common_seq = serializers.IntegerField(help_text="The `seq` of the last event that both have.")
     files = RecordedDiffSerializer(many=True, help_text="From this session's files to the other's.")
     more_files = serializers.IntegerField()
 
@@ -85,7 +85,7 @@ class Rewind(TenantView):
             body["prompt"] and expand(body["prompt"], session, self.member),
             body["focus"] or [],
             rights=rights,
-            attachments=body.get("attachments", ()),
+            attachments=body.get("attachment_ids", ()),
             terms=terms_in(body),
         )
         return Response({"differing": differing, "run_id": run_id})
@@ -119,5 +119,5 @@ class Comparison(TenantView):
         mirror = Mirror(rights.repository)
         ours, theirs = (open_workspace(mirror, each.change, rights) for each in pair)
         files, more = compare(ours, theirs, tenant_redactor())
-        answer = {"parted_at": parted_at(*pair), "files": files, "more_files": more}
+        answer = {"last_common_seq": parted_at(*pair), "files": files, "more_files": more}
         return Response(ForkComparisonSerializer(answer).data)

@@ -20,5 +20,4 @@ def outcome_of(trial: Callable[[], Mapping[str, Any]]) -> Response:
     try:
         return Response({"problem": None, "found": trial()})
     except Problem as problem:
-        detail = tenant_redactor().known(problem.detail)
-        return Response({"problem": {"code": problem.code, "detail": detail}, "found": None})
+        return Response({"problem": problem.as_failure(tenant_redactor().known), "found": None})

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from agents.webhooks import setting
 from agents.webhooks.models import EVENTS, Delivery, Webhook
 from tenants.access import find
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import FailureSerializer, Fields, TenantView, parse
 
 
 class WebhookInputSerializer(Fields):
@@ -50,8 +50,8 @@ class NewWebhookSerializer(WebhookSerializer, SigningSecretSerializer):
 
 class WebhookAttemptSerializer(Fields):
     time = serializers.DateTimeField()
-    status = serializers.IntegerField(allow_null=True, help_text="Null if no answer came.")
-    problem = serializers.CharField()
+    http_status = serializers.IntegerField(allow_null=True, help_text="Null if no answer came.")
+    problem = FailureSerializer(allow_null=True)
     milliseconds = serializers.IntegerField()
 
 

@@ -2,7 +2,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from agents.events import EventData, Frozen
+from agents.events import EventData, Frozen, Time
 
 
 class Todo(Frozen):
@@ -38,7 +38,7 @@ class QuestionAsked(EventData):
     question_id: str
     question: str
     choices: list[str]
-    expires_at: str
+    expires_at: Time
 
 
 class QuestionClosed(EventData):

@@ -34,7 +34,7 @@ class Endpoint(TenantObject):
     max_output_tokens = models.PositiveIntegerField(null=True)
     sees_images = models.BooleanField(default=False)
     prices = models.JSONField(null=True)  # decimal strings, in USD a million tokens
-    capability = models.PositiveSmallIntegerField(default=3)  # from 1 to 5, as an admin rates it
+    rating = models.PositiveSmallIntegerField(default=3)  # how capable an admin finds it, from 1 to 5
     reasoning_effort = models.CharField(max_length=8, blank=True)  # unless a session names its own
     is_default = models.BooleanField(default=False)
     revision = models.PositiveIntegerField(default=0)  # by which a run notices that only its secrets have changed

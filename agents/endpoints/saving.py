@@ -20,7 +20,7 @@ from tenants.recording import record
 
 _COLUMNS = (
     *("name", "api", "base_url", "model", "preset", "quirks", "proxy", "ca_certificate"),
-    *("context_window", "max_output_tokens", "sees_images", "prices", "capability", "reasoning_effort"),
+    *("context_window", "max_output_tokens", "sees_images", "prices", "rating", "reasoning_effort"),
 )
 
 

@@ -17,7 +17,7 @@ class Erasure(TenantObject):
     reason = models.CharField(max_length=500, blank=True)
     ordered_by = models.ForeignKey(Member, models.CASCADE, related_name="+")
     status = models.CharField(max_length=8, choices=Status, default=Status.RUNNING)
-    problem = models.TextField(blank=True)
+    problem = models.JSONField(null=True)
     sessions = models.IntegerField(default=0)  # erased so far
     records = models.BigIntegerField(default=0)
     ended_at = models.DateTimeField(null=True)

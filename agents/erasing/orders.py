@@ -19,7 +19,7 @@ from audit.reading import BrokenChain
 from tenants.holds import check_not_held
 from tenants.idempotency import forget_answers
 from tenants.models import Hold, Member
-from tenants.problems import NotFound, Problem
+from tenants.problems import Failure, NotFound, Problem
 from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import draining, handles
@@ -70,7 +70,7 @@ def work(lease: Lease) -> None:
     row = Erasure.objects.filter(pk=lease.job.subject_id, status=Erasure.Status.RUNNING)
     if (erasure := row.select_related("ordered_by").first()) is None:
         return
-    status, problem = Erasure.Status.DONE, ""
+    status, problem = Erasure.Status.DONE, None
     try:
         for sessions, records in _carry_out(erasure):
             row.update(sessions=F("sessions") + sessions, records=F("records") + records)
@@ -78,12 +78,14 @@ def work(lease: Lease) -> None:
             if draining.is_set():
                 raise Postponed
     except (Problem, BrokenChain) as error:
-        status, problem = Erasure.Status.FAILED, f"It stopped before its end. {error} Then order it again."
+        status = Erasure.Status.FAILED
+        problem = Failure(code=error.code, detail=f"It stopped before its end. {error} Then order it again.")
     forget_answers()
     overwrite_old_pages()
     with transaction.atomic():
         row.update(status=status, problem=problem, ended_at=timezone.now())
-        record("erasure:end", {"erasure_id": erasure.id, "status": status, "reason": problem}, actor=erasure.ordered_by)
+        facts = {"erasure_id": erasure.id, "status": status, "reason": problem["detail"] if problem else ""}
+        record("erasure:end", facts, actor=erasure.ordered_by)
 
 
 def _carry_out(erasure: Erasure) -> Iterator[tuple[int, int]]:

@@ -49,7 +49,8 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
         case "note":
             yield from (f"### {data['kind'].title()}", code(data["text"]))
         case "model_switch":
-            yield f"*Model: {plain(data['model'])}, in place of {plain(data['left'])} ({data['cause']}).*"
+            new, old = plain(data["model_name"]), plain(data["old_model_name"])
+            yield f"*Model: {new}, in place of {old} ({data['cause']}).*"
         case "lesson_proposed":
             yield from ("### Proposed lesson", quoted(data["text"]))
         case "plan_proposed":
@@ -66,12 +67,13 @@ def _blocks(type: str, data: dict[str, Any]) -> Iterator[str]:
         case "tool_result":
             yield from ("Denied:" if data["denied"] else "Result:" if data["ok"] else "Failed:", code(data["preview"]))
         case "approval_decided":
-            by = f" by {plain(data['actor'])}" if data["actor"] else ""
+            by = f" by {plain(data['actor_name'])}" if data["actor"] else ""
             yield f"*Approval: {data['decision']}{by}.*"
             if data["comment"]:
                 yield quoted(data["comment"])
         case "change" if data["commit"]:
-            yield f"*{plain(data['actor'])} {data['action']}: {data['commit'][:12]} on {plain(data['branch'] or '')}.*"
+            who, branch = plain(data["actor_name"]), plain(data["branch"] or "")
+            yield f"*{who} {data['action']}: {data['commit'][:12]} on {branch}.*"
         case "rewound":
             yield "*Rewound to here.*"
         case "forked":

@@ -30,14 +30,15 @@ EMBED_JOB = "embed-document"
 def ask_for_vectors(document_id: str, space: str, *, payer: Member) -> None:
     """A job that has it in hand already goes on to any new version."""
     idle = Document.objects.filter(pk=document_id, embedding=False).exclude(embedded_in=space)
-    if idle.update(embedding=True, payer=payer, problem="", tried_at=timezone.now()):
+    if idle.update(embedding=True, payer=payer, problem=None, tried_at=timezone.now()):
         jobs.add(EMBED_JOB, document_id)
 
 
 def ask_for_next(space: str, *, payer: Member) -> None:
     """Of those that the member may read, one at a time. Each that succeeds asks for another."""
     lacking = readable(payer).exclude(embedded_in=space)
-    rested = lacking.filter(Q(problem="") | ~Q(payer=payer) | Q(tried_at__lt=timezone.now() - REST), embedding=False)
+    may_try = Q(problem__isnull=True) | ~Q(payer=payer) | Q(tried_at__lt=timezone.now() - REST)
+    rested = lacking.filter(may_try, embedding=False)
     following = rested.order_by(F("tried_at").asc(nulls_first=True)).values_list("id", flat=True).first()
     if following and not lacking.filter(embedding=True, payer=payer).exists():
         ask_for_vectors(following, space, payer=payer)
@@ -56,7 +57,7 @@ def work(lease: Lease) -> None:
         patient = row.filter(tried_at__gt=timezone.now() - PATIENCE).exists()
         if isinstance(problem, ModelError) and problem.code == "model_rate_limited" and patient:
             raise Postponed(min(problem.wait or 5, PATIENCE.total_seconds())) from None
-        row.update(embedding=False, problem=tenant_redactor().text(problem.detail), tried_at=timezone.now())
+        row.update(embedding=False, problem=problem.as_failure(tenant_redactor().text), tried_at=timezone.now())
 
 
 def _take_turn(document: Document, lease: Lease) -> None:

@@ -13,7 +13,7 @@ from agents.search.finding import SECONDS_A_QUERY, Progress
 from changes.retrieval import keywords
 from changes.retrieval.store import Store
 from changes.search.ranked import Meaning, merge_with_meaning
-from tenants.problems import Problem
+from tenants.problems import Failure, Problem
 from tenants.vault import tenant_redactor
 
 SECONDS_TO_CATCH_UP = 5
@@ -51,7 +51,7 @@ def search(asker: Asker, query: str, most: int) -> tuple[list[Excerpt], Progress
             hits = merge_with_meaning(store, pieces, hits, meaning) if meaning else hits
             # Only its payer is told of a job's problem, since it may speak of their budget.
             own = (each for each in documents.values() if each.payer_id == asker.member.id and each.id not in embedded)
-            problem = problem or next((each.problem for each in own if each.problem), "")
+            problem = problem or next((each.problem for each in own if each.problem), None)
             progress = Progress(len(documents), len(held), len(embedded), problem)
             if len(embedded) < len(documents):
                 ask_for_next(embedder.space, payer=asker.member)
@@ -61,15 +61,15 @@ def search(asker: Asker, query: str, most: int) -> tuple[list[Excerpt], Progress
 
 def _meaning(
     store: Store, asker: Asker, embedder: Embedder, query: str, embedded: dict[str, Pieces], pieces: Pieces
-) -> tuple[Meaning | None, str]:
+) -> tuple[Meaning | None, Failure | None]:
     """Or why there is none. Whatever goes wrong with the embedder, keywords still answer."""
     if not (ready := copy_vectors(store, embedder.space, embedded, SECONDS_TO_CATCH_UP)):
-        return None, ""
+        return None, None
     try:
         (vector,) = embedder.embed(asker, [query], seconds=SECONDS_A_QUERY)
     except Problem as problem:
-        return None, tenant_redactor().text(problem.detail)
-    return Meaning(embedder.space, vector, {piece.id for key, piece in pieces.items() if key not in ready}), ""
+        return None, problem.as_failure(tenant_redactor().text)
+    return Meaning(embedder.space, vector, {piece.id for key, piece in pieces.items() if key not in ready}), None
 
 
 def _excerpts(best: list[tuple[Key, str]], documents: dict[str, Document]) -> list[Excerpt]:

@@ -26,7 +26,7 @@ class Document(TenantObject):
     embedded_in = models.CharField(max_length=16, blank=True)  # the space in which it has all its vectors
     embedding = models.BooleanField(default=False)  # a job has it in hand
     payer = models.ForeignKey(Member, models.SET_NULL, null=True, related_name="+")  # for that job
-    problem = models.TextField(blank=True)  # why the last was given up
+    problem = models.JSONField(null=True)  # why the last was given up
     tried_at = models.DateTimeField(null=True)
 
     class Meta:

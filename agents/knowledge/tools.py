@@ -97,7 +97,7 @@ def _caveats(progress: Progress) -> list[str]:
     if progress.indexed < progress.files:
         notes.append(f"Only {progress.indexed:,} of {progress.files:,} documents are indexed yet. Search again.")
     if progress.problem:
-        notes.append(f"Search by meaning is held up, so keywords count for more. {progress.problem}")
+        notes.append(f"Search by meaning is held up, so keywords count for more. {progress.problem['detail']}")
     elif progress.embedded is not None and progress.embedded < progress.indexed:
         notes.append(f"Only {progress.embedded:,} documents can be found by meaning yet, and the rest by keywords.")
     return notes

@@ -21,7 +21,7 @@ from agents.policy.models import Effect
 from audit.redaction import Redactor
 from sandbox.running import Asker
 from tenants.models import Member
-from tenants.problems import Problem
+from tenants.problems import Failure, Problem
 from tenants.recording import record
 from tenants.vault import tenant_redactor
 
@@ -43,10 +43,10 @@ def refresh(server: McpServer, interrupted: Callable[[], bool] = lambda: False, 
     except Problem as problem:
         if problem.code == "interrupted":
             raise
-        keep(server, None, [], clip(redactor.text(problem.detail), 2000), actor=actor)
+        keep(server, None, [], problem.as_failure(lambda text: clip(redactor.text(text), 2000)), actor=actor)
         return
     usable = _usable(server, listed, warnings)
-    keep(server, usable, [clip(redactor.text(each), 400) for each in warnings[:MOST_WARNINGS]], "", actor=actor)
+    keep(server, usable, [clip(redactor.text(each), 400) for each in warnings[:MOST_WARNINGS]], None, actor=actor)
 
 
 def refresh_if_stale(server: McpServer, *, actor: Member) -> None:
@@ -87,10 +87,15 @@ def _usable(server: McpServer, listed: list[Definition], warnings: list[str]) ->
 
 @transaction.atomic
 def keep(
-    server: McpServer, listed: dict[str, Definition] | None, warnings: list[str], fault: str, *, actor: Member
+    server: McpServer,
+    listed: dict[str, Definition] | None,
+    warnings: list[str],
+    problem: Failure | None,
+    *,
+    actor: Member,
 ) -> None:
     unedited = McpServer.objects.filter(pk=server.pk, revision=server.revision)
-    if not unedited.update(checked_at=timezone.now(), problem=fault, warnings=warnings) or listed is None:
+    if not unedited.update(checked_at=timezone.now(), problem=problem, warnings=warnings) or listed is None:
         return
     redactor, held = tenant_redactor(), {tool.name: tool for tool in McpTool.objects.filter(server=server)}
     news: dict[str, dict[str, str]] = {"added": {}, "changed": {}, "removed": {}}

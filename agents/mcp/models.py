@@ -18,7 +18,7 @@ class McpServer(TenantObject):
     revision = models.CharField(max_length=24, default=new_id)  # new with each edit
     # Of its last listing.
     checked_at = models.DateTimeField(null=True)
-    problem = models.TextField(blank=True)
+    problem = models.JSONField(null=True)
     warnings = models.JSONField(default=list)
 
     class Meta:

@@ -43,7 +43,7 @@ def save_server(id: str | None, fields: Mapping[str, Any], credentials: Mapping[
         moved = any(getattr(server, name) != fields[name] for name in _DESTINATION)
         for name, value in fields.items():
             setattr(server, name, value)
-        server.revision, server.checked_at, server.problem, server.warnings = new_id(), None, "", []
+        server.revision, server.checked_at, server.problem, server.warnings = new_id(), None, None, []
         try:
             server.save()
         except IntegrityError:

@@ -123,8 +123,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("failures", models.IntegerField(default=0)),
-                ("problem_code", models.CharField(blank=True, max_length=64)),
-                ("problem_detail", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("problem_since", models.DateTimeField(null=True)),
                 ("check_at", models.DateTimeField(db_index=True, null=True)),
                 ("cron", models.CharField(blank=True, max_length=200)),
@@ -175,7 +174,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("commit", models.CharField(blank=True, max_length=64)),
                 ("change_id", models.CharField(blank=True, max_length=24)),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("updated_at", models.DateTimeField(auto_now=True)),
                 (
                     "member",
@@ -224,8 +223,7 @@ class Migration(migrations.Migration):
                 ("saved_from", models.CharField(max_length=2000)),
                 ("bot_id", models.CharField(blank=True, max_length=100)),
                 ("quiet_until", models.DateTimeField(null=True)),
-                ("error_code", models.CharField(blank=True, max_length=64)),
-                ("error_detail", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 (
                     "api_secret",
                     models.OneToOneField(
@@ -334,7 +332,7 @@ class Migration(migrations.Migration):
                 ("updated_at", models.DateTimeField()),
                 ("embedded_in", models.CharField(blank=True, max_length=16)),
                 ("embedding", models.BooleanField(default=False)),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("tried_at", models.DateTimeField(null=True)),
                 (
                     "owner",
@@ -456,7 +454,7 @@ class Migration(migrations.Migration):
                 ("max_output_tokens", models.PositiveIntegerField(null=True)),
                 ("sees_images", models.BooleanField(default=False)),
                 ("prices", models.JSONField(null=True)),
-                ("capability", models.PositiveSmallIntegerField(default=3)),
+                ("rating", models.PositiveSmallIntegerField(default=3)),
                 ("reasoning_effort", models.CharField(blank=True, max_length=8)),
                 ("is_default", models.BooleanField(default=False)),
                 ("revision", models.PositiveIntegerField(default=0)),
@@ -538,7 +536,7 @@ class Migration(migrations.Migration):
                         max_length=8,
                     ),
                 ),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("sessions", models.IntegerField(default=0)),
                 ("records", models.BigIntegerField(default=0)),
                 ("ended_at", models.DateTimeField(null=True)),
@@ -716,7 +714,7 @@ class Migration(migrations.Migration):
                 ("timeout_seconds", models.PositiveSmallIntegerField(default=60)),
                 ("revision", models.CharField(default=tenants.scoping.new_id, max_length=24)),
                 ("checked_at", models.DateTimeField(null=True)),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("warnings", models.JSONField(default=list)),
                 (
                     "tenant",
@@ -914,12 +912,7 @@ class Migration(migrations.Migration):
                 (
                     "order",
                     models.CharField(
-                        choices=[
-                            ("manual", "Manual"),
-                            ("cost", "Cost"),
-                            ("capability", "Capability"),
-                            ("latency", "Latency"),
-                        ],
+                        choices=[("manual", "Manual"), ("cost", "Cost"), ("rating", "Rating"), ("latency", "Latency")],
                         default="manual",
                         max_length=16,
                     ),

@@ -66,7 +66,8 @@ def close(journal: Journal, approval: Approval, status: str, *, actor: Member | 
             "approval_id": approval.id,
             "decision": status,
             "scope": approval.scope,
-            "actor": actor.username if actor else None,
+            "actor": actor.id if actor else None,
+            "actor_name": actor.username if actor else None,
             "comment": approval.comment,
             "args": shown_arguments(call_of(approval), journal.redactor) if edited else None,
         }

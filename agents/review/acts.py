@@ -62,7 +62,8 @@ def _log(
     intent: Intent | None = None,
 ) -> None:
     commit, branch = (intent.commit, intent.branch) if intent else (None, None)
-    journal.add(ChangeTouched(change_id=change_id, action=action, actor=actor.username, commit=commit, branch=branch))
+    who = {"actor": actor.id, "actor_name": actor.username}
+    journal.add(ChangeTouched(change_id=change_id, action=action, commit=commit, branch=branch, **who))
     if action not in ("staged", "reviewed"):  # an edit names its own step
         trail.mark(Change.objects.get(pk=journal.session.change_id), step_at(journal))
 

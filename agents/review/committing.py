@@ -32,7 +32,7 @@ class Plan:
     passed_checks: list[str]
     second_person_needed: bool
     hidden_accepted_files: int
-    git_host: str | None
+    git_host_kind: str | None
     pull_request: PullRequest | None
     suggest_pull_request: bool
 
@@ -77,7 +77,7 @@ def plan_commit(change: Change, *, rights: Rights) -> Plan:
         passed_checks=passed,
         second_person_needed="second_person_required" in refusals,
         hidden_accepted_files=len(files) - len(shown),
-        git_host=tie.host.kind if tie else None,
+        git_host_kind=tie.host.kind if tie else None,
         pull_request=pull,
         suggest_pull_request=bool(tie and not pull and (from_host or is_protected(repository, change.branch))),
     )

@@ -55,7 +55,7 @@ def _read(session: Session, seqs: Collection[int]) -> Iterator[Reason]:
         if (words := json.loads(data).get("text", "").strip()) or type == AgentStart.type
     ]
     for event in events.filter(seq__in=seqs):
-        person = json.loads(event.data)["actor"] if event.type == ChangeTouched.type else None
+        person = json.loads(event.data)["actor_name"] if event.type == ChangeTouched.type else None
         place = bisect_right(said, event.seq, key=lambda pair: pair[0])
         words = clip(said[place - 1][1], LONGEST_WORDS) if place and not person else ""
         yield Reason(f"{session.id}:{event.seq}", session.id, event.seq, event.time, event.iteration, person, words)

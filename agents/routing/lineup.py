@@ -40,7 +40,7 @@ def _by_latency(endpoint: Endpoint) -> float:
 _KEYS: dict[str, Callable[[Endpoint], Decimal | float]] = {
     Route.Order.MANUAL: lambda _: 0,
     Route.Order.COST: _by_cost,
-    Route.Order.CAPABILITY: lambda endpoint: -endpoint.capability,
+    Route.Order.RATING: lambda endpoint: -endpoint.rating,
     Route.Order.LATENCY: _by_latency,
 }
 

@@ -10,7 +10,7 @@ class Route(TenantObject):
     class Order(models.TextChoices):
         MANUAL = "manual"
         COST = "cost"
-        CAPABILITY = "capability"
+        RATING = "rating"
         LATENCY = "latency"
 
     name = models.CharField(max_length=100)

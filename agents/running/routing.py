@@ -130,7 +130,7 @@ class Router:
             cause = "recovered"
         failure = {"code": error.code, "detail": error.detail} if error else None
         switch = ModelSwitch.model_validate(
-            {"left": left.name, "model": endpoint.name, "cause": cause, "error": failure}
+            {"old_model_name": left.name, "model_name": endpoint.name, "cause": cause, "error": failure}
         )
         detail = {"left_model_id": left.id, "model_id": endpoint.id, "name": endpoint.name, "cause": cause}
 
@@ -173,7 +173,7 @@ class Router:
     def _retry(self, endpoint: Endpoint, error: ModelError, tries: _Tries, wait: float) -> bool:
         retry = Retry(
             attempt=tries.attempts.total() + len(tries.keys),
-            model=endpoint.name,
+            model_name=endpoint.name,
             milliseconds=self._caller.took,
             wait_seconds=round(wait, 1),
             code=error.code,

@@ -164,7 +164,7 @@ class Stepper:
         said = Said(
             text=clip(answer.text, LONGEST_TEXT),
             reasoning=clip(answer.reasoning, LONGEST_TEXT),
-            model=endpoint.name,
+            model_name=endpoint.name,
             scripted=endpoint.scripted,
             milliseconds=answered.milliseconds,
             context=fill,

@@ -21,7 +21,7 @@ from changes.staging import open_commit, open_workspace
 from changes.workspace import Workspace
 from tenants.access import Rights, rights_of
 from tenants.models import Job, Level
-from tenants.problems import Problem
+from tenants.problems import Failure, Problem
 from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import draining, handles
@@ -47,7 +47,7 @@ def ask_for_vectors(rights: Rights, commit: str, change_id: str) -> None:
             backlog.problem and backlog.member_id == rights.member.id and timezone.now() < backlog.updated_at + REST
         )
         if not resting and not is_in_hand(repository.id):
-            Backlog.objects.filter(pk=backlog.pk).update(**wanted, problem="", updated_at=timezone.now())
+            Backlog.objects.filter(pk=backlog.pk).update(**wanted, problem=None, updated_at=timezone.now())
             jobs.add(EMBED_JOB, repository.id)
 
 
@@ -55,10 +55,10 @@ def is_in_hand(repository_id: str) -> bool:
     return Job.objects.filter(kind=EMBED_JOB, subject_id=repository_id).exists()
 
 
-def problem_for(rights: Rights) -> str:
+def problem_for(rights: Rights) -> Failure | None:
     """Only its own member is told, since it may speak of their budget."""
     own = Backlog.objects.filter(repository=rights.repository, member=rights.member)
-    return own.values_list("problem", flat=True).first() or ""
+    return own.values_list("problem", flat=True).first()
 
 
 @handles(EMBED_JOB)
@@ -66,13 +66,13 @@ def work_off(lease: Lease) -> None:
     for backlog in Backlog.objects.filter(repository=lease.job.subject_id):
         try:
             if lease.exhausted:
-                _note(backlog, "Each worker died while embedding this repository.")
+                _note(backlog, Failure(code="worker_lost", detail="Each worker died while embedding this repository."))
             else:
                 _take_turn(backlog, lease)
         except Problem as problem:
             if isinstance(problem, ModelError) and problem.code == "model_rate_limited" and _may_wait(backlog):
                 raise Postponed(min(problem.wait or 5, PATIENCE.total_seconds())) from None
-            _note(backlog, tenant_redactor().text(problem.detail))
+            _note(backlog, problem.as_failure(tenant_redactor().text))
 
 
 def _take_turn(backlog: Backlog, lease: Lease) -> None:
@@ -113,7 +113,7 @@ def _workspace(backlog: Backlog, rights: Rights) -> Workspace:
 @transaction.atomic
 def _keep(backlog: Backlog, lease: Lease, space: str, found: dict[str, bytes]) -> None:
     """Those of an earlier model go."""
-    if not _note(backlog, ""):
+    if not _note(backlog, None):
         raise Postponed  # the repository is gone, so the next turn ends the job
     lease.check()
     lease.note_progress()
@@ -124,7 +124,7 @@ def _keep(backlog: Backlog, lease: Lease, space: str, found: dict[str, bytes]) -
     Vector.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _note(backlog: Backlog, problem: str) -> int:
+def _note(backlog: Backlog, problem: Failure | None) -> int:
     backlog.updated_at = timezone.now()
     return Backlog.objects.filter(pk=backlog.pk).update(problem=problem, updated_at=backlog.updated_at)
 

@@ -19,7 +19,7 @@ from changes.workspace import Workspace
 from tenants.access import Rights
 from tenants.outages import release_connection
 from tenants.paths import clean_path
-from tenants.problems import Invalid, Problem
+from tenants.problems import Failure, Invalid, Problem
 from tenants.vault import tenant_redactor
 
 Mode = Literal["text", "definitions", "references", "ranked", "keywords"]
@@ -53,7 +53,7 @@ class Progress:
     files: int
     indexed: int
     embedded: int | None = None
-    problem: str = ""  # why meaning plays no part, or not all of its part
+    problem: Failure | None = None  # why meaning plays no part, or not all of its part
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def progress_of(seeker: Seeker) -> Progress:
 def _progress(seeker: Seeker, index: Index, lacking: set[int]) -> Progress:
     view = index.view
     embedded = len(view.documents) - sum(len(view.paths[id]) for id in lacking)
-    return Progress(view.total, len(view.documents), embedded, problem_for(seeker.rights) if lacking else "")
+    return Progress(view.total, len(view.documents), embedded, problem_for(seeker.rights) if lacking else None)
 
 
 def _find_by_meaning(seeker: Seeker, index: Index, embedder: Embedder, query: Query) -> Answer:
@@ -103,7 +103,7 @@ def _find_by_meaning(seeker: Seeker, index: Index, embedder: Embedder, query: Qu
             (vector,) = embedder.embed(asker, [query.text], seconds=SECONDS_A_QUERY)
             meaning = Meaning(embedder.space, vector, lacking)
         except Problem as problem:
-            progress = replace(progress, problem=tenant_redactor().text(problem.detail))
+            progress = replace(progress, problem=problem.as_failure(tenant_redactor().text))
     release_connection()
     return Answer(find_ranked(index, query.text, query.path, meaning), progress)
 

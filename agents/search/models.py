@@ -27,5 +27,5 @@ class Backlog(TenantRow):
     member = models.ForeignKey(Member, models.CASCADE, related_name="+")
     commit = models.CharField(max_length=64, blank=True)
     change_id = models.CharField(max_length=24, blank=True)
-    problem = models.TextField(blank=True)  # why it was given up
+    problem = models.JSONField(null=True)  # why it was given up
     updated_at = models.DateTimeField(auto_now=True)

@@ -59,7 +59,7 @@ def _caveats(answer: Answer) -> list[str]:
             f"Only {progress.indexed:,} of {progress.files:,} files are indexed yet. The mode text covers them all."
         )
     if progress and progress.problem:
-        notes.append(f"Search by meaning is held up, so keywords count for more. {progress.problem}")
+        notes.append(f"Search by meaning is held up, so keywords count for more. {progress.problem['detail']}")
     elif progress and progress.embedded is not None and progress.embedded < progress.indexed:
         notes.append(f"Only {progress.embedded:,} files can be found by meaning yet, and the rest by keywords.")
     return [f"[{note}]" for note in notes]

@@ -42,30 +42,31 @@ def deliver(lease: Lease) -> None:
 def _send(delivery: Delivery) -> tuple[dict[str, Any], float]:
     """Also returns how long it was asked to wait."""
     hook, began, now = delivery.webhook, time.monotonic(), timezone.now()
-    status, problem, asked = None, "", 0.0
+    status, problem, asked = None, None, 0.0
     try:
         answer = webhooks.tell(hook.url, webhooks.secrets_in_force(hook), delivery.id, delivery.body, SECONDS)
         status, asked = answer.status_code, retry_after(answer.headers) or 0
         if not answer.is_success:
-            problem = f"It answered {status}." + " Redirects are not followed." * (300 <= status < 400)
+            problem = webhooks.refusal(status)
     except httpx2.RequestError as error:
-        problem = f"It could not be reached ({error})."
+        problem = webhooks.silence(error)
     except Problem as refusal:
-        problem = refusal.detail
+        problem = refusal.as_failure(lambda text: text[:300])
     took = round((time.monotonic() - began) * 1000)
-    return {"time": format_time(now), "status": status, "problem": problem[:300], "milliseconds": took}, asked
+    return {"time": format_time(now), "http_status": status, "problem": problem, "milliseconds": took}, asked
 
 
 @transaction.atomic
 def _note(delivery: Delivery, attempt: dict[str, Any], asked: float) -> None:
-    hook, now, gone = delivery.webhook, timezone.now(), attempt["status"] == 410
+    hook, now, gone = delivery.webhook, timezone.now(), attempt["http_status"] == 410
     last = bool(attempt["problem"]) and (gone or delivery.event == "ping" or delivery.failures >= len(WAITS))
     since = (hook.failing_since or now) if attempt["problem"] else None
     if gone:
-        record("webhook:disable", {"webhook_id": hook.id, "reason": attempt["problem"]}, actor=None)
+        record("webhook:disable", {"webhook_id": hook.id, "reason": attempt["problem"]["detail"]}, actor=None)
     if gone or (last and delivery.event != "ping"):
         advice = "It is turned off." if gone else "Its log, under Integrations, can send it again."
-        message = f"The webhook at {httpx2.URL(hook.url).host} did not take a message. {attempt['problem']} {advice}"
+        cause = attempt["problem"]["detail"]
+        message = f"The webhook at {httpx2.URL(hook.url).host} did not take a message. {cause} {advice}"
         raise_alert("webhook", message, key=f"webhook:{hook.id}:{gone}:{since}")
     Webhook.objects.filter(pk=hook.pk).update(failing_since=since, **({"enabled": False} if gone else {}))
     Delivery.objects.filter(pk=delivery.pk).update(
@@ -74,7 +75,7 @@ def _note(delivery: Delivery, attempt: dict[str, Any], asked: float) -> None:
         status=Status.FAILED if last else Status.PENDING if attempt["problem"] else Status.DELIVERED,
         due_at=_next_time(delivery.failures, asked) if attempt["problem"] and not last else None,
     )
-    if attempt["status"] in OVERLOADED:
+    if attempt["http_status"] in OVERLOADED:
         quiet_until = _next_time(0, asked)
         Delivery.objects.filter(webhook=hook, status=Status.PENDING, due_at__lt=quiet_until).update(due_at=quiet_until)
 

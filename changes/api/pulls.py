@@ -18,7 +18,5 @@ class PullRequestSerializer(Fields):
 def describe_pull(pull: PullRequest | None) -> dict[str, Any] | None:
     if pull is None:
         return None
-    stuck = pull.problem_code and not pull.closed
-    problem = {"code": pull.problem_code, "detail": pull.problem_detail} if stuck else None
-    problem = problem or (None if pull.number else _PENDING)
+    problem = (None if pull.closed else pull.problem) or (None if pull.number else _PENDING)
     return {"url": pull.url or None, "number": pull.number, "base": pull.base, "problem": problem}

@@ -9,7 +9,7 @@ from changes.hosts import ties
 from changes.hosts.clients import CLIENTS
 from changes.hosts.models import GitHost
 from tenants.access import access_repository, find
-from tenants.api.base import Fields, TenantView, parse, public_url
+from tenants.api.base import FailureSerializer, Fields, TenantView, parse, public_url
 from tenants.models import Level
 from tenants.problems import Conflict
 from tenants.site import site_of
@@ -19,7 +19,7 @@ class HostWebhookSerializer(Fields):
     url = serializers.CharField()
     events = serializers.ListField(child=serializers.CharField(), help_text="As the host's settings name them.")
     registered = serializers.BooleanField(help_text="From here. If not, a person adds it on the host.")
-    problem = serializers.CharField(help_text="Why it was not.")
+    problem = FailureSerializer(allow_null=True, help_text="Why it was not.")
     working = serializers.BooleanField(help_text="A delivery has been signed with the present secret.")
     wrongly_signed_at = serializers.DateTimeField(allow_null=True, help_text="Of the last such delivery.")
     secret = serializers.CharField(allow_null=True, help_text="Only when it has just been made, and must be pasted.")

@@ -34,7 +34,7 @@ class Tie(TenantObject):
     secret = models.OneToOneField(Secret, models.SET_NULL, null=True, related_name="+")
     site = models.CharField(max_length=500)  # where its admin reached this server, for want of a public URL
     hook_id = models.BigIntegerField(null=True)  # if it was registered from here
-    hook_problem = models.TextField(blank=True)
+    hook_problem = models.JSONField(null=True)
     heard = models.BooleanField(default=False)  # a delivery has been signed with this secret
     forged_at = models.DateTimeField(null=True)  # when a delivery's signature was last wrong
     fix_pipelines = models.BooleanField(default=False)
@@ -63,8 +63,7 @@ class PullRequest(TenantObject):
     published = models.IntegerField(default=0)  # the revision that the host has
     busy_until = models.DateTimeField(null=True)
     failures = models.IntegerField(default=0)
-    problem_code = models.CharField(max_length=64, blank=True)
-    problem_detail = models.TextField(blank=True)
+    problem = models.JSONField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["tie", "branch"], name="pull_requests_by_branch")]

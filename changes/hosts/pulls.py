@@ -88,7 +88,7 @@ def publish(pull_id: str, describe: Describe) -> None:
         for pull in row.select_related("tie__host__secret", "tie__repository", "member"):
             _publish(pull, client_for(pull.tie.host), describe)
     except Problem as problem:
-        row.update(problem_code=problem.code, problem_detail=problem.detail, failures=F("failures") + 1)
+        row.update(problem=problem.as_failure(), failures=F("failures") + 1)
         raise
     finally:
         row.filter(busy_until=now + BUSY_FOR).update(busy_until=None)
@@ -115,7 +115,7 @@ def _publish(pull: PullRequest, client: Client, describe: Describe) -> None:
         if found.open or opened:
             record("pull_request:open" if opened else "pull_request:update", facts, actor=pull.member)
         state = {"number": found.number, "url": found.url, "base": found.base, "closed": not found.open}
-        mended = {"problem_code": "", "problem_detail": "", "failures": 0}
+        mended = {"problem": None, "failures": 0}
         done = {"ours": pull.ours or opened, "comment_id": pull.comment_id, "published": pull.revision}
         _row(pull).update(**state, **mended, **done)
 

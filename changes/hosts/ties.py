@@ -13,7 +13,7 @@ from changes.hosts.models import GitHost, Tie
 from changes.repositories import connect_repository, disconnect_repository, update_repository
 from tenants.access import find
 from tenants.models import Member, Repository
-from tenants.problems import Conflict, Invalid, Problem
+from tenants.problems import Conflict, Failure, Invalid, Problem
 from tenants.recording import record
 from tenants.vault import forget_unused_secrets, replace_secret, reveal
 from tenants.webhooks import new_secret
@@ -26,7 +26,7 @@ def tie_of(repository_id: str) -> Tie | None:
 
 
 def hook_path(tie: Tie) -> str:
-    return f"/api/git-hosts/{tie.host_id}/webhooks/{tie.repository_id}"
+    return f"/api/inbound/git-hosts/{tie.host_id}/repos/{tie.repository_id}"
 
 
 def _remote_at(host: GitHost, url: str) -> Remote:
@@ -117,11 +117,12 @@ def _register(tie: Tie, site: str) -> None:
         for id, url in client.hooks(tie).items():
             if url.endswith(path):
                 client.remove_hook(tie, id)
-        tie.hook_id, tie.hook_problem = client.add_hook(tie, site + path, reveal(tie.secret)), ""
+        tie.hook_id, tie.hook_problem = client.add_hook(tie, site + path, reveal(tie.secret)), None
     except Problem as problem:
-        tie.hook_id, tie.hook_problem = None, problem.detail
+        tie.hook_id, tie.hook_problem = None, problem.as_failure()
         if problem.code == "host_not_found":  # GitHub's answer to an account that only writes
-            tie.hook_problem = f"To register a webhook, {tie.host.account_name} must administer the repository."
+            advice = f"To register a webhook, {tie.host.account_name} must administer the repository."
+            tie.hook_problem = Failure(code="host_forbids", detail=advice)
     Tie.objects.filter(pk=tie.pk).update(site=site[:500], hook_id=tie.hook_id, hook_problem=tie.hook_problem)
 
 

@@ -263,8 +263,7 @@ class Migration(migrations.Migration):
                 ("published", models.IntegerField(default=0)),
                 ("busy_until", models.DateTimeField(null=True)),
                 ("failures", models.IntegerField(default=0)),
-                ("problem_code", models.CharField(blank=True, max_length=64)),
-                ("problem_detail", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 (
                     "member",
                     models.ForeignKey(
@@ -337,7 +336,7 @@ class Migration(migrations.Migration):
                         max_length=8,
                     ),
                 ),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "tenant",
@@ -449,7 +448,7 @@ class Migration(migrations.Migration):
                 ("path", models.CharField(max_length=500)),
                 ("site", models.CharField(max_length=500)),
                 ("hook_id", models.BigIntegerField(null=True)),
-                ("hook_problem", models.TextField(blank=True)),
+                ("hook_problem", models.JSONField(null=True)),
                 ("heard", models.BooleanField(default=False)),
                 ("forged_at", models.DateTimeField(null=True)),
                 ("fix_pipelines", models.BooleanField(default=False)),

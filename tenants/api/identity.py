@@ -95,7 +95,7 @@ class AcceptanceSerializer(InvitationTokenSerializer):
 
 class InvitationSerializer(Fields):
     username = serializers.CharField()
-    tenant = serializers.CharField()
+    tenant_name = serializers.CharField()
     role = serializers.ChoiceField(Role.choices)
     has_account = serializers.BooleanField(help_text="If so, accepting takes that account's password.")
     by_password = serializers.BooleanField(help_text="Whether it can be accepted with a password.")
@@ -108,7 +108,7 @@ class InvitationPreview(OpenView):
         member = invitations.find_invited(parse(InvitationTokenSerializer, request.data)["token"])
         invitation: dict[str, Any] = {
             "username": member.username,
-            "tenant": member.tenant.name,
+            "tenant_name": member.tenant.name,
             "role": member.role,
             "has_account": invitations.has_account(member.user),
             "by_password": invitations.takes_password(member),

@@ -723,7 +723,7 @@ class Migration(migrations.Migration):
                 ("delivered_size", models.BigIntegerField(default=0)),
                 ("delivered_at", models.DateTimeField(null=True)),
                 ("failing_since", models.DateTimeField(null=True)),
-                ("problem", models.TextField(blank=True)),
+                ("problem", models.JSONField(null=True)),
                 (
                     "secret",
                     models.OneToOneField(

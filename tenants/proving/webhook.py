@@ -12,7 +12,7 @@ from audit.verifier.notes import encode
 from tenants import egress, webhooks
 from tenants.alerts import raise_alert
 from tenants.models import CheckpointHook, Member
-from tenants.problems import Problem
+from tenants.problems import Failure, Problem
 from tenants.proving.checkpoints import DELIVERY_JOB, checkpoint, deliver_soon
 from tenants.queue import jobs
 from tenants.queue.leases import Lease, Postponed
@@ -65,14 +65,15 @@ def deliver(lease: Lease) -> None:
         body = webhooks.message("audit.checkpoint", {**data, "proof": list(map(encode, proof))}, signed.time)
         answer = webhooks.tell(hook.url, [reveal(hook.secret)], f"checkpoint_{hook.id}_{signed.size}", body)
         if answer.is_success:
-            row.update(delivered_size=signed.size, delivered_at=now, failing_since=None, problem="")
+            row.update(delivered_size=signed.size, delivered_at=now, failing_since=None, problem=None)
             return
-        problem = f"It answered {answer.status_code}."
+        problem = webhooks.refusal(answer.status_code)
     except httpx2.RequestError as error:
-        problem = f"It could not be reached ({error})."
+        problem = webhooks.silence(error)
     except (BrokenChain, Problem) as error:
-        problem = str(error)
+        problem = Failure(code=error.code, detail=str(error))
     row.update(failing_since=(since := hook.failing_since or now), problem=problem)
     if now - since >= ALERT_AFTER:
-        raise_alert("audit", f"Checkpoints are not reaching the webhook. {problem}", key=f"webhook:{since.timestamp()}")
+        message = f"Checkpoints are not reaching the webhook. {problem['detail']}"
+        raise_alert("audit", message, key=f"webhook:{since.timestamp()}")
     raise Postponed(backing_off(since))

@@ -39,7 +39,7 @@ def attach(client, name, data, expect=201):
 
 
 def run(session, *attachments, expect="succeeded"):
-    body = {"prompt": "Look.", "attachments": [each["id"] for each in attachments]}
+    body = {"prompt": "Look.", "attachment_ids": [each["id"] for each in attachments]}
     ended = session.wait(session.client.post(f"{session.path}/run", body)["id"])
     assert ended["status"] == expect, ended
     return ended
@@ -159,7 +159,7 @@ def test_a_steer_brings_its_attachment_and_the_tool_for_it(owner, repo, model, w
     model.script(say("One.").held_by(gate), call("read_attachment", id=sent["id"], find="step 9000 "))
     session.start()
     gate.wait_until_reached()
-    session.steer("And this.", when=when, attachments=[sent["id"]])
+    session.steer("And this.", when=when, attachment_ids=[sent["id"]])
     gate.open()
     wait_for_job(lambda: len(model.bodies) == 3 and owner.get(session.path)["status"] == "idle")
     assert ["read_attachment" in offered(request) for request in model.requests] == [False, True, True]
@@ -183,7 +183,7 @@ def test_an_attachment_cannot_carry_a_denied_file_to_another_member(owner, repo,
     model.script(call("read_file", path="hr/pay.txt"))
     run(session, pasted := attach(owner, "pay.txt", b"Ann earns 91,000"))
     assert download(guest, pasted).status_code == 403
-    body = {"prompt": "Read it out.", "attachments": [pasted["id"]]}
+    body = {"prompt": "Read it out.", "attachment_ids": [pasted["id"]]}
     assert guest.post(f"{guest.open_session(repo).path}/run", body, expect=404)["code"] == "attachment_not_found"
 
 
@@ -198,7 +198,7 @@ def test_it_goes_with_the_last_session_that_names_it_or_with_its_member(owner, r
     bot.delete(one.path)
     assert (download(bot, sent).text, download(bot, later).status_code) == ("a", 404)
     other.run()
-    other.wait(rewind(other, seq + 1, prompt="Again.", attachments=[sent["id"]])["run_id"])
+    other.wait(rewind(other, seq + 1, prompt="Again.", attachment_ids=[sent["id"]])["run_id"])
     assert other.events("agent_start")[-1]["data"]["attachments"][0]["id"] == sent["id"]
     bot.delete(other.path)
     assert download(bot, sent).status_code == 404

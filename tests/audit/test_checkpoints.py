@@ -73,7 +73,10 @@ def test_the_schedule_signs_what_is_new_and_keeps_one_checkpoint_an_hour(owner, 
     stored.filter(size=4).update(time=timezone.now() + timedelta(minutes=1))
     add_notes(owner)
     checkpoints.sign_all()
-    assert (list(stored.values_list("size", flat=True)), status(owner)["checkpoint"]["note"]) == ([3, 5], sign(owner))
+    assert (list(stored.values_list("size", flat=True)), status(owner)["last_checkpoint"]["note"]) == (
+        [3, 5],
+        sign(owner),
+    )
 
 
 @pytest.mark.parametrize(("spoil", "first_bad"), [({"seq": 4}, 1), ({"seq": 19}, 1), ({"keep": 17}, 18)])
@@ -153,7 +156,7 @@ def test_a_webhook_gets_each_checkpoint_signed_with_proof_and_after_a_failure(ow
         receiver.answer = lambda _: (503, "")
         add_notes(owner, 20)
         wait_for_job(lambda: sign(owner) and alerts(owner))
-        assert status(owner)["webhook"]["problem"] == "It answered 503."
+        assert status(owner)["webhook"]["problem"] == {"code": "webhook_refused", "detail": "It answered 503."}
         receiver.answer = lambda _: (200, "")
         with tenant_scope(owner.tenant_id):
             wait_for(lambda: jobs.hasten(owner.tenant_id) or not status(owner)["webhook"]["problem"])

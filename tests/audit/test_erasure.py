@@ -162,7 +162,7 @@ def test_a_detail_that_is_missing_with_no_erasure_to_name_it_is_tampering(owner,
 def test_erasing_cannot_hide_that_a_detail_was_changed(owner, work):
     session = work(owner, "pelican")
     Record.objects.filter(tenant_id=owner.tenant_id, type="agent.prompt").update(detail="{}")
-    assert "its detail does not match" in erase(owner, "failed", session_id=session.id)["problem"]
+    assert "its detail does not match" in erase(owner, "failed", session_id=session.id)["problem"]["detail"]
     assert not owner.get("/api/audit/verify")["ok"]
 
 
@@ -213,7 +213,7 @@ def test_a_hold_that_is_placed_meanwhile_undoes_the_step_in_hand(owner, work, mo
         return erase_session(*arguments)
 
     monkeypatch.setattr("agents.erasing.orders.erase_session", after_a_hold)
-    assert "legal hold" in erase(owner, "failed", session_id=session.id)["problem"]
+    assert "legal hold" in erase(owner, "failed", session_id=session.id)["problem"]["detail"]
     assert {"Event", "Record", "Blob"} <= places_of("pelican", owner)
 
 

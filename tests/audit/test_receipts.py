@@ -65,7 +65,11 @@ def test_a_commit_is_signed_credited_and_bound_to_its_records(owner, session, mo
     change.check("test")
     landed = session.change.commit("Rename it\n\nSigned-off-by: A <a@example.invalid>")
     commit, origin = landed["commit"], session.origin
-    assert landed["receipt"] == {"status": "pushed", "problem": "", "url": f"{owner.url}/api/commits/{commit}/receipt"}
+    assert landed["receipt"] == {
+        "status": "pushed",
+        "problem": None,
+        "url": f"{owner.url}/api/commits/{commit}/receipt",
+    }
 
     assert origin.text("log", "-1", "--format=%(trailers)").splitlines() == [
         "Signed-off-by: A <a@example.invalid>",
@@ -168,7 +172,11 @@ def test_a_host_that_refuses_notes_fails_no_commit(owner, session, gate, tmp_pat
     hook = refuse_notes(session.origin)
     landed = by_hand(session, "b")
     commit, receipt = landed["commit"], landed["receipt"]
-    assert (session.origin.tip(), receipt["status"], "No notes here" in receipt["problem"]) == (commit, "refused", True)
+    assert (session.origin.tip(), receipt["status"], "No notes here" in receipt["problem"]["detail"]) == (
+        commit,
+        "refused",
+        True,
+    )
     (saved := tmp_path / "receipt").write_bytes(download(owner, receipt["url"]))
     assert (gate(commit)[0], gate(commit, "--receipt", str(saved))[0]) == (1, 0)
     hook.unlink()
@@ -209,7 +217,7 @@ def test_a_worker_pushes_a_receipt_that_could_not_be_pushed_at_once(owner, sessi
     with monkeypatch.context() as patch:
         patch.setattr(receipts, "push_note", unreachable)
         landed = by_hand(session, "b")
-    assert (landed["receipt"]["status"], landed["receipt"]["problem"]) == ("pending", "It is down.")
+    assert (landed["receipt"]["status"], landed["receipt"]["problem"]["detail"]) == ("pending", "It is down.")
     with tenant_scope(owner.tenant_id):
         jobs.hasten(str(Receipt.objects.get().pk))
     wait_for_job(lambda: owner.get(f"/api/commits/{landed['commit']}")["receipt"]["status"] == "pushed")
@@ -219,7 +227,7 @@ def test_a_worker_pushes_a_receipt_that_could_not_be_pushed_at_once(owner, sessi
 def test_a_broken_chain_fails_no_commit_and_gets_no_receipt(owner, session):
     Record.objects.filter(tenant_id=owner.tenant_id, seq=2).delete()
     receipt = by_hand(session, "b")["receipt"]
-    assert (receipt["status"], "Record 2 was removed" in receipt["problem"]) == ("pending", True)
+    assert (receipt["status"], "Record 2 was removed" in receipt["problem"]["detail"]) == ("pending", True)
     assert session.origin.text("for-each-ref", NOTES) == ""
 
 

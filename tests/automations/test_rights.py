@@ -53,7 +53,7 @@ def test_it_pauses_at_once_when_its_member_may_no_longer_run_agents(owner, repo,
     hook.deliver({})
     origin.commit({"new.txt": "New.\n"})
     look()
-    assert hook.wait(1)[0]["reason"]["code"] == code
+    assert hook.wait(1)[0]["problem"]["code"] == code
     assert [each.get()["pause_reason"] for each in (hook, watcher)] == ["rights_lost"] * 2
     assert hook.edit(paused=False, expect=409)["code"] == hook.run(expect=409)["code"] == code
     assert (len(owner.list("/api/alerts")), model.requests) == (2, [])
@@ -76,7 +76,7 @@ def test_it_keeps_to_its_profile_model_and_budget_and_fails_when_the_profile_is_
     hook.wait(2)
     owner.delete(f"/api/agent/profiles/{profile}")
     hook.deliver({})
-    assert [row["reason"]["code"] for row in hook.wait(3)[1:]] == ["budget_exceeded", "choice_gone"]
+    assert [row["problem"]["code"] for row in hook.wait(3)[1:]] == ["budget_exceeded", "choice_gone"]
 
 
 def test_bad_settings_are_refused_and_counts_are_capped(owner, repo, monkeypatch):

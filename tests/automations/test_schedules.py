@@ -71,7 +71,7 @@ def test_a_time_during_a_run_is_skipped_and_shown(owner, repo, model, fall_due):
     assert schedule.run(expect=409)["code"] == "overlap"
     gate.open()
     _, skipped = schedule.wait(2)
-    assert (skipped["status"], skipped["reason"]["code"], skipped["run_id"]) == ("skipped", "overlap", None)
+    assert (skipped["status"], skipped["problem"]["code"], skipped["run_id"]) == ("skipped", "overlap", None)
     assert datetime.fromisoformat(schedule.get()["next_at"]) > timezone.now()
 
 
@@ -103,7 +103,7 @@ def test_a_time_waits_for_an_unreachable_repository_but_not_for_ever(owner, repo
     stored(schedule, problem_since=timezone.now() - timedelta(minutes=11))
     fall_due(schedule)
     (failed,) = schedule.wait(1)
-    assert (failed["status"], failed["reason"]["code"], schedule.get()["failures"]) == (
+    assert (failed["status"], failed["problem"]["code"], schedule.get()["failures"]) == (
         "failed",
         "repository_not_found",
         1,

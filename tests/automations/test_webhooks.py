@@ -65,7 +65,7 @@ def test_what_cannot_fire_it_gets_a_clear_answer(owner, repo):
         assert hook.deliver(payload, expect=status, **options)["code"] == code
     for _ in range(3):
         hook.deliver({"kind": "ping"})
-    assert {(row["status"], row["reason"]["code"]) for row in hook.wait(3)} == {("skipped", "field_missing")}
+    assert {(row["status"], row["problem"]["code"]) for row in hook.wait(3)} == {("skipped", "field_missing")}
     assert hook.run(expect=400, payload={})["code"] == "field_missing"
     assert hook.get()["paused"] is False
     hook.edit(paused=True)

@@ -61,7 +61,7 @@ class StandIn:
         return self
 
     def deliver(self, body, headers, expect=200):
-        response = self._caller.send("POST", f"{self.path}/events", content=body, headers=headers)
+        response = self._caller.send("POST", self.path.replace("/api/", "/api/inbound/"), content=body, headers=headers)
         assert response.status_code == expect, response.text
         return response.json()
 

@@ -18,7 +18,7 @@ def trial(chat):
 
 def test_an_app_is_set_up_in_steps_and_the_test_says_what_is_left(platform, owner):
     platform.connect(owner, api_secret="", signing_secret="")
-    assert platform.app["request_url"] == f"{owner.url}{platform.path}/events"
+    assert platform.app["webhook_url"] == f"{owner.url}/api/inbound/chats/{platform.app['id']}"
     assert (platform.app["ready"], trial(platform)) == (False, "chat_incomplete")
     platform.verify(expect=401)
     owner.put(platform.path, {**platform.settings, "api_secret": "a-wrong-secret"})

@@ -81,7 +81,7 @@ def test_an_idle_session_compacts_on_request_in_a_run_of_its_own(open_in, owner)
     assert owner.post(f"{session.path}/compact", expect=409)["code"] == "nothing_to_compact"
     session.run(REQUIREMENT)
     before = owner.get(session.path)["context_tokens"]
-    run = compact(session, focus="the handlers' names")
+    run = compact(session, instructions="the handlers' names")
     assert (run["status"], len(model.step_requests), run["usage"]["output_tokens"]) == ("succeeded", 5, 20)
     assert "the handlers' names" in model.summary_requests[0][-1]["content"]
     assert owner.get(session.path)["context_tokens"] < before / 2
@@ -261,7 +261,7 @@ def test_going_on_with_a_compaction_that_ran_out_of_time_only_compacts(open_in, 
     session.run()
     owner.patch("/api/limits", {"run_seconds": 1})
     model.summary = say("Notes.").held_by(Gate())
-    run = compact(session, focus="the handlers' names")
+    run = compact(session, instructions="the handlers' names")
     assert (run["status"], run["error"]["code"]) == ("failed", "time_limit")
     owner.patch("/api/limits", {"run_seconds": None})
     model.summary = say("Notes.")

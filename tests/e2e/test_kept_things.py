@@ -22,7 +22,7 @@ def test_memories_skills_documents_attachments_and_forks_outlive_the_server_and_
     log = upload(owner, "/api/attachments", "build.log", b"The linker failed.\n")["id"]
     model.script(calls(("remember", {"text": "Deploy on Mondays."}), ("search_knowledge", {"query": "refund"})))
     model.script(calls(write("a.txt", "two\n")))
-    session.wait(owner.post(f"{session.path}/run", {"prompt": "First", "attachments": [log]})["id"])
+    session.wait(owner.post(f"{session.path}/run", {"prompt": "First", "attachment_ids": [log]})["id"])
     point = now(session)
     model.script(calls(write("a.txt", "three\n")))
     session.run("Second")

@@ -43,7 +43,7 @@ def test_bad_settings_are_refused_by_name_and_never_quoted(owner, draft, dead_ur
         ({"proxy": dead_url, "proxy_login": "hush"}, "USER:PASSWORD"),
         ({"ca_certificate": "hush"}, "BEGIN CERTIFICATE"),
         ({"ca_certificate": PEM + AUTHORITY.private_key_pem.bytes().decode()}, "private key"),
-        ({"capability": 6}, "capability"),
+        ({"rating": 6}, "rating"),
         ({"reasoning_effort": "heroic"}, "reasoning_effort"),
     ]:
         refusal = owner.post("/api/models", draft | fields, expect=400)

@@ -115,7 +115,7 @@ def test_words_are_withheld_after_an_attachment(desk, host, model, owner):
     session = owner.open_session(desk.repo)
     upload = owner.send("POST", "/api/attachments?name=pay.txt", content=b"The chief: 900000.\n").json()
     model.script(*fix("It pays 900000."))
-    session.wait(owner.post(f"{session.path}/run", {"prompt": "Go.", "attachments": [upload["id"]]})["id"])
+    session.wait(owner.post(f"{session.path}/run", {"prompt": "Go.", "attachment_ids": [upload["id"]]})["id"])
     session.change.commit_all(pull_request=True)
     assert ("900000" in host.pulls[0].body, "only in the workbench" in host.pulls[0].body) == (False, True)
 

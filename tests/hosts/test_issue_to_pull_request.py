@@ -27,7 +27,7 @@ def test_a_label_leads_to_a_pull_request_and_its_review_to_another_commit(desk, 
 
     change = session.change
     plan = owner.get(f"{change.path}/commit")
-    assert (plan["git_host"], plan["suggest_pull_request"]) == (host.kind, True)
+    assert (plan["git_host_kind"], plan["suggest_pull_request"]) == (host.kind, True)
     made = change.commit_all(message="Mend the total", pull_request=True)
     (pull,) = host.pulls
     assert (pull.title, pull.branch, pull.base, host.origin.tip()) == (

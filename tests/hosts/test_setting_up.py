@@ -47,7 +47,11 @@ def test_a_webhook_that_the_token_may_not_add_is_pasted_by_hand(owner, host):
     host.fail(*refuse)
     desk = Desk(owner, host.kind, host.url, host.token).connect()
     webhook = owner.get(desk.tie)["git_host"]["webhook"]
-    assert (webhook["registered"], webhook["secret"], "not accessible" in webhook["problem"]) == (False, None, True)
+    assert (webhook["registered"], webhook["secret"], "not accessible" in webhook["problem"]["detail"]) == (
+        False,
+        None,
+        True,
+    )
     host.fail(*refuse)
     webhook = owner.post(f"{desk.tie}/webhook")["git_host"]["webhook"]
     host.hooks[1] = {"url": webhook["url"], "secret": webhook["secret"]}
@@ -114,4 +118,4 @@ def test_where_each_github_has_its_api():
 def test_github_hides_webhooks_from_an_account_that_only_writes_and_the_message_says_so(owner, host):
     host.fail("GET .*/hooks", 404, {"message": "Not Found"})
     desk = Desk(owner, host.kind, host.url, host.token).connect()
-    assert "must administer the repository" in owner.get(desk.tie)["git_host"]["webhook"]["problem"]
+    assert "must administer the repository" in owner.get(desk.tie)["git_host"]["webhook"]["problem"]["detail"]

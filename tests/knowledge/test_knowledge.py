@@ -185,10 +185,10 @@ def test_keywords_answer_when_embedding_is_refused_or_barred(owner, repo, model)
     add(poor, "handbook.md", HANDBOOK, all_members=True)
     settled(owner)
     answer = search(poor, "refund")
-    assert (len(answer["results"]), "budget" in answer["problem"], model.embedded) == (1, True, [])
+    assert (len(answer["results"]), answer["problem"]["code"], model.embedded) == (1, "budget_exceeded", [])
 
     model.embeddings.append(error(429, headers={"Retry-After": "0.01"}))
-    assert search(owner, "refund")["problem"] == ""
+    assert search(owner, "refund")["problem"] is None
     settled(owner)
     session = owner.open_session(repo)
     owner.put(f"/api/repos/{repo}/models", {"model_ids": [owner.get(session.path)["model_id"]]})

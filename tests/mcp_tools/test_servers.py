@@ -73,7 +73,7 @@ def test_each_fault_is_named_and_the_tools_are_kept(remote, desk, settings):
     def fault(*outcome):
         remote.instead = lambda request: outcome
         assert len(desk.test()["tools"]) == 1
-        return desk.shown["problem"]
+        return (desk.shown["problem"] or {}).get("detail")
 
     assert "401. Check its credentials" in fault(401, {}, b"")
     assert "malformed" in fault(200, {}, b"{not json")
@@ -92,7 +92,7 @@ def test_a_server_cannot_keep_a_worker_dialling(remote, desk, monkeypatch):
     monkeypatch.setattr(transports, "MOST_REQUESTS", 20, raising=False)
     remote.stream = b"id: 1\nretry: 0\ndata:\n\n"
     remote.instead = on("tools/list", lambda: (200, {"Content-Type": "text/event-stream"}, remote.stream))
-    assert "more than 20 requests" in desk.test()["problem"]
+    assert "more than 20 requests" in desk.test()["problem"]["detail"]
     assert remote.listened <= 20
 
 

@@ -87,12 +87,12 @@ def test_one_that_passes_a_limit_is_killed_and_starts_again(owner, session, mode
 
 
 def test_it_does_not_run_without_its_program_or_without_a_sandbox(owner, session, model, monkeypatch):
-    fault = Connected(owner, "absent", command=["no-such-program"]).shown["problem"]
+    fault = Connected(owner, "absent", command=["no-such-program"]).shown["problem"]["detail"]
     assert fault.startswith("It exited with 127.")
     assert "no-such-program" in fault
     desk = connect(owner)
     monkeypatch.setattr(commands, "abilities", lambda: Abilities("bubblewrap is not installed."))
-    assert desk.test()["problem"].startswith("There is no sandbox")
+    assert desk.test()["problem"]["detail"].startswith("There is no sandbox")
     model.script(sh("true"))
     session.run()
     assert model.tool_results[0].startswith("Denied: There is no sandbox")

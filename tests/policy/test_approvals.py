@@ -36,6 +36,8 @@ def test_an_ask_parks_the_run_without_a_worker_and_an_approval_makes_the_call_on
     assert types(session)[2:-3] == ["message", *call, *asked, *call, *call, "turn_end"]
     recorded = [each["type"] for each in owner.audit(run_id=run) if each["tool"]]
     assert recorded == ["tool:call", "approval:request", "approval:decide", "tool:call", "tool:call"]
+    told, [record] = session.events("approval_decided")[0]["data"], owner.audit(type="approval:decide")
+    assert (told["actor"], told["actor_name"]) == (record["actor"], owner.get("/api/me")["member"]["username"])
 
 
 def test_a_denial_tells_the_model_why_and_each_call_is_asked_about_apart(owner, session, model):

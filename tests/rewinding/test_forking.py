@@ -121,7 +121,7 @@ def test_two_forks_are_compared_as_far_as_the_reader_may_see(session, owner):
     right.change.stage("payroll/pay.csv", "raised\n")
 
     compared = owner.get(path := f"{left.path}/compare/{right.id}")
-    assert compared["parted_at"] == 1
+    assert compared["last_common_seq"] == 1
     assert [file["path"] for file in compared["files"]] == ["a.txt", "payroll/pay.csv", "poem.txt"]
     assert "-LINE 2\n+line 2\n" in compared["files"][2]["patch"]
     assert len(owner.get(f"{left.path}/relatives")["results"]) == 3

@@ -13,7 +13,7 @@ from tests.support.waiting import wait_for
 
 def news(session):
     """Each retry and switch, as the transcript has them."""
-    told = {"retry": ("model", "code"), "model_switch": ("left", "model", "cause")}
+    told = {"retry": ("model_name", "code"), "model_switch": ("old_model_name", "model_name", "cause")}
     return [
         tuple(event["data"][name] for name in told[event["type"]])
         for event in session.events()
@@ -44,7 +44,7 @@ def test_a_refusal_moves_on_at_once_and_a_passing_fault_only_after_retries(fleet
         *[("503", "model_unavailable")] * 2,
         ("503", "sound", "failed"),
     ]
-    assert session.events("message")[0]["data"]["model"] == "sound"
+    assert session.events("message")[0]["data"]["model_name"] == "sound"
     assert len(fleet.owner.audit(type="model:switch", run_id=run["id"])) == 8
     outcomes = [each["outcome"] for each in fleet.owner.list("/api/usage/calls")]
     assert sorted(outcomes) == ["answered", *["failed"] * 12]

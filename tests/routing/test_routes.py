@@ -8,10 +8,10 @@ from tests.support.model import Gate, call, error, say
 from tests.support.waiting import wait_for
 
 
-def test_a_route_is_ordered_by_hand_cost_capability_or_latency(fleet):
-    dear = fleet.add("dear", prices={"input": "15", "output": "75"}, capability=5)
-    unpriced = fleet.add("unpriced", capability=1)
-    cheap = fleet.add("cheap", prices={"input": "1", "output": "2"}, capability=3)
+def test_a_route_is_ordered_by_hand_cost_rating_or_latency(fleet):
+    dear = fleet.add("dear", prices={"input": "15", "output": "75"}, rating=5)
+    unpriced = fleet.add("unpriced", rating=1)
+    cheap = fleet.add("cheap", prices={"input": "1", "output": "2"}, rating=3)
     for model, milliseconds in ((dear, 900), (unpriced, 20), (cheap, 4000)):
         fleet.session(model).run()
         with tenant_scope(fleet.owner.tenant_id):
@@ -22,7 +22,7 @@ def test_a_route_is_ordered_by_hand_cost_capability_or_latency(fleet):
         "latency": [unpriced, dear, cheap],  # first, since each run here adds a measurement
         "manual": [dear, unpriced, cheap],
         "cost": [cheap, dear, unpriced],
-        "capability": [dear, cheap, unpriced],
+        "rating": [dear, cheap, unpriced],
     }
     for order, models in orders.items():
         saved = fleet.owner.patch(f"/api/model-routes/{route['id']}", {"order": order})

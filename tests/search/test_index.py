@@ -52,7 +52,7 @@ def test_while_it_is_built_text_is_whole_and_the_rest_says_how_far_it_is(make_se
         monkeypatch.setattr(module, "FEW_FILES", 5)
     first = make_session(sources(1, "old"))
     url = f"/api/repos/{first.repo}"
-    assert owner.get(f"{url}/index") == {"files": 1, "indexed": 1, "embedded": None, "problem": ""}
+    assert owner.get(f"{url}/index") == {"files": 1, "indexed": 1, "embedded": None, "problem": None}
     first.origin.commit({**sources(25), ".env": "A=1\n"})
     with (stores(first.repo)[0] / "building").open("w") as held:  # as if another process were slow at it
         fcntl.flock(held, fcntl.LOCK_EX)
@@ -60,7 +60,7 @@ def test_while_it_is_built_text_is_whole_and_the_rest_says_how_far_it_is(make_se
         early = owner.get(f"{url}/search", q="shared", mode="references")
         assert (len(early["results"]), early["index"]) == (
             1,
-            {"files": 26, "indexed": 1, "embedded": None, "problem": ""},
+            {"files": 26, "indexed": 1, "embedded": None, "problem": None},
         )
         (told,) = act(owner.open_session(first.repo), search("part_24", "definitions"))
         assert "Only 1 of 26 files are indexed yet" in told

@@ -59,7 +59,7 @@ def test_meaning_adds_what_keywords_miss_and_keywords_call_no_model(setup, owner
     assert (paths(owner, url, "signin", "keywords"), owner.get(f"{url}/index")["embedded"]) == (["docs.md"], 0)
     assert model.embedded == []
     assert paths(owner, url, "signin") == ["docs.md", "auth.py"]
-    assert owner.get(f"{url}/index") == {"files": 3, "indexed": 3, "embedded": 3, "problem": ""}
+    assert owner.get(f"{url}/index") == {"files": 3, "indexed": 3, "embedded": 3, "problem": None}
 
 
 def test_a_passage_is_paid_for_once_even_if_the_index_is_lost(setup, owner, model):
@@ -113,7 +113,7 @@ def test_staging_a_guess_does_not_tell_whether_a_hidden_file_holds_it(setup, own
     guesses = member.open_session(place.repo).change
     for number, content in enumerate(hidden.values()):
         guesses.stage(f"guess-{number}.txt", content)
-    assert member.get(f"{guesses.path}/index") == {"files": 5, "indexed": 5, "embedded": 3, "problem": ""}
+    assert member.get(f"{guesses.path}/index") == {"files": 5, "indexed": 5, "embedded": 3, "problem": None}
 
 
 def test_a_rule_made_meanwhile_binds_the_next_request(setup, owner, model, monkeypatch):
@@ -155,7 +155,7 @@ def test_each_call_is_billed_recorded_and_charged_to_the_budget(setup, owner, mo
 def test_a_budget_that_cannot_pay_stops_it_and_keywords_still_answer(setup, owner, model, prices, words):
     owner.post("/api/budgets", {"scope": "tenant", "period": "month", "limit": "0.01"})
     found = trouble(owner, setup(prices=prices).url)
-    assert words in found["index"]["problem"]
+    assert words in found["index"]["problem"]["detail"]
     assert ([match["path"] for match in found["results"]], model.embedded) == (["docs.md"], [])
 
 
@@ -163,7 +163,7 @@ def test_a_budget_that_cannot_pay_stops_it_and_keywords_still_answer(setup, owne
 def test_a_failing_endpoint_is_reported_billed_and_tried_again_later(setup, owner, model, monkeypatch):
     url = setup().url
     model.embeddings.extend([error(429, headers={"Retry-After": "0.01"}), error(500, f"Down, {KEY}.")])
-    assert trouble(owner, url)["index"]["problem"].endswith("Down, [redacted].")
+    assert trouble(owner, url)["index"]["problem"]["detail"].endswith("Down, [redacted].")
     assert [(call.outcome, call.input_tokens) for call in rows(owner, ModelCall)] == [("failed", 0)] * 2
     monkeypatch.setattr(backlog, "REST", timedelta())
     assert paths(owner, url, "signin") == ["docs.md", "auth.py"]
@@ -175,7 +175,7 @@ def test_a_query_that_is_not_embedded_in_time_is_answered_by_keywords(setup, own
     monkeypatch.setattr(finding, "SECONDS_A_QUERY", 0.3)
     model.embeddings.append(whole({}).held_by(gate := Gate()))
     found = owner.get(f"{url}/search", q="signin", mode="ranked")
-    assert (len(found["results"]), found["index"]["problem"]) == (1, "The endpoint did not answer in time.")
+    assert (len(found["results"]), found["index"]["problem"]["detail"]) == (1, "The endpoint did not answer in time.")
     assert gate.hung_up.wait(30)
     assert (rows(owner, ModelCall)[-1].estimated, rows(owner, ModelCall)[-1].error_code) == (True, "model_timeout")
 
@@ -210,7 +210,7 @@ def test_another_model_or_a_restored_database_means_new_vectors(setup, owner, mo
 def test_a_local_model_that_cannot_be_loaded_says_so(owner, make_origin, settings, tmp_path):
     settings.EMBEDDING_MODEL = str(tmp_path)
     found = trouble(owner, f"/api/repos/{owner.connect(make_origin(FILES))}")
-    assert ("COUNTERSIGN_EMBEDDING_MODEL" in found["index"]["problem"], len(found["results"])) == (True, 1)
+    assert ("COUNTERSIGN_EMBEDDING_MODEL" in found["index"]["problem"]["detail"], len(found["results"])) == (True, 1)
 
 
 @pytest.mark.lengthy

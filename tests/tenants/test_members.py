@@ -36,7 +36,7 @@ def accept(server, invited, password=NEW_PASSWORD, expect=200):
 def test_an_invitation_opens_an_account_once(server, owner):
     invited = invite(owner)
     preview = Client(server).post("/api/invitations/preview", {"token": secret_of(invited)})
-    expected = {"username": invited["username"], "tenant": owner.slug, "role": "developer", "has_account": False}
+    expected = {"username": invited["username"], "tenant_name": owner.slug, "role": "developer", "has_account": False}
     assert preview == {**expected, "by_password": True, "sso_tenant": None}
     assert accept(server, invited, "short", expect=400)[1]["code"] == "weak_password"
     browser, _ = accept(server, invited)

@@ -14,7 +14,7 @@ MORE_FIELDS = {
     "POST /api/repos/{repo}/path-rules": ["except", "role", "member_id", "team_id"],
     "POST /api/models": ["api_key", "api_keys", "prices", "context_window", "headers", "quirks", "ca_certificate"],
     "POST /api/agent/sessions": ["branch", "mode", "model_id", "change_id"],
-    "POST /api/agent/sessions/{own_session}/steer": ["attachments"],
+    "POST /api/agent/sessions/{own_session}/steer": ["attachment_ids"],
     "POST /api/changes/{own_change}/commit": ["branch"],
 }
 

@@ -73,7 +73,7 @@ def test_a_failed_message_is_retried_then_alerted_and_can_be_sent_again(
     model.script(call("delegate", tasks=["Look."]))  # a subagent's run makes no message
     make_session().run()
     (failed,) = settled(owner, hook)
-    assert (failed["status"], [each["status"] for each in failed["attempts"]]) == ("failed", [500, 302, 503])
+    assert (failed["status"], [each["http_status"] for each in failed["attempts"]]) == ("failed", [500, 302, 503])
     assert owner.list("/api/webhooks")[0]["failing_since"]
     assert "It answered 503." in owner.list("/api/alerts")[0]["message"]
 
@@ -130,5 +130,5 @@ def test_a_url_keeps_the_egress_rule_when_saved_and_when_used(owner, receiver, h
     assert owner.post("/api/webhooks", {"url": receiver.url}, expect=400)["code"] == "private_address"
     assert owner.patch(hook["path"], {"url": "ftp://127.0.0.1"}, expect=400)["code"] == "invalid_url"
     owner.post(f"{hook['path']}/test")
-    assert "private address" in settled(owner, hook)[0]["attempts"][0]["problem"]
+    assert settled(owner, hook)[0]["attempts"][0]["problem"]["code"] == "private_address"
     assert receiver.received == []

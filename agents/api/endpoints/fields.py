@@ -43,7 +43,7 @@ class ModelInputSerializer(ConnectionSerializer):
     )
     sees_images = serializers.BooleanField(required=False, help_text="Left out, true if its name is known for that.")
     prices = PricesSerializer(required=False, allow_null=True, help_text="Left out, a vendor's list prices if known.")
-    capability = serializers.IntegerField(min_value=1, max_value=5, required=False, help_text="For ordering a route.")
+    rating = serializers.IntegerField(min_value=1, max_value=5, required=False, help_text="For ordering a route.")
     reasoning_effort = serializers.ChoiceField(
         EFFORTS, required=False, allow_null=True, help_text="Unless a session names its own."
     )
@@ -84,7 +84,7 @@ class ModelSerializer(Fields):
     max_output_tokens = serializers.IntegerField(allow_null=True)
     sees_images = serializers.BooleanField()
     prices = PricesSerializer(allow_null=True)
-    capability = serializers.IntegerField()
+    rating = serializers.IntegerField()
     reasoning_effort = serializers.ChoiceField(EFFORTS, allow_null=True)
     is_default = serializers.BooleanField()
     scripted = serializers.BooleanField()

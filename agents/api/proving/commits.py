@@ -7,11 +7,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from agents.provenance.commits import describe, find_receipt
-from audit.api import AuditRecordSerializer
+from audit.api import AuditRecordSerializer, RecordedTime
 from changes import receipts
 from changes.api.browsing import PathQuerySerializer
 from changes.models import Receipt
-from tenants.api.base import Fields, TenantView, parse, public_url
+from tenants.api.base import FailureSerializer, Fields, TenantView, parse, public_url
 from tenants.api.downloads import JSON_LINES, attachment
 from tenants.models import Level
 
@@ -22,7 +22,7 @@ class ReceiptSerializer(Fields):
         help_text="`pushed`: it is in `refs/notes/countersign`. `pending`: a worker tries again. "
         "`refused`: it can only be downloaded.",
     )
-    problem = serializers.CharField(help_text="Why it is not pushed.")
+    problem = FailureSerializer(allow_null=True, help_text="Why it is not pushed.")
     url = serializers.SerializerMethodField(help_text="Where to download it.")
 
     def get_url(self, receipt: Receipt) -> str:
@@ -36,7 +36,7 @@ class CreditedSerializer(Fields):
 
 class RunBehindSerializer(Fields):
     id = serializers.CharField()
-    time = serializers.CharField(allow_null=True)
+    time = RecordedTime(allow_null=True)
     session_id = serializers.CharField(allow_null=True, help_text="If you can open it.")
     prompt = serializers.CharField(allow_null=True)
     steers = serializers.ListField(child=serializers.CharField())
@@ -51,7 +51,7 @@ class ProvenanceSerializer(Fields):
     repo_id = serializers.CharField()
     change_id = serializers.CharField()
     reverts = serializers.BooleanField(help_text="It undoes that change.")
-    time = serializers.CharField()
+    time = RecordedTime()
     committer = CreditedSerializer()
     requester = CreditedSerializer()
     reviewers = CreditedSerializer(many=True)

@@ -13,7 +13,7 @@ from agents.erasing.retention import set_retention
 from agents.models import Session
 from tenants import holds
 from tenants.access import find, require
-from tenants.api.base import Fields, OptionalText, TenantView, parse
+from tenants.api.base import FailureSerializer, Fields, OptionalText, TenantView, parse
 from tenants.models import Hold, Member, Tenant
 from tenants.problems import Invalid
 
@@ -34,7 +34,7 @@ class ErasureSerializer(SubjectSerializer):
     reason = serializers.CharField(max_length=500, default="", allow_blank=True, help_text="It stays on the record.")
     ordered_by_id = serializers.CharField(read_only=True)
     status = serializers.ChoiceField(Erasure.Status.choices, read_only=True)
-    problem = serializers.CharField(read_only=True)
+    problem = FailureSerializer(allow_null=True, read_only=True)
     sessions = serializers.IntegerField(read_only=True, help_text="Erased so far.")
     records = serializers.IntegerField(read_only=True)
     ended_at = serializers.DateTimeField(read_only=True, allow_null=True)

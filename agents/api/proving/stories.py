@@ -9,7 +9,7 @@ from rest_framework.response import Response
 from agents.api.runs import COST, TokenCountsSerializer
 from agents.provenance.bundles import write_bundle
 from agents.provenance.stories import open_story
-from audit.api import AuditRecordSerializer
+from audit.api import AuditRecordSerializer, RecordedTime
 from changes.recorded import Omission
 from tenants.api.base import FailureSerializer, Fields, TenantView
 from tenants.api.downloads import JSON_LINES, attachment
@@ -40,8 +40,8 @@ class StorySerializer(Fields):
     erased = serializers.BooleanField(help_text="Then its records show only when they were written, and by whom.")
     status = serializers.ChoiceField(["running", "succeeded", "failed", "stopped"], allow_null=True)
     error = FailureSerializer(allow_null=True)
-    started_at = serializers.CharField(source="opening.time")
-    ended_at = serializers.CharField(source="ending.time", allow_null=True)
+    started_at = RecordedTime(source="opening.time")
+    ended_at = RecordedTime(source="ending.time", allow_null=True)
     steps = AuditRecordSerializer(many=True, help_text="Steers, tool calls, denials and failures, in order.")
     files_read = serializers.ListField(child=serializers.CharField())
     files = RecordedDiffSerializer(many=True, help_text="What the run staged.")

@@ -29,7 +29,9 @@ class CommitPlanSerializer(Fields):
     passed_checks = serializers.ListField(child=serializers.CharField())
     second_person_needed = serializers.BooleanField(help_text="Someone other than you must commit it.")
     hidden_accepted_files = serializers.IntegerField(help_text="With any, you cannot commit it.")
-    git_host = serializers.ChoiceField(GitHost.Kind.choices, allow_null=True, help_text="With none, no pull request.")
+    git_host_kind = serializers.ChoiceField(
+        GitHost.Kind.choices, allow_null=True, help_text="With none, no pull request."
+    )
     pull_request = PullRequestSerializer(allow_null=True, help_text="That of `branch`, which a commit there updates.")
     suggest_pull_request = serializers.BooleanField(help_text="From `new_branch`, given where the work came from.")
 

@@ -5,7 +5,7 @@ from rest_framework import serializers
 from agents.search.finding import Mode
 from changes.api.browsing import BrowseQuerySerializer, PathQuerySerializer
 from changes.syntax.symbols import KINDS
-from tenants.api.base import Fields, ListPage
+from tenants.api.base import FailureSerializer, Fields, ListPage
 
 
 class StagedSearchQuerySerializer(PathQuerySerializer):
@@ -36,7 +36,9 @@ class IndexProgressSerializer(Fields):
     files = serializers.IntegerField(help_text="Those that you may read.")
     indexed = serializers.IntegerField()
     embedded = serializers.IntegerField(allow_null=True, help_text="Null without search by meaning.")
-    problem = serializers.CharField(help_text="Why embedding stopped, or why this answer rests on keywords alone.")
+    problem = FailureSerializer(
+        allow_null=True, help_text="Why embedding stopped, or why this answer rests on keywords alone."
+    )
 
 
 class FindingsSerializer(ListPage):

@@ -60,7 +60,7 @@ class FiringSerializer(Fields):
     id = serializers.CharField()
     cause = serializers.ChoiceField(Firing.Cause.choices)
     status = serializers.SerializerMethodField(help_text="Its run's, or `skipped`, or `failed` if none could start.")
-    reason = serializers.SerializerMethodField(help_text="Why it was skipped or failed.")
+    problem = serializers.SerializerMethodField(help_text="Why it was skipped or failed.")
     run_id = serializers.CharField(allow_null=True)
     session_id = serializers.CharField(source="run.session_id", allow_null=True)
     change_id = serializers.CharField(source="run.session.change_id", allow_null=True, help_text="The open one.")
@@ -76,7 +76,7 @@ class FiringSerializer(Fields):
         return firing.run.status if firing.run else firing.outcome
 
     @extend_schema_field(FailureSerializer(allow_null=True))
-    def get_reason(self, firing: Firing) -> dict[str, Any] | None:
+    def get_problem(self, firing: Firing) -> dict[str, Any] | None:
         return firing.run.error if firing.run else {"code": firing.code, "detail": firing.detail}
 
     @extend_schema_field(serializers.ChoiceField(["staged", "committed", "deleted"], allow_null=True))
@@ -104,7 +104,7 @@ class AutomationSerializer(AutomationFields):
     member_name = serializers.CharField(source="member.username")
     paused = serializers.BooleanField()
     pause_reason = serializers.SerializerMethodField()
-    problem = serializers.SerializerMethodField(help_text="What holds it up, or paused it.")
+    problem = FailureSerializer(allow_null=True, help_text="What holds it up, or paused it.")
     failures = serializers.IntegerField(help_text="In a row. The third pauses it.")
     next_at = serializers.DateTimeField(allow_null=True, help_text="A schedule's next time.")
     webhook_url = serializers.SerializerMethodField()
@@ -120,16 +120,9 @@ class AutomationSerializer(AutomationFields):
     def get_pause_reason(self, automation: Automation) -> str | None:
         return automation.pause_reason or None
 
-    @extend_schema_field(FailureSerializer(allow_null=True))
-    def get_problem(self, automation: Automation) -> dict[str, str] | None:
-        code = automation.problem_code
-        return {"code": code, "detail": automation.problem_detail} if code else None
-
     def get_webhook_url(self, automation: Automation) -> str | None:
         is_webhook = automation.kind == Automation.Kind.WEBHOOK
-        return (
-            public_url(self.context["request"], f"/api/automations/{automation.id}/deliveries") if is_webhook else None
-        )
+        return public_url(self.context["request"], f"/api/inbound/automations/{automation.id}") if is_webhook else None
 
     def get_can_edit(self, automation: Automation) -> bool:
         caller = self.context["request"].auth

@@ -50,13 +50,13 @@ def count_failure(automation: Automation, problem: Problem) -> None:
 
 def hold_up(automation: Automation, problem: Problem) -> timedelta:
     """For trouble that may pass. Returns how long it has lasted."""
-    automation.problem_code, automation.problem_detail = problem.code, tenant_redactor().text(problem.detail)
+    automation.problem = problem.as_failure(tenant_redactor().text)
     automation.problem_since = automation.problem_since or timezone.now()
     return timezone.now() - automation.problem_since
 
 
 def clear_problem(automation: Automation) -> None:
-    automation.problem_code, automation.problem_detail, automation.problem_since = "", "", None
+    automation.problem, automation.problem_since = None, None
 
 
 def pause(automation: Automation, reason: str) -> None:

@@ -39,8 +39,7 @@ class Automation(SharesSecret):
 
     pause_reason = models.CharField(max_length=16, choices=Pause, blank=True)
     failures = models.IntegerField(default=0)  # in a row
-    problem_code = models.CharField(max_length=64, blank=True)  # what holds it up, or paused it
-    problem_detail = models.TextField(blank=True)
+    problem = models.JSONField(null=True)  # what holds it up, or paused it
     problem_since = models.DateTimeField(null=True)
     check_at = models.DateTimeField(null=True, db_index=True)  # when a scheduler next has a worker look at it
 

@@ -64,7 +64,7 @@ def _catch_up(seen: Automation, mirror: Mirror) -> Problem | None:
     tip = mirror.tip(branch)
     if not tip and (seen.seen_commit or mirror.branches()):
         return Conflict("branch_gone", f"The branch {branch} is gone. Push it again, or watch another.")
-    if not seen.problem_code and (tip == seen.seen_commit or (tip == seen.skipped_commit and overlaps(seen))):
+    if not seen.problem and (tip == seen.seen_commit or (tip == seen.skipped_commit and overlaps(seen))):
         return None
     try:
         news = _news(seen, mirror, tip)

@@ -9,5 +9,5 @@ urlpatterns = [
     path("automations/<slug:id>/history", views.AutomationHistory.as_view()),
     path("automations/<slug:id>/run", views.AutomationRun.as_view()),
     path("automations/<slug:id>/secret", views.AutomationSecret.as_view()),
-    path("automations/<slug:id>/deliveries", views.AutomationDeliveries.as_view()),
+    path("inbound/automations/<slug:id>", views.AutomationDeliveries.as_view()),
 ]

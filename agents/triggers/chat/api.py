@@ -3,7 +3,7 @@
 from typing import Any
 
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema, extend_schema_field
+from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -47,19 +47,17 @@ class ChatSerializer(ChatSummarySerializer):
     signing_secret = _credential("Slack's Signing Secret, or Feishu's Encrypt Key.")
     language = serializers.ChoiceField(ChatApp.Language.choices, default=ChatApp.Language.ENGLISH)
     default_repo_id = serializers.CharField(max_length=24, allow_null=True, default=None)
-    request_url = serializers.SerializerMethodField(help_text="For the platform's events and buttons alike.")
+    webhook_url = serializers.SerializerMethodField(
+        help_text="The platform's Request URL, for events and buttons alike."
+    )
     manifest = serializers.SerializerMethodField(help_text="Slack's app manifest, or Feishu's scopes to import.")
-    problem = serializers.SerializerMethodField(help_text="Why its last message could not be sent.")
+    problem = FailureSerializer(allow_null=True, read_only=True, help_text="Why its last message could not be sent.")
 
-    def get_request_url(self, app: ChatApp) -> str:
-        return public_url(self.context["request"], f"/api/chats/{app.id}/events")
+    def get_webhook_url(self, app: ChatApp) -> str:
+        return public_url(self.context["request"], f"/api/inbound/chats/{app.id}")
 
     def get_manifest(self, app: ChatApp) -> dict[str, Any]:
-        return platform_of(app).manifest(self.get_request_url(app))
-
-    @extend_schema_field(FailureSerializer(allow_null=True))
-    def get_problem(self, app: ChatApp) -> dict[str, str] | None:
-        return {"code": app.error_code, "detail": app.error_detail} if app.error_code else None
+        return platform_of(app).manifest(self.get_webhook_url(app))
 
 
 class ChatFindingsSerializer(Fields):

@@ -25,8 +25,7 @@ class ChatApp(TenantObject):
     saved_from = models.CharField(max_length=2000)  # the workbench's address, for a server with no public URL
     bot_id = models.CharField(max_length=100, blank=True)  # as mentions name it, once that has been asked
     quiet_until = models.DateTimeField(null=True)  # after a 429
-    error_code = models.CharField(max_length=64, blank=True)  # of the last message, if that could not be sent
-    error_detail = models.TextField(blank=True)
+    problem = models.JSONField(null=True)  # of the last message, if that could not be sent
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="one_chat_a_name")]

@@ -114,6 +114,6 @@ def _put_off(app: ChatApp, message: ChatMessage, quiet_seconds: float) -> None:
 
 
 def _note(app: ChatApp, problem: Problem | None) -> None:
-    code, detail = (problem.code, tenant_redactor().text(problem.detail)) if problem else ("", "")
-    if (code, detail) != (app.error_code, app.error_detail):
-        ChatApp.objects.filter(pk=app.pk).update(error_code=code, error_detail=detail)
+    failure = problem.as_failure(tenant_redactor().text) if problem else None
+    if failure != app.problem:
+        ChatApp.objects.filter(pk=app.pk).update(problem=failure)

@@ -36,7 +36,7 @@ def save_app(id: str | None, fields: Mapping[str, Any], saved_from: str, *, acto
         _check(app, fields, moved)
         if fields["api_secret"]:
             app.api_secret = replace_secret(app.api_secret, fields["api_secret"])
-            app.bot_id, app.error_code, app.error_detail = "", "", ""
+            app.bot_id, app.problem = "", None
         if fields["signing_secret"]:
             app.signing_secret = replace_secret(app.signing_secret, fields["signing_secret"])
         if moved:

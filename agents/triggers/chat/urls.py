@@ -7,5 +7,5 @@ urlpatterns = [
     path("chats/<slug:id>", api.ChatDetail.as_view()),
     path("chats/<slug:id>/test", api.ChatTest.as_view()),
     path("chats/<slug:id>/deliveries", api.ChatDeliveries.as_view()),
-    path("chats/<slug:id>/events", api.ChatEvents.as_view()),
+    path("inbound/chats/<slug:id>", api.ChatEvents.as_view()),
 ]

@@ -6,7 +6,7 @@ from agents.triggers.hosts.wording import describe_pull
 from changes.hosts import pulls
 from changes.hosts.models import PullRequest
 from changes.hosts.wire import pause_after
-from tenants.problems import Problem
+from tenants.problems import Failure, Problem
 from tenants.queue.leases import Lease, Postponed
 from tenants.queue.working import handles
 
@@ -26,7 +26,7 @@ def propose(change_id: str) -> PullRequest | None:
 def keep_proposing(lease: Lease) -> None:
     waiting = pulls.waiting().filter(pk=lease.job.subject_id)
     if lease.exhausted:
-        waiting.update(problem_code="worker_lost", problem_detail="Each worker died while it opened the pull request.")
+        waiting.update(problem=Failure(code="worker_lost", detail="Each worker died while it opened the pull request."))
         return
     try:
         pulls.publish(lease.job.subject_id, describe_pull)

@@ -39,16 +39,20 @@ export function parseProblem(status: number, body: unknown): Problem {
     const worded = Object.entries(errors ?? {}).map(([name, messages]): [string, string] => [
       name,
       messages
-        .map((message, at) => translateProblem(error_codes?.[name]?.[at] ?? "", message, limit))
+        .map((message, at) =>
+          translateProblem({ code: error_codes?.[name]?.[at] ?? "", detail: message }, limit),
+        )
         .join(" "),
     ]);
     const cause =
       code === "invalid_input" && errors ? worded.map((each) => each.join(": ")).join(" ") : detail;
     const extra = { ...fields, errors: new Map(worded) };
-    return new Problem(status, code, translateProblem(code, cause, limit), extra);
+    return new Problem(status, code, translateProblem({ code, detail: cause }, limit), extra);
   }
   if (Array.isArray(fields.errors)) {
-    const messages = fields.errors.map((error) => translateProblem(error.code, error.message));
+    const messages = fields.errors.map(({ code, message }) =>
+      translateProblem({ code, detail: message }),
+    );
     return new Problem(status, "invalid", messages.join(" "));
   }
   return new Problem(status, "unexpected", adviceFor(status));

@@ -337,8 +337,10 @@ export default {
   username_password_mismatch: "用户名或密码不正确。",
   utf16_file: "此文件为 UTF-16 编码，git 无法比较。请先转换为 UTF-8 再编辑。",
   weak_password: "密码强度不足。{detail}",
+  webhook_refused: "对方拒收了消息。（{detail}）",
+  webhook_unreachable: "无法连接到该地址。（{detail}）",
   worker_lost:
-    "工作进程在处理此运行时多次中断，因此不再重试。可能是内存占用过高，运维人员可查看日志。",
+    "工作进程在处理此任务时多次中断，因此不再重试。可能是内存占用过高，运维人员可查看日志。",
   wrong_code: "验证码不正确或已被使用，请等待应用生成下一个。",
   wrong_credential: "HTTPS 地址需要令牌，SSH 地址需要密钥，本地路径两者都不需要。",
   wrong_encoding: "文件不是此编码，请选择保存时使用的编码。（{detail}）",

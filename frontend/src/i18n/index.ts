@@ -1,5 +1,6 @@
 import { IntlMessageFormat } from "intl-messageformat";
 import { Children, type ReactNode } from "react";
+import type { Schemas } from "@/api/types";
 import { storage } from "@/ui/storage";
 
 export const LANGUAGES = { en: "English", "zh-CN": "简体中文" } as const;
@@ -39,7 +40,7 @@ export function rich(
 }
 
 /** A server's error, whose `detail` is English, in the reader's language where its code is known. */
-export function translateProblem(code: string, detail: string, limit?: number): string {
+export function translateProblem({ code, detail }: Schemas["Failure"], limit?: number): string {
   const wording = translations?.problems[code] ?? "{detail}";
   return wording
     .replace("{limit}", limit?.toLocaleString(language) ?? "")

@@ -81,7 +81,7 @@ class Client(Routes):
         idempotency_key: str | None = None,
     ) -> Run:
         """Returns at once, and sets `session.last_run`. With `checks` and no `goal`, the goal is the prompt."""
-        body = given(prompt=prompt, attachments=list(attachments), focus=list(focus), unattended=unattended)
+        body = given(prompt=prompt, attachment_ids=list(attachments), focus=list(focus), unattended=unattended)
         if goal or checks:
             body["goal"] = given(text=goal or prompt[:10_000], checks=list(checks), rounds=rounds)
 
@@ -132,7 +132,7 @@ class Client(Routes):
         attachments: Sequence[str] = (),
     ) -> results.Steer:
         """On an idle session it starts a run, unless `run_id` is given."""
-        body = given(message=message, when=when, run_id=run_id, attachments=list(attachments))
+        body = given(message=message, when=when, run_id=run_id, attachment_ids=list(attachments))
         return results.Steer(self.request("POST", _session(session_id, "steer"), body))
 
     def stop(self, session_id: str) -> str | None:

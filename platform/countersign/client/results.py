@@ -191,7 +191,7 @@ class CommitPlan(Result):
 
 class Receipt(Result):
     status: Literal["pushed", "pending", "refused"]
-    problem: str
+    problem: Failure | None
     url: str
 
 

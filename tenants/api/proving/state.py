@@ -46,7 +46,7 @@ class SignedTreeSerializer(Fields):
 class AuditStatusSerializer(Fields):
     records = serializers.IntegerField()
     verifier = serializers.CharField(help_text="The key that signs now.")
-    checkpoint = SignedTreeSerializer(allow_null=True, help_text="The last one.")
+    last_checkpoint = SignedTreeSerializer(allow_null=True)
     verification = VerificationSerializer(allow_null=True, help_text="The last one.")
     webhook = CheckpointHookSerializer(allow_null=True)
 
@@ -58,7 +58,7 @@ class Status(TenantView):
     def get(self, request: Request) -> Response:
         status = {
             "verifier": str(keys.signer().key),
-            "checkpoint": tree.checkpoints_of(self.member.tenant_id).first(),
+            "last_checkpoint": tree.checkpoints_of(self.member.tenant_id).first(),
             "verification": Verification.objects.first(),
             "webhook": CheckpointHook.objects.first(),
             "records": head_of(self.member.tenant_id).seq,

@@ -3,7 +3,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from tenants.api.base import Fields, TenantView, parse
+from tenants.api.base import FailureSerializer, Fields, TenantView, parse
 from tenants.proving import webhook
 
 
@@ -15,7 +15,7 @@ class CheckpointHookSerializer(CheckpointUrlSerializer):
     delivered_size = serializers.IntegerField(help_text="Of the last checkpoint that it took.")
     delivered_at = serializers.DateTimeField(allow_null=True)
     failing_since = serializers.DateTimeField(allow_null=True)
-    problem = serializers.CharField()
+    problem = FailureSerializer(allow_null=True)
 
 
 class SavedCheckpointHookSerializer(CheckpointUrlSerializer):

@@ -31,7 +31,7 @@ def test_an_admin_connects_slack_and_reads_its_deliveries(page, visit, owner, sl
     setup = page.get_by_role("dialog", name="Set up Slack")
     manifest = json.loads(setup.get_by_role("figure", name="App manifest").locator("pre").inner_text())
     slack.attach(owner, owner.list("/api/chats")[0]["id"])
-    assert manifest["settings"]["interactivity"]["request_url"] == f"{owner.url}{slack.path}/events"
+    assert manifest["settings"]["interactivity"]["request_url"] == owner.get(slack.path)["webhook_url"]
     setup.get_by_label("Bot token").fill(TOKEN)
     setup.get_by_label("Signing Secret").fill(SIGNING_SECRET)
     setup.get_by_role("button", name="Save the secrets").click()

@@ -25,4 +25,4 @@ ROWS = [
     Row("POST /api/automations/{own_automation}/secret", PROPOSERS),
     Row("DELETE /api/automations/{other_automation}", ADMINS, 204),
 ]
-OPEN = {"POST /api/automations/ID/deliveries": 404}
+OPEN = {"POST /api/inbound/automations/ID": 404}

@@ -11,7 +11,7 @@ def chat(world):
 
 
 THINGS = {"chat": chat}
-OPEN = {"POST /api/chats/ID/events": 404}
+OPEN = {"POST /api/inbound/chats/ID": 404}
 ROWS = [
     Row("GET /api/chats", EVERYONE),
     Row("POST /api/chats", ADMINS, 201, CHAT),

@@ -21,7 +21,7 @@ def _tied_repo(world):
 
 THINGS = {"git_host": _git_host, "tied_repo": _tied_repo}
 NEW = {"kind": "github", "name": "{name}", "url": _stand_in.url, "token": _stand_in.token}
-OPEN = {"POST /api/git-hosts/ID/webhooks/ID": 404}
+OPEN = {"POST /api/inbound/git-hosts/ID/repos/ID": 404}
 ROWS = [
     Row("GET /api/git-hosts", ADMINS),
     Row("POST /api/git-hosts", ADMINS, 201, NEW),

@@ -24,8 +24,10 @@ export function describeAlert({ kind, facts, message }: Alert): string {
     const cause = KILLS[limit];
     if (repo && cause) return t("A command in {repo} was killed for its {cause}.", { repo, cause });
   }
-  if (kind === "audit" && facts.first_bad_seq) return translateProblem("audit_broken", message);
-  if (kind === "git_host_token") return translateProblem("host_token_refused", message);
+  if (kind === "audit" && facts.first_bad_seq)
+    return translateProblem({ code: "audit_broken", detail: message });
+  if (kind === "git_host_token")
+    return translateProblem({ code: "host_token_refused", detail: message });
   if (kind === "automation") {
     const { name, reason } = facts as { name: string; reason: string };
     return reason === "rights_lost"

@@ -9,10 +9,10 @@ export function deadline(time: string): string {
 export function describeDecision({
   decision,
   scope,
-  actor,
+  actor_name,
   args,
 }: Record<string, unknown>): string {
-  const who = { actor: String(actor) };
+  const who = { actor: String(actor_name) };
   if (decision === "expired") return t("Nobody answered in time, so the call was denied");
   if (decision === "withdrawn") return t("The approval was withdrawn");
   if (decision === "denied") return t("{actor} denied the call", who);

@@ -94,7 +94,7 @@ function Chapters({ story }: { story: Story }) {
         <Steps records={story.steps} empty={none(t("The agent called no tool."))} />
         {story.error && (
           <Notice tone="warn" title={t("The run failed")}>
-            {translateProblem(story.error.code, story.error.detail)}
+            {translateProblem(story.error)}
           </Notice>
         )}
       </Section>

@@ -10,7 +10,7 @@ export type Detail = NonNullable<AuditRecord["detail"]>;
 /** The fields of a detail that say most about it, best first. */
 const TELLING = [
   ...["prompt", "message", "path", "pattern", "username", "name", "slug", "model", "route"],
-  ...["status", "level", "role", "branch", "address", "focus", "run_id"],
+  ...["status", "level", "role", "branch", "address", "instructions", "run_id"],
   ...["reason", "format", "url", "verifier", "question", "answer", "title", "text", "findings"],
 ];
 

@@ -25,7 +25,7 @@ export function InvitationPage() {
   const { has_account: known, by_password, sso_tenant } = invitation;
   return (
     <Doorway
-      title={t("Join {tenant}", { tenant: invitation.tenant })}
+      title={t("Join {tenant}", { tenant: invitation.tenant_name })}
       description={t("You are invited to Countersign with the {role} role.", {
         role: ROLE_NAMES[invitation.role],
       })}

@@ -50,7 +50,7 @@ export function AutomationPage() {
 }
 
 function Standing({ automation: { pause_reason, problem, failures } }: { automation: Automation }) {
-  const why = problem && translateProblem(problem.code, problem.detail);
+  const why = problem && translateProblem(problem);
   if (pause_reason) {
     return (
       <Notice tone={problem ? "bad" : "info"} title={PAUSES[pause_reason]}>

@@ -50,7 +50,7 @@ function describeCause(firing: BilledFiring, zone?: string | null): string {
 }
 
 function FiringRow({ firing, zone }: { firing: BilledFiring; zone?: string | null }) {
-  const { cause, status, reason, result, due_at, created_at, session_id } = firing;
+  const { cause, status, problem, result, due_at, created_at, session_id } = firing;
   const lateness = due_at ? Date.parse(created_at) - Date.parse(due_at) : 0;
   const facts = [describeCause(firing, zone), session_id && costOf(firing.cost)];
   return (
@@ -85,11 +85,11 @@ function FiringRow({ firing, zone }: { firing: BilledFiring; zone?: string | nul
         </>
       }
     >
-      {reason && (
+      {problem && (
         <p className="pl-7 text-sm text-muted wrap-anywhere">
-          {reason.code === "overlap"
+          {problem.code === "overlap"
             ? t("The run before it had not ended.")
-            : translateProblem(reason.code, reason.detail)}
+            : translateProblem(problem)}
         </p>
       )}
     </Row>

@@ -74,7 +74,7 @@ export function ChatRow({ summary, settingUp, setSettingUp }: ChatRowProps) {
     >
       {chat?.problem && (
         <Notice tone="warn" title={t("Its last message could not be sent")}>
-          {translateProblem(chat.problem.code, chat.problem.detail)}
+          {translateProblem(chat.problem)}
         </Notice>
       )}
       <ErrorNotice error={test.error ?? (chat ? null : error)} />

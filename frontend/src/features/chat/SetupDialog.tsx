@@ -16,7 +16,7 @@ interface SetupDialogProps {
 
 export function SetupDialog({ chat, onClose }: SetupDialogProps) {
   const manifest = JSON.stringify(chat.manifest, null, 2);
-  const url = <Copyable label={t("Request URL")} text={chat.request_url} />;
+  const url = <Copyable label={t("Request URL")} text={chat.webhook_url} />;
   const secrets = <SecretsForm chat={chat} />;
   return (
     <Dialog
@@ -25,7 +25,7 @@ export function SetupDialog({ chat, onClose }: SetupDialogProps) {
       description={t("The platform must be able to reach this server.")}
       onClose={onClose}
     >
-      {!chat.request_url.startsWith("https://") && (
+      {!chat.webhook_url.startsWith("https://") && (
         <Notice tone="warn" className="mb-5">
           {t(
             "This server's address is not HTTPS, so the platform may not call it. The operator sets COUNTERSIGN_PUBLIC_URL.",

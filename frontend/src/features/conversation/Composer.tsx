@@ -53,7 +53,7 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
     mutationFn: ({ files, ...words }: { message: string; when: When; files: Attachment[] }) =>
       sendMessage(
         session,
-        { ...words, focus: focusOf(draftKey, words.message), attachments: idsOf(files) },
+        { ...words, focus: focusOf(draftKey, words.message), attachment_ids: idsOf(files) },
         building ? goal : undefined,
       ),
     onSuccess: (_, { message, files }) => {

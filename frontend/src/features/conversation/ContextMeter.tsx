@@ -64,7 +64,7 @@ function Compact(props: { session: Session; state: string; children: ReactNode }
   const { session, state } = props;
   const [open, setOpen] = useState(false);
   const compact = useMutation({
-    mutationFn: (focus: string) => compactSession(session.id, focus),
+    mutationFn: (instructions: string) => compactSession(session.id, instructions),
     onSuccess() {
       setOpen(false);
       if (isActive(session)) toast(t("It will be compacted before the next step."));
@@ -90,7 +90,7 @@ function Compact(props: { session: Session; state: string; children: ReactNode }
         >
           <Form
             error={compact.error}
-            onSubmit={(values) => compact.mutate(values.text("focus"))}
+            onSubmit={(values) => compact.mutate(values.text("instructions"))}
             actions={<DialogActions submit={t("Compact")} busy={compact.isPending} />}
           >
             <p>
@@ -99,7 +99,7 @@ function Compact(props: { session: Session; state: string; children: ReactNode }
               )}
             </p>
             <TextareaField
-              name="focus"
+              name="instructions"
               label={t("What the summary should dwell on")}
               hint={t("Optional")}
               rows={2}

@@ -173,7 +173,7 @@ function Note({ note }: EntryOf<"note">) {
 function ChangeNews({ change }: EntryOf<"change">) {
   const code = (text: string) => <code className="text-sm text-ink">{text}</code>;
   const values = {
-    actor: change.actor,
+    actor: change.actor_name,
     commit: code(shortHash(change.commit ?? "")),
     branch: code(change.branch ?? ""),
   };
@@ -202,7 +202,7 @@ function RunEnd({ end, spent, runId }: EntryOf<"end">) {
     <div className="my-2 flex flex-col gap-2">
       {end.status === "failed" && (
         <Notice tone="bad" title={t("The run failed")}>
-          <p>{end.error && translateProblem(end.error.code, end.error.detail)}</p>
+          <p>{end.error && translateProblem(end.error)}</p>
           <p className="mt-1 text-sm text-faint">
             {end.error?.code.startsWith("model_")
               ? t("Its staged work is kept. Prompt again to go on.")

@@ -1,4 +1,5 @@
 import { ArrowRightLeft, Brain, FoldVertical, RefreshCw, TriangleAlert } from "lucide-react";
+import type { Schemas } from "@/api/types";
 import { t, translateProblem } from "@/i18n";
 import { compactNumber } from "@/ui/format";
 import { Markdown } from "@/ui/Markdown";
@@ -30,12 +31,12 @@ export function LiveReasoning({ text }: { text: string }) {
   );
 }
 
-function Cause({ code, detail }: { code: string; detail: string }) {
-  return <span className="block text-sm text-faint">{translateProblem(code, detail)}</span>;
+function Cause(failure: Schemas["Failure"]) {
+  return <span className="block text-sm text-faint">{translateProblem(failure)}</span>;
 }
 
 export function Retry({ retry }: EntryOf<"retry">) {
-  const values = { model: retry.model, seconds: Math.ceil(retry.wait_seconds) };
+  const values = { model: retry.model_name, seconds: Math.ceil(retry.wait_seconds) };
   return (
     <Aside icon={RefreshCw} tint="text-warn">
       {retry.wait_seconds > 0
@@ -46,7 +47,8 @@ export function Retry({ retry }: EntryOf<"retry">) {
   );
 }
 
-export function Switch({ change: { left, model, cause, error } }: EntryOf<"switch">) {
+export function Switch({ change }: EntryOf<"switch">) {
+  const { old_model_name: left, model_name: model, cause, error } = change;
   const values = { left, model };
   const words = {
     chosen: t("Changed from {left} to {model}.", values),
@@ -66,7 +68,7 @@ export function Switch({ change: { left, model, cause, error } }: EntryOf<"switc
 export function Warning({ warning }: EntryOf<"warning">) {
   return (
     <Aside icon={TriangleAlert} tint="text-warn">
-      {translateProblem(warning.code, warning.detail)}
+      {translateProblem(warning)}
     </Aside>
   );
 }

@@ -123,7 +123,7 @@ function Editing({ session, edit, taken, onChange }: EditingProps) {
           message,
           focus,
           when: edit.when,
-          attachments: idsOf(edit.attachments),
+          attachment_ids: idsOf(edit.attachments),
         });
       else await editSteer(session.id, edit.steer_id, { message, focus });
     },

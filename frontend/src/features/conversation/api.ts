@@ -10,7 +10,7 @@ export interface Outgoing {
   message: string;
   when: When;
   focus: string[];
-  attachments?: string[];
+  attachment_ids?: string[];
 }
 
 const LATEST_EVENTS = 200;
@@ -19,7 +19,7 @@ const EVENTS_A_PAGE = 10_000;
 /** A steer names no run, so one that just misses its run starts the next. */
 export async function sendMessage(session: Session, body: Outgoing, goal?: Goal): Promise<void> {
   if (!isActive(session))
-    await startRun(session.id, body.message, body.focus, goal, body.attachments);
+    await startRun(session.id, body.message, body.focus, goal, body.attachment_ids);
   else await unwrap(api.POST("/api/agent/sessions/{id}/steer", { ...byId(session.id), body }));
 }
 
@@ -37,8 +37,10 @@ export function stopRun(id: string) {
   return unwrap(api.POST("/api/agent/sessions/{id}/stop", byId(id)));
 }
 
-export function compactSession(id: string, focus: string) {
-  return unwrap(api.POST("/api/agent/sessions/{id}/compact", { ...byId(id), body: { focus } }));
+export function compactSession(id: string, instructions: string) {
+  return unwrap(
+    api.POST("/api/agent/sessions/{id}/compact", { ...byId(id), body: { instructions } }),
+  );
 }
 
 const EVENTS = "/api/agent/sessions/{id}/events";

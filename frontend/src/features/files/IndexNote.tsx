@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { Notice } from "@/ui/Notice";
 import { Progress } from "@/ui/Progress";
 import { type Progress as Counts, progressQuery } from "./searching";
@@ -21,7 +21,7 @@ export function IndexNote(props: IndexNoteProps) {
   if (problem)
     return (
       <Notice tone="warn" title={t("Search by meaning is held up")} className="m-1 text-sm">
-        {problem}
+        {translateProblem(problem)}
       </Notice>
     );
   if (embedded !== null && embedded < files) return <Filling {...props} counted="embedded" />;

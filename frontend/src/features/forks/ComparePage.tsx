@@ -74,7 +74,7 @@ function NoForks({ id }: { id: string }) {
 function Comparison({ id, other }: { id: string; other: string }) {
   return (
     <Loaded query={useQuery(comparisonQuery(id, other))}>
-      {({ left, right, parted_at, files, more_files }) => {
+      {({ left, right, last_common_seq, files, more_files }) => {
         const [ours, theirs] = [left.events, right.events] as [Stored[], Stored[]];
         return (
           <>
@@ -83,13 +83,13 @@ function Comparison({ id, other }: { id: string; other: string }) {
                 letter="A"
                 session={left.session}
                 events={ours}
-                from={firstApart(ours, theirs, parted_at)}
+                from={firstApart(ours, theirs, last_common_seq)}
               />
               <Side
                 letter="B"
                 session={right.session}
                 events={theirs}
-                from={firstApart(theirs, ours, parted_at)}
+                from={firstApart(theirs, ours, last_common_seq)}
               />
             </div>
             <Files files={files} more={more_files} />

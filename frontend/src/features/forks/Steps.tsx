@@ -3,7 +3,7 @@ import { Ellipsis, GitFork, History, Pencil } from "lucide-react";
 import { createContext, type ReactNode, use, useMemo, useState } from "react";
 import { toast } from "sonner";
 import type { Session } from "@/api/types";
-import { type Attachment, writeAttached } from "@/features/attachments/api";
+import { type Attachment, idsOf, writeAttached } from "@/features/attachments/api";
 import { rememberPicks } from "@/features/conversation/mentions";
 import type { Entry, Transcript } from "@/features/conversation/transcript";
 import { isActive, promptDraftKey, useIsMine } from "@/features/sessions/api";
@@ -135,7 +135,7 @@ function sentWith(events: Stored[], point: Point) {
   const files = said?.type === "agent_start" || said?.type === "steer" ? said.data.attachments : [];
   return {
     focus: point.said?.focus,
-    attachments: files?.map(({ id }) => id),
+    attachment_ids: idsOf(files),
     goal: next?.type === "goal_set" ? next.data : undefined,
   };
 }

@@ -1,4 +1,4 @@
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { CopyButton } from "@/ui/CopyButton";
 import { Dialog } from "@/ui/Dialog";
@@ -19,7 +19,7 @@ export function PasteWebhook({ tie, onClose }: { tie: Tie; onClose(): void }) {
       onClose={onClose}
     >
       <div className="flex flex-col gap-4">
-        <Notice tone="warn">{problem}</Notice>
+        {problem && <Notice tone="warn">{translateProblem(problem)}</Notice>}
         <Copyable name="url" label={t("URL")} value={url} />
         <Copyable name="secret" label={t("Secret")} value={secret ?? ""} />
         <p className="text-muted">

@@ -12,7 +12,7 @@ export function PullRequestLink({ pull }: { pull: PullRequest }) {
 }
 
 export function troubleWith({ problem }: PullRequest): string | null {
-  return problem && translateProblem(problem.code, problem.detail);
+  return problem && translateProblem(problem);
 }
 
 export function PullRequestTrouble({ pull }: { pull: PullRequest | null }) {

@@ -4,7 +4,7 @@ import { Link } from "react-router";
 import { toast } from "sonner";
 import type { Repository } from "@/api/types";
 import { useCan } from "@/features/auth/me";
-import { rich, t } from "@/i18n";
+import { rich, t, translateProblem } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Checkbox, CheckboxGroup } from "@/ui/Checkbox";
@@ -83,7 +83,7 @@ function TieRows({ repoId, tie, canEdit }: { repoId: string; tie: Tie; canEdit: 
       >
         <ErrorNotice error={renew.error} />
         {webhook.problem && !webhook.working && (
-          <p className="text-sm text-muted wrap-anywhere">{webhook.problem}</p>
+          <p className="text-sm text-muted wrap-anywhere">{translateProblem(webhook.problem)}</p>
         )}
         {webhook.wrongly_signed_at && (
           <Notice tone="warn">

@@ -85,7 +85,7 @@ function Delivery({ arrival, title }: { arrival: Arrival; title?: string }) {
         <TimeAgo time={arrival.created_at} className="ml-auto text-sm text-faint" />
       </div>
       <p className="text-sm text-muted wrap-anywhere">
-        {translateProblem(arrival.code, arrival.outcome)}{" "}
+        {translateProblem({ code: arrival.code, detail: arrival.outcome })}{" "}
         {arrival.session_id && (
           <Link to={`/sessions/${arrival.session_id}`} className="text-accent-ink underline">
             {t("Open the session")}

@@ -1,6 +1,6 @@
 import { SearchX } from "lucide-react";
 import { Link } from "react-router";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { EmptyState } from "@/ui/EmptyState";
 import { Notice } from "@/ui/Notice";
 import { List } from "@/ui/Page";
@@ -24,7 +24,7 @@ export function Results({ results, documents, indexed, embedded, problem }: Exce
       )}
       {problem ? (
         <Notice tone="warn" title={t("Search by meaning is held up, so keywords count for more.")}>
-          {problem}
+          {translateProblem(problem)}
         </Notice>
       ) : (
         embedded !== null &&

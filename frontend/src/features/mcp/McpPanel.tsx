@@ -3,7 +3,7 @@ import { Globe, Pencil, Plug, Plus, SquareTerminal } from "lucide-react";
 import { useEffect, useState } from "react";
 import { useRepoName } from "@/features/policy/CallFields";
 import { formatCommand } from "@/features/repos/commands";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button, IconButton } from "@/ui/Button";
 import { EmptyState } from "@/ui/EmptyState";
@@ -85,7 +85,7 @@ function ServerRow({ server, onEdit }: { server: Server; onEdit(): void }) {
       <ErrorNotice error={error} />
       {problem && (
         <Notice tone="bad" title={t("Its tools could not be listed")}>
-          <span className="whitespace-pre-wrap">{problem}</span>
+          <span className="whitespace-pre-wrap">{translateProblem(problem)}</span>
         </Notice>
       )}
       {server.warnings.length > 0 && (

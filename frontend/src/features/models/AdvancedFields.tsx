@@ -87,11 +87,11 @@ function Abilities({ draft, edit }: Editing) {
         ))}
       </SelectField>
       <SelectField
-        name="capability"
+        name="rating"
         label={t("Capability")}
         hint={t("Your own rating, by which a route can be ordered.")}
-        value={draft.capability}
-        onChange={(event) => edit({ capability: Number(event.target.value) })}
+        value={draft.rating}
+        onChange={(event) => edit({ rating: Number(event.target.value) })}
       >
         {RATINGS.map((label, at) => (
           <option key={label} value={at + 1}>

@@ -35,7 +35,7 @@ export function Findings({ diagnosis, busy }: { diagnosis?: Diagnosis; busy: boo
               )}
               {code === "key_accepted"
                 ? t("Key {number} works.", { number: key ?? 0 })
-                : translateProblem(code, detail)}
+                : translateProblem({ code, detail })}
             </p>
           );
         })}

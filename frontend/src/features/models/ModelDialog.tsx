@@ -33,7 +33,7 @@ export interface ModelDialogProps {
   onClose(): void;
 }
 
-const HARMLESS = ["name", "capability", "sees_images"];
+const HARMLESS = ["name", "rating", "sees_images"];
 
 export default function ModelDialog({ model, onSaved, onClose }: ModelDialogProps) {
   const [draft, setDraft] = useState(() => draftOf(model));

@@ -26,7 +26,7 @@ export interface Draft {
   figures: Partial<Figures>;
   /** Undefined follows the chosen model too. */
   sees_images?: boolean;
-  capability: number;
+  rating: number;
   reasoning_effort: Model["reasoning_effort"];
   headers: Secret[];
   proxy: string;
@@ -58,7 +58,7 @@ export function draftOf(model?: Model): Draft {
     model: model?.model ?? "",
     name: model && model.name !== model.model ? model.name : "",
     figures: {},
-    capability: model?.capability ?? 3,
+    rating: model?.rating ?? 3,
     reasoning_effort: model?.reasoning_effort ?? null,
     headers: model?.header_names.map((name) => secret(name, name)) ?? [],
     proxy: model?.proxy ?? "",
@@ -148,7 +148,7 @@ export function bodyOf(draft: Draft, figures: Figures, saved?: Model): NewModel 
       ? { input, output, cache_read: cache_read || null, cache_write: cache_write || null }
       : none(...PRICES),
     sees_images: draft.sees_images,
-    capability: draft.capability,
+    rating: draft.rating,
     reasoning_effort: draft.reasoning_effort,
   };
 }

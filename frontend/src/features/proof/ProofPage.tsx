@@ -32,7 +32,7 @@ export function ProofPage() {
         {(status) => (
           <>
             <Keys />
-            <Checkpoint checkpoint={status.checkpoint} />
+            <Checkpoint checkpoint={status.last_checkpoint} />
             <Webhook hook={status.webhook} />
             <Elsewhere />
           </>
@@ -42,7 +42,7 @@ export function ProofPage() {
   );
 }
 
-function Checkpoint({ checkpoint }: Pick<Status, "checkpoint">) {
+function Checkpoint({ checkpoint }: { checkpoint: Status["last_checkpoint"] }) {
   const save = useSaveCheckpoint();
   return (
     <Section

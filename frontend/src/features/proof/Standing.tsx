@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { type LucideIcon, ShieldAlert, ShieldCheck, ShieldQuestionMark } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { rich, t } from "@/i18n";
+import { rich, t, translateProblem } from "@/i18n";
 import { CopyButton } from "@/ui/CopyButton";
 import { Notice } from "@/ui/Notice";
 import { CARD } from "@/ui/Page";
@@ -12,7 +12,7 @@ import type { Status, Verification } from "./api";
 
 /** The chain, its last checkpoint and its key, at a glance. */
 export function Standing({ status }: { status: Status }) {
-  const { verification, checkpoint, verifier, records, webhook } = status;
+  const { verification, last_checkpoint: checkpoint, verifier, records, webhook } = status;
   return (
     <>
       <dl className={clsx(CARD, "grid max-md:divide-y md:grid-cols-3 md:divide-x")}>
@@ -53,7 +53,7 @@ export function Standing({ status }: { status: Status }) {
       )}
       {webhook?.failing_since && (
         <Notice tone="warn" title={t("Checkpoints are not reaching the webhook")}>
-          {webhook.problem}
+          {webhook.problem && translateProblem(webhook.problem)}
         </Notice>
       )}
     </>

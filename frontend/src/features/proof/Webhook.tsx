@@ -2,7 +2,7 @@ import { Plus, Webhook as WebhookIcon } from "lucide-react";
 import { useState } from "react";
 import { useCan } from "@/features/auth/me";
 import { NewSecret } from "@/features/webhooks/WebhookDialogs";
-import { rich, t } from "@/i18n";
+import { rich, t, translateProblem } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -63,7 +63,9 @@ function HookRow(props: { hook: NonNullable<Status["webhook"]>; removable: boole
         )
       }
     >
-      {problem && <p className="text-sm text-bad wrap-anywhere sm:pl-7">{problem}</p>}
+      {problem && (
+        <p className="text-sm text-bad wrap-anywhere sm:pl-7">{translateProblem(problem)}</p>
+      )}
     </Row>
   );
 }

@@ -3,7 +3,7 @@ import { Download, Upload } from "lucide-react";
 import { keysQuery } from "@/features/proof/api";
 import { keyOptions } from "@/features/proof/commands";
 import { holds, reposQuery } from "@/features/repos/api";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { CodeBlock } from "@/ui/CodeBlock";
 import { ErrorNotice, Notice } from "@/ui/Notice";
@@ -47,7 +47,7 @@ export function Receipt({ told: { commit, repo_id, ...told } }: { told: Provenan
               : t("The receipt is not pushed yet, and will be tried again")
           }
         >
-          {problem}
+          {problem && translateProblem(problem)}
         </Notice>
       )}
       <CodeBlock label={t("Check it in any clone, without this server")}>{check + keys}</CodeBlock>

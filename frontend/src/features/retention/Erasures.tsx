@@ -66,7 +66,7 @@ function ErasureRow({ erasure }: { erasure: Erasure }) {
       badges={<Badge tone={tone}>{status}</Badge>}
       detail={facts.filter(Boolean).join(" · ")}
     >
-      {problem && <p className="text-sm text-bad wrap-anywhere sm:pl-7">{problem}</p>}
+      {problem && <p className="text-sm text-bad wrap-anywhere sm:pl-7">{problem.detail}</p>}
     </Row>
   );
 }

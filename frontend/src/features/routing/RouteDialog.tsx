@@ -17,7 +17,7 @@ export const ORDERS: Record<Route["order"], { label: string; hint: string }> = {
     label: t("Cheapest first"),
     hint: t("By the price of a typical step. A model without prices comes last."),
   },
-  capability: {
+  rating: {
     label: t("Most capable first"),
     hint: t("By the capability that you gave each model."),
   },
@@ -91,7 +91,7 @@ function Standing({ model, order }: { model: Model; order: Route["order"] }) {
   return {
     manual: model.model !== model.name && model.model,
     cost: describePrices(model),
-    capability: t("capability {rating} of 5", { rating: model.capability }),
+    rating: t("capability {rating} of 5", { rating: model.rating }),
     latency: typeof ms === "number" ? t("median {ms, number} ms", { ms }) : t("not measured yet"),
   }[order];
 }

@@ -77,12 +77,12 @@ export function startRun(
   prompt: string,
   focus: string[],
   goal?: Goal,
-  attachments?: string[],
+  attachment_ids?: string[],
 ) {
   return unwrap(
     api.POST("/api/agent/sessions/{id}/run", {
       ...byId(id),
-      body: { prompt, focus, goal, attachments },
+      body: { prompt, focus, goal, attachment_ids },
     }),
   );
 }

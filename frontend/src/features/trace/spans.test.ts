@@ -20,11 +20,11 @@ it("places each call before its event, and bills a turn to its reply and its run
   const spans = trace(
     [0, "agent_start", { prompt: "Go" }],
     [100, "retry", { detail: "Busy", milliseconds: 80 }],
-    [900, "message", { model: "m", milliseconds: 300 }],
+    [900, "message", { model_name: "m", milliseconds: 300 }],
     [950, "tool_call", call],
     [950, "tool_result", { call_id: "a", denied: true, milliseconds: 40 }],
     [960, "turn_end", { usage, cost: "0.25" }],
-    [1500, "message", { model: "m", milliseconds: 500 }],
+    [1500, "message", { model_name: "m", milliseconds: 500 }],
     [1500, "turn_end", { usage, cost: "0.5" }],
     [1510, "compacting", {}],
     [1590, "compacted", {}],
@@ -52,8 +52,8 @@ it("places each call before its event, and bills a turn to its reply and its run
 it("names the model of a failed call", () => {
   const spans = trace(
     [0, "agent_start", {}],
-    [1, "retry", { model: "Cloud", detail: "Busy" }],
-    [2, "model_switch", { left: "Cloud", model: "Rack", error: { detail: "Down" } }],
+    [1, "retry", { model_name: "Cloud", detail: "Busy" }],
+    [2, "model_switch", { old_model_name: "Cloud", model_name: "Rack", error: { detail: "Down" } }],
   );
   expect(spans.slice(1)).toMatchObject([
     { name: "Cloud", why: "Busy" },

@@ -66,7 +66,7 @@ export function spansOf(events: SessionEvent[]): Span[] {
       case "message":
         reply = add({
           kind: "model",
-          name: event.data.model,
+          name: event.data.model_name,
           subject: "",
           length: event.data.milliseconds,
           outcome: "ok",
@@ -75,9 +75,9 @@ export function spansOf(events: SessionEvent[]): Span[] {
       case "retry":
         add({
           kind: "model",
-          name: event.data.model,
+          name: event.data.model_name,
           subject: "",
-          why: translateProblem(event.data.code, event.data.detail),
+          why: translateProblem(event.data),
           length: event.data.milliseconds,
           outcome: "failed",
         });
@@ -86,9 +86,9 @@ export function spansOf(events: SessionEvent[]): Span[] {
         if (event.data.error)
           add({
             kind: "model",
-            name: event.data.left,
+            name: event.data.old_model_name,
             subject: "",
-            why: translateProblem(event.data.error.code, event.data.error.detail),
+            why: translateProblem(event.data.error),
             length: null,
             outcome: "failed",
           });

@@ -1,6 +1,6 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { Send } from "lucide-react";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { Badge, type Tone } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { CodeBlock } from "@/ui/CodeBlock";
@@ -51,8 +51,8 @@ export function DeliveryLog({ hook, onClose }: { hook: Webhook; onClose(): void 
   );
 }
 
-function outcomeOf({ status, problem }: Delivery["attempts"][number]): string {
-  if (status === null) return problem;
+function outcomeOf({ http_status: status, problem }: Delivery["attempts"][number]): string {
+  if (status === null) return problem ? translateProblem(problem) : "";
   return status >= 300 && status < 400
     ? t("It answered {status}. Redirects are not followed.", { status })
     : t("It answered {status}.", { status });

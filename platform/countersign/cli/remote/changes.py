@@ -137,4 +137,5 @@ def commit(
         state = "updated" if pull.url else "open"
         note(f"The commit stands, but the pull request is not {state}. {pull.problem.detail}", "yellow")
     if done.receipt.status != "pushed":
-        note(f"Its receipt is not at the origin: {done.receipt.problem} It is at {done.receipt.url}", "yellow")
+        cause = f" {done.receipt.problem.detail}" if done.receipt.problem else ""
+        note(f"Its receipt is not at the origin.{cause} It is at {done.receipt.url}", "yellow")

@@ -98,7 +98,8 @@ class Narrator:
                     f"The model is asked again in {data['wait_seconds']:.0f} s: {one_line(data['detail'])}", "yellow"
                 )
             case "model_switch":
-                yield Line(one_line(f"The model is now {data['model']}, in place of {data['left']}."), "yellow")
+                new, old = data["model_name"], data["old_model_name"]
+                yield Line(one_line(f"The model is now {new}, in place of {old}."), "yellow")
             case "warning":
                 yield Line(f"Warning: {one_line(data['detail'], 500)}", "yellow")
             case "compacting":

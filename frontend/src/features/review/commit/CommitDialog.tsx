@@ -97,7 +97,7 @@ function CommitForm({
     ? commit.error
     : null;
   const toNewBranch = () => {
-    const to = { branch: plan.new_branch, pull_request: plan.git_host !== null };
+    const to = { branch: plan.new_branch, pull_request: plan.git_host_kind !== null };
     setAim(to);
     commit.mutate(to);
   };
@@ -173,7 +173,7 @@ function CommitForm({
           <p className="mt-2 flex flex-wrap gap-2">
             {moved && updateButton}
             <Button size="sm" onClick={toNewBranch}>
-              {plan.git_host
+              {plan.git_host_kind
                 ? t("Open a pull request from {branch}", { branch: plan.new_branch })
                 : t("Commit to {branch}", { branch: plan.new_branch })}
             </Button>

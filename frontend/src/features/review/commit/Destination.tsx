@@ -51,7 +51,7 @@ export function Destination({ plan, defaultBranch, aim, onChange }: DestinationP
         onChange={({ target: { value } }) => onChange({ ...aim, branch: value })}
         className="font-mono text-sm"
       />
-      {plan.git_host && !existing && (
+      {plan.git_host_kind && !existing && (
         <div className="-mx-2 -mt-2">
           <Checkbox checked={aim.pull_request} onChange={(event) => ask(event.target.checked)}>
             {t("Open a pull request")}
