@@ -31,6 +31,11 @@ function scan(folder: string) {
       const value = node.initializer;
       if (value && ts.isStringLiteral(value) && value.text) bare.push(value.text);
     }
+    // A name of one word may be a brand's.
+    if (ts.isPropertyAssignment(node) && SHOWN_ATTRIBUTES.test(node.name.getText())) {
+      const value = node.initializer;
+      if (ts.isStringLiteral(value) && / [a-z]/.test(value.text)) bare.push(value.text);
+    }
     node.forEachChild(visit);
   };
   for (const [path, source] of Object.entries(sources)) {

@@ -12,7 +12,9 @@ export function isSendKey(event: KeyboardEvent): boolean {
 export function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>) {
   if (!isSendKey(event)) return;
   event.preventDefault();
-  event.currentTarget.form?.requestSubmit();
+  const { form } = event.currentTarget;
+  // Unlike Enter in an input, `requestSubmit` would pass a busy button, and send twice.
+  if (!form?.querySelector("[type=submit]:disabled")) form?.requestSubmit();
 }
 
 /** The same for longer text, where Enter starts a new line and Ctrl+Enter or ⌘Enter sends. */

@@ -7,12 +7,13 @@ import { ErrorNotice, Notice } from "@/ui/Notice";
 /** The way on when a session's history holds a file that its member may no longer read. */
 export function TakeOver({ session }: { session: Session }) {
   const start = useStartSession();
-  const { repo_id, change_id, model_id } = session;
+  const { repo_id, change_id, model_id, route_id } = session;
+  const choice = route_id ? { route_id } : { model_id: model_id ?? undefined };
   const action = (
     <Button
       size="sm"
       busy={start.isPending}
-      onClick={() => start.mutate({ repo_id, change_id, model_id: model_id ?? undefined })}
+      onClick={() => start.mutate({ repo_id, change_id, ...choice })}
     >
       {t("Continue in a new session")}
     </Button>

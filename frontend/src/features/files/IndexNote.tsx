@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect } from "react";
-import { t, translateProblem } from "@/i18n";
+import { language, t, translateProblem } from "@/i18n";
 import { Notice } from "@/ui/Notice";
 import { Progress } from "@/ui/Progress";
 import { type Progress as Counts, progressQuery } from "./searching";
@@ -38,7 +38,10 @@ function Filling(props: IndexNoteProps & { counted: "indexed" | "embedded" }) {
   useEffect(() => {
     if (ended) searchAgain();
   }, [ended, polled.dataUpdatedAt]);
-  const counts = { done: done.toLocaleString(), files: progress.files.toLocaleString() };
+  const counts = {
+    done: done.toLocaleString(language),
+    files: progress.files.toLocaleString(language),
+  };
   const label =
     counted === "indexed"
       ? t("Indexing: {done} of {files} files. Results may be missing.", counts)

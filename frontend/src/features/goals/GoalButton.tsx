@@ -4,6 +4,7 @@ import { Target } from "lucide-react";
 import { useState } from "react";
 import type { Schemas } from "@/api/types";
 import { repoQuery } from "@/features/repos/api";
+import { formatCommand } from "@/features/repos/commands";
 import { goalDraftKey } from "@/features/sessions/api";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
@@ -94,7 +95,7 @@ function GoalDialog({ box, repoId, onClose }: { box: string; repoId: string; onC
                 name="checks"
                 value={name}
                 defaultChecked={goal ? goal.checks?.includes(name) : name === "test"}
-                aside={command.join(" ")}
+                aside={formatCommand(command)}
               >
                 {name}
               </Checkbox>

@@ -25,6 +25,8 @@ export function toolsUnder(policy: Policy, { tool, capability }: Partial<CallFil
 export function CallsField({ policy, current }: { policy: Policy; current?: CallFilter }) {
   const { tool, capability } = current ?? {};
   const chosen = tool ? `tool:${tool}` : capability ? `capability:${capability}` : "";
+  // A rule outlives its MCP tool. With no option for it, saving would widen the rule to any tool.
+  const tools = new Set([...policy.tools.map(({ name }) => name), ...(tool ? [tool] : [])]);
   return (
     <SelectField name="calls" label={t("Calls of")} defaultValue={chosen}>
       <option value="">{t("Any tool")}</option>
@@ -33,7 +35,7 @@ export function CallsField({ policy, current }: { policy: Policy; current?: Call
           {label}
         </option>
       ))}
-      {policy.tools.map(({ name }) => (
+      {[...tools].map((name) => (
         <option key={name} value={`tool:${name}`}>
           {name}
         </option>

@@ -57,6 +57,10 @@ export function Hooks({ policy }: { policy: Policy }) {
 function HookRow({ hook, onEdit }: { hook: Hook; onEdit(): void }) {
   const remove = useRemoveHook(hook.id);
   const test = useMutation({ mutationFn: () => testHook(hook.id) });
+  const edit = () => {
+    test.reset();
+    onEdit();
+  };
   const target = hook.url ?? formatCommand(hook.command ?? []);
   return (
     <Row
@@ -69,11 +73,7 @@ function HookRow({ hook, onEdit }: { hook: Hook; onEdit(): void }) {
           <Button size="sm" busy={test.isPending} onClick={() => test.mutate()}>
             {t("Test")}
           </Button>
-          <IconButton
-            label={t("Edit {name}", { name: hook.name })}
-            icon={Pencil}
-            onClick={onEdit}
-          />
+          <IconButton label={t("Edit {name}", { name: hook.name })} icon={Pencil} onClick={edit} />
           <RemoveButton
             name={hook.name}
             consequence={t("It stops binding agents at once, also those that are running.")}

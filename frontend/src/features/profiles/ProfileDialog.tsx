@@ -17,6 +17,9 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
   const builtIn = useQuery(policyQuery).data?.tools.map(({ name }) => name) ?? [];
   const [limited, setLimited] = useState(!!profile?.tools);
   const [modelId, setModelId] = useState(profile?.route_id ?? profile?.model_id ?? "");
+  // Saving before the models have loaded must keep the profile's own.
+  const kept = { model_id: profile?.model_id, route_id: profile?.route_id };
+  const choice = options.find(({ id }) => id === modelId)?.fields ?? kept;
   return (
     <Dialog
       title={profile ? t("Edit {name}", { name: profile.name }) : t("Add a profile")}
@@ -33,7 +36,7 @@ export function ProfileDialog({ profile, onClose }: { profile?: Profile; onClose
               instructions: text("instructions"),
               mode: text("mode") as Mode,
               tools: limited ? list("tools") : null,
-              ...options.find(({ id }) => id === modelId)?.fields,
+              ...(modelId && choice),
             },
             { onSuccess: onClose },
           )

@@ -3,15 +3,16 @@ import { api, byId, unwrap } from "@/api/client";
 import { allPages } from "@/api/paging";
 import type { Body, Grant, Repository } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
+import { t } from "@/i18n";
 
 export type Level = Grant["level"];
 
 /** Each level includes those before it. */
 export const LEVELS: { level: Level; label: string }[] = [
-  { level: "read", label: "Read: browses the code" },
-  { level: "propose", label: "Propose: also runs agents" },
-  { level: "commit", label: "Commit: also commits" },
-  { level: "admin", label: "Admin: also changes settings" },
+  { level: "read", label: t("Read: browses the code") },
+  { level: "propose", label: t("Propose: also runs agents") },
+  { level: "commit", label: t("Commit: also commits") },
+  { level: "admin", label: t("Admin: also changes settings") },
 ];
 
 export function holds(repo: Repository, wanted: Level): boolean {

@@ -4,7 +4,7 @@ import { useNavigate } from "react-router";
 import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Session } from "@/api/types";
-import { t } from "@/i18n";
+import { t, translateProblem } from "@/i18n";
 import { useDraft } from "@/ui/useDraft";
 import { sessionsQuery } from "./api";
 import { titleOf } from "./status";
@@ -83,7 +83,9 @@ const hasQuestion = (session: Session) => session.last_run?.waiting_for === "que
 async function newsOf({ last_run: run, change_id }: Session): Promise<string> {
   if (run?.waiting_for === "question") return t("The agent has a question for you.");
   if (run?.status === "failed")
-    return t("The run failed and needs you: {cause}", { cause: run.error?.detail ?? "" });
+    return t("The run failed and needs you: {cause}", {
+      cause: run.error ? translateProblem(run.error) : "",
+    });
   if (run?.status === "stopped") return t("Run stopped");
   const change = await unwrap(api.GET("/api/changes/{id}", byId(change_id))).catch(() => null);
   const count = change?.files

@@ -6,7 +6,7 @@ import { teamsQuery } from "@/features/people/api";
 import { t } from "@/i18n";
 import { Button, IconButton } from "@/ui/Button";
 import { type FormValues, Input, Select } from "@/ui/Form";
-import { Loaded } from "@/ui/Loaded";
+import { ErrorNotice } from "@/ui/Notice";
 import type { MappedRole, Mapping } from "./api";
 
 const ROLES: MappedRole[] = ["admin", "developer", "auditor", "viewer"];
@@ -29,58 +29,58 @@ export function readMappings(values: FormValues): Mapping[] {
 }
 
 export function Mappings({ saved }: { saved: Mapping[] }) {
-  const teams = useQuery(teamsQuery);
+  const { data: teams, error } = useQuery(teamsQuery);
+  // Saving before the teams have loaded must keep each mapping, and its team.
+  const choicesFor = ({ team_id }: Mapping) =>
+    teams ?? (team_id ? [{ id: team_id, name: "…" }] : []);
   const [rows, setRows] = useState(saved.map((mapping, key) => ({ key, ...mapping })));
   const add = () => setRows([...rows, { key: (rows.at(-1)?.key ?? 0) + 1, group: "" }]);
   return (
     <fieldset className="flex min-w-0 flex-col items-start gap-2">
       <legend className="mb-1.5 text-sm font-medium">{t("Groups")}</legend>
-      <Loaded query={teams}>
-        {(all) =>
-          rows.map((row) => (
-            <div
-              key={row.key}
-              className="flex w-full flex-wrap items-center gap-2 max-sm:rounded-lg max-sm:border max-sm:bg-sunken max-sm:p-2"
-            >
-              <Input
-                name="group"
-                aria-label={t("Group at the provider")}
-                placeholder={t("Group at the provider")}
-                defaultValue={row.group}
-                className="flex-1 basis-56"
-                required
-              />
-              <Select
-                name="role"
-                aria-label={t("Role that it gives")}
-                defaultValue={row.role ?? ""}
-                className="flex-1 basis-24"
-              >
-                <option value="">{t("No role")}</option>
-                <RoleOptions />
-              </Select>
-              <Select
-                name="team_id"
-                aria-label={t("Team that it gives")}
-                defaultValue={row.team_id ?? ""}
-                className="min-w-0 flex-1 basis-24"
-              >
-                <option value="">{t("No team")}</option>
-                {all.map(({ id, name }) => (
-                  <option key={id} value={id}>
-                    {name}
-                  </option>
-                ))}
-              </Select>
-              <IconButton
-                label={t("Remove this group")}
-                icon={X}
-                onClick={() => setRows(rows.filter((each) => each !== row))}
-              />
-            </div>
-          ))
-        }
-      </Loaded>
+      <ErrorNotice error={error} />
+      {rows.map((row) => (
+        <div
+          key={row.key}
+          className="flex w-full flex-wrap items-center gap-2 max-sm:rounded-lg max-sm:border max-sm:bg-sunken max-sm:p-2"
+        >
+          <Input
+            name="group"
+            aria-label={t("Group at the provider")}
+            placeholder={t("Group at the provider")}
+            defaultValue={row.group}
+            className="flex-1 basis-56"
+            required
+          />
+          <Select
+            name="role"
+            aria-label={t("Role that it gives")}
+            defaultValue={row.role ?? ""}
+            className="flex-1 basis-24"
+          >
+            <option value="">{t("No role")}</option>
+            <RoleOptions />
+          </Select>
+          <Select
+            name="team_id"
+            aria-label={t("Team that it gives")}
+            defaultValue={row.team_id ?? ""}
+            className="min-w-0 flex-1 basis-24"
+          >
+            <option value="">{t("No team")}</option>
+            {choicesFor(row).map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+          <IconButton
+            label={t("Remove this group")}
+            icon={X}
+            onClick={() => setRows(rows.filter((each) => each !== row))}
+          />
+        </div>
+      ))}
       <Button size="sm" icon={Plus} onClick={add}>
         {t("Map a group")}
       </Button>

@@ -4,6 +4,7 @@ import { ChevronRight, FlaskConical, Play, Terminal } from "lucide-react";
 import { useLayoutEffect, useRef, useState } from "react";
 import type { Change } from "@/api/types";
 import { useCommands } from "@/features/palette/commands";
+import { formatCommand } from "@/features/repos/commands";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
@@ -51,7 +52,7 @@ export function ChecksView({ change }: { change: Change }) {
                 key={command}
                 icon={Terminal}
                 title={command}
-                detail={<code>{words.join(" ")}</code>}
+                detail={<code>{formatCommand(words)}</code>}
                 actions={
                   mayRun && (
                     <>
