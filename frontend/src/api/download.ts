@@ -1,7 +1,7 @@
 /** For a file too large to hold. As a download, a refusal cannot replace the page. */
 export function download(path: string, query: Record<string, string | undefined> = {}) {
   const given = Object.entries(query).filter((pair): pair is [string, string] => !!pair[1]);
-  save(`${path}?${new URLSearchParams(given)}`, "");
+  save(given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path, "");
 }
 
 /** For one that was fetched, so that a refusal is shown and not saved as the file. */

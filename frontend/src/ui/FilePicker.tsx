@@ -2,12 +2,13 @@ import { type DragEvent, type ReactNode, useRef, useState } from "react";
 
 interface FilePickerProps {
   multiple?: boolean;
+  accept?: string;
   onPick(files: File[]): void;
   /** Draws the button. */
   children(open: () => void): ReactNode;
 }
 
-export function FilePicker({ multiple, onPick, children }: FilePickerProps) {
+export function FilePicker({ multiple, accept, onPick, children }: FilePickerProps) {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -17,6 +18,7 @@ export function FilePicker({ multiple, onPick, children }: FilePickerProps) {
         hidden
         type="file"
         multiple={multiple}
+        accept={accept}
         onChange={({ target }) => {
           if (target.files?.length) onPick([...target.files]);
           target.value = ""; // or the same file could not be picked again

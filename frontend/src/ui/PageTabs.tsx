@@ -1,5 +1,7 @@
 import clsx from "clsx";
+import type { ComponentType } from "react";
 import { Link, useSearchParams } from "react-router";
+import { Page } from "./Page";
 
 interface Tab {
   name: string;
@@ -31,5 +33,21 @@ export function PageTabs(props: { label: string; tabs: readonly Tab[]; current: 
         </Link>
       ))}
     </nav>
+  );
+}
+
+type Panelled = Tab & { Panel: ComponentType };
+
+export function TabbedPage(props: {
+  title: string;
+  description: string;
+  tabs: readonly [Panelled, ...Panelled[]];
+}) {
+  const tab = useTab(props.tabs);
+  return (
+    <Page title={props.title} description={props.description}>
+      <PageTabs label={props.title} tabs={props.tabs} current={tab} />
+      <tab.Panel />
+    </Page>
   );
 }

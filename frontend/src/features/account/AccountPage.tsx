@@ -12,6 +12,7 @@ import { TextField } from "@/ui/Form";
 import { Loaded } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
 import { List, Page, Row } from "@/ui/Page";
+import { toastError } from "@/ui/toastError";
 import { type Account, accountQuery, useChangeAddress } from "./api";
 import { ProofDialog } from "./ProofDialog";
 import { RenewDialog, SetUpDialog, TurnOffDialog } from "./SecondFactor";
@@ -102,7 +103,7 @@ function SsoRow() {
   const { member, tenant } = useMe();
   const link = useMutation({
     mutationFn: () => startSso({ tenant: tenant.slug, link: true }),
-    onError: (error) => toast.error(error.message),
+    onError: toastError,
   });
   return (
     <Row

@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
-import { nextCursor } from "@/api/paging";
+import { byPage } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 
@@ -10,11 +10,9 @@ export const MOST_COUNTED = 9;
 
 export const alertsQuery = infiniteQueryOptions({
   queryKey: ["alerts", "all"],
-  queryFn: ({ pageParam: cursor }) =>
+  ...byPage((cursor) =>
     unwrap(api.GET("/api/alerts", { params: { query: { cursor, limit: 50 } } })),
-  initialPageParam: undefined as string | undefined,
-  getNextPageParam: nextCursor,
-  select: ({ pages }) => pages.flatMap((page) => page.results),
+  ),
   refetchInterval: 15_000,
 });
 

@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, queryOptions, useMutation, useQuery } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
 import { saveAs } from "@/api/download";
-import { nextCursor } from "@/api/paging";
+import { byPage } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 import { membersQuery } from "@/features/people/api";
 
@@ -29,13 +29,10 @@ export const ON_REQUEST = {
 export const recordsQuery = (filter: AuditFilter) =>
   infiniteQueryOptions({
     queryKey: ["audit", filter],
-    queryFn: ({ pageParam: cursor }) => {
+    ...byPage((cursor) => {
       const query = { ...filter, cursor, order: "desc", limit: PAGE_SIZE } as const;
       return unwrap(api.GET("/api/audit", { params: { query } }));
-    },
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: (data) => data.pages.flatMap((page) => page.results),
+    }),
     ...ON_REQUEST,
   });
 

@@ -1,11 +1,11 @@
 import { useMutation } from "@tanstack/react-query";
 import { ChevronsUpDown, CircleUserRound, LogOut } from "lucide-react";
-import { toast } from "sonner";
 import { t } from "@/i18n";
 import { Logo } from "@/ui/Logo";
 import { type Choice, Menu, MenuChoices, MenuItem, MenuSeparator } from "@/ui/Menu";
 import { Spinner } from "@/ui/Spinner";
 import { setTheme, type Theme, useTheme } from "@/ui/theme";
+import { toastError } from "@/ui/toastError";
 import { logOut, switchTenant } from "./api";
 import { LanguageChoices } from "./LanguagePicker";
 import { useMe } from "./me";
@@ -20,11 +20,9 @@ const THEMES: Choice<Theme>[] = [
   { value: "dark", label: t("Dark") },
 ];
 
-const onError = (error: Error) => toast.error(error.message);
-
 export function TenantMenu() {
   const { tenant, tenants } = useMe();
-  const change = useMutation({ mutationFn: switchTenant, onError });
+  const change = useMutation({ mutationFn: switchTenant, onError: toastError });
   const trigger = (
     <button
       type="button"
@@ -57,7 +55,7 @@ export function TenantMenu() {
 
 export function AccountMenu() {
   const { member } = useMe();
-  const leave = useMutation({ mutationFn: logOut, onError });
+  const leave = useMutation({ mutationFn: logOut, onError: toastError });
   const trigger = (
     <button
       type="button"

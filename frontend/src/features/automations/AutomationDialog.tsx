@@ -1,9 +1,8 @@
 import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { useCan, useMe } from "@/features/auth/me";
 import { ReportFields } from "@/features/chat/ReportFields";
-import { membersQuery } from "@/features/people/api";
+import { ActsAs } from "@/features/people/ActsAs";
 import { holds, reposQuery } from "@/features/repos/api";
 import { t } from "@/i18n";
 import { Dialog, DialogActions } from "@/ui/Dialog";
@@ -160,23 +159,5 @@ function Settings(props: { kind: Kind; repoId?: string; automation?: Automation 
       <RunFields kind={kind} repoId={repoId} automation={automation} />
       <ReportFields chatId={automation?.chat_id} channel={automation?.channel ?? ""} />
     </>
-  );
-}
-
-function ActsAs() {
-  const { member } = useMe();
-  const admin = useCan("administer");
-  const { data: members } = useQuery({ ...membersQuery, enabled: admin });
-  const bots = (admin && members?.filter(({ kind }) => kind === "bot")) || [];
-  if (bots.length === 0) return null;
-  return (
-    <SelectField name="member_id" label={t("Acts as")}>
-      <option value="">{t("{name} (you)", { name: member.username })}</option>
-      {bots.map(({ id, username }) => (
-        <option key={id} value={id}>
-          {t("{name} (bot)", { name: username })}
-        </option>
-      ))}
-    </SelectField>
   );
 }

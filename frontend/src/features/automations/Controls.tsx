@@ -1,16 +1,14 @@
 import { Pause, Pencil, Play, Zap } from "lucide-react";
 import { useState } from "react";
 import { useNavigate } from "react-router";
-import { toast } from "sonner";
 import { t } from "@/i18n";
 import { Button, IconButton } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { Form, TextareaField } from "@/ui/Form";
 import { RemoveButton } from "@/ui/RemoveButton";
+import { toastError } from "@/ui/toastError";
 import { EditAutomationDialog } from "./AutomationDialog";
 import { type Automation, useRemoveAutomation, useRunNow, useUpdateAutomation } from "./api";
-
-const TOAST = { onError: (error: Error) => toast.error(error.message) };
 
 export function Controls({ automation }: { automation: Automation }) {
   const { id, name, paused, can_edit, can_pause } = automation;
@@ -25,7 +23,9 @@ export function Controls({ automation }: { automation: Automation }) {
         <Button
           icon={Zap}
           busy={run.isPending}
-          onClick={() => (needsPayload ? setDialog("sample") : run.mutate("", TOAST))}
+          onClick={() =>
+            needsPayload ? setDialog("sample") : run.mutate("", { onError: toastError })
+          }
         >
           {t("Run now")}
         </Button>
@@ -34,7 +34,7 @@ export function Controls({ automation }: { automation: Automation }) {
         <Button
           icon={paused ? Play : Pause}
           busy={update.isPending}
-          onClick={() => update.mutate({ paused: !paused }, TOAST)}
+          onClick={() => update.mutate({ paused: !paused }, { onError: toastError })}
         >
           {paused ? t("Resume") : t("Pause")}
         </Button>

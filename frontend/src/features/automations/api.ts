@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { allPages, nextCursor } from "@/api/paging";
+import { allPages, byPage } from "@/api/paging";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 
@@ -28,15 +28,13 @@ export const automationQuery = (id: string) =>
 export const historyQuery = (id: string) =>
   infiniteQueryOptions({
     queryKey: [...AUTOMATIONS, id, "history"],
-    queryFn: ({ pageParam: cursor }) =>
+    ...byPage((cursor) =>
       unwrap(
         api.GET("/api/automations/{id}/history", {
           params: { path: { id }, query: { cursor, limit: 30 } },
         }),
       ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.results),
+    ),
     refetchInterval: POLL_MS,
   });
 

@@ -1,9 +1,9 @@
 import { ClipboardList, Hammer } from "lucide-react";
-import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { useUpdateSession } from "@/features/sessions/api";
 import { t } from "@/i18n";
 import { type Choice, Picker } from "@/ui/Menu";
+import { toastError } from "@/ui/toastError";
 
 export type Mode = Session["mode"];
 
@@ -19,8 +19,10 @@ export function ModePicker({ value, onChange }: { value: Mode; onChange(mode: Mo
 
 export function SessionMode({ session }: { session: Session }) {
   const update = useUpdateSession(session.id);
-  const onError = (error: Error) => toast.error(error.message);
   return (
-    <ModePicker value={session.mode} onChange={(mode) => update.mutate({ mode }, { onError })} />
+    <ModePicker
+      value={session.mode}
+      onChange={(mode) => update.mutate({ mode }, { onError: toastError })}
+    />
   );
 }

@@ -1,28 +1,21 @@
-import type { ComponentType } from "react";
 import { DatabasesPanel } from "@/features/databases/DatabasesPanel";
 import { McpPanel } from "@/features/mcp/McpPanel";
 import { WebPanel } from "@/features/web/WebPanel";
 import { t } from "@/i18n";
-import { Page } from "@/ui/Page";
-import { PageTabs, useTab } from "@/ui/PageTabs";
+import { TabbedPage } from "@/ui/PageTabs";
 
-type Tab = { name: string; label: string; Panel: ComponentType };
-
-const TABS: [Tab, ...Tab[]] = [
+const TABS = [
   { name: "mcp", label: "MCP", Panel: McpPanel },
   { name: "web", label: t("Web"), Panel: WebPanel },
   { name: "databases", label: t("Databases"), Panel: DatabasesPanel },
-];
+] as const;
 
 export function ConnectionsPage() {
-  const tab = useTab(TABS);
   return (
-    <Page
+    <TabbedPage
       title={t("Connections")}
       description={t("What agents may reach outside the repository. Each is off until you add it.")}
-    >
-      <PageTabs label={t("Connections")} tabs={TABS} current={tab} />
-      <tab.Panel />
-    </Page>
+      tabs={TABS}
+    />
   );
 }

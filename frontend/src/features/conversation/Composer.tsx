@@ -1,7 +1,6 @@
 import { useMutation, useQueryClient } from "@tanstack/react-query";
 import { ArrowUp, Clock, Square } from "lucide-react";
 import { type KeyboardEvent, useState } from "react";
-import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { type Attachment, idsOf } from "@/features/attachments/api";
 import { useAttachments } from "@/features/attachments/useAttachments";
@@ -20,6 +19,7 @@ import { isSendKey } from "@/ui/keys";
 import { type Choice, Picker } from "@/ui/Menu";
 import { ErrorNotice } from "@/ui/Notice";
 import { PromptBox } from "@/ui/PromptBox";
+import { toastError } from "@/ui/toastError";
 import { readDraft, useDraft } from "@/ui/useDraft";
 import { sendMessage, stopRun, type When } from "./api";
 import { focusOf, rememberPicks } from "./mentions";
@@ -136,11 +136,9 @@ export function Composer({ session, onSent }: { session: Session; onSent(): void
   );
 }
 
-const onError = (error: Error) => toast.error(error.message);
-
 /** Stays busy after the request is taken, until the run has really ended and this unmounts. */
 function StopButton({ sessionId }: { sessionId: string }) {
-  const stop = useMutation({ mutationFn: () => stopRun(sessionId), onError });
+  const stop = useMutation({ mutationFn: () => stopRun(sessionId), onError: toastError });
   useCommands([{ id: "stop", label: t("Stop the run"), run: () => stop.mutate() }]);
   return (
     <Button icon={Square} busy={stop.isPending || stop.isSuccess} onClick={() => stop.mutate()}>

@@ -1,6 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
 import { Clock, Paperclip, Pencil, X, Zap } from "lucide-react";
-import { toast } from "sonner";
 import type { EventData, Session } from "@/api/types";
 import { idsOf } from "@/features/attachments/api";
 import { t } from "@/i18n";
@@ -8,6 +7,7 @@ import { Button, IconButton } from "@/ui/Button";
 import { Textarea } from "@/ui/Form";
 import { submitOnEnter } from "@/ui/keys";
 import { ErrorNotice } from "@/ui/Notice";
+import { toastError } from "@/ui/toastError";
 import { useDraft } from "@/ui/useDraft";
 import { editSteer, sendMessage, type When, withdrawSteer } from "./api";
 import { stillMentioned } from "./mentions";
@@ -70,17 +70,15 @@ export function QueuedSteers(props: { session: Session; steers: Steer[]; writabl
   );
 }
 
-const onError = (error: Error) => toast.error(error.message);
-
 function Actions(props: { sessionId: string; steer: Steer; onEdit?(steer: Steer): void }) {
   const { sessionId, steer, onEdit } = props;
   const hurry = useMutation({
     mutationFn: () => editSteer(sessionId, steer.steer_id, { when: "now" }),
-    onError,
+    onError: toastError,
   });
   const withdraw = useMutation({
     mutationFn: () => withdrawSteer(sessionId, steer.steer_id),
-    onError,
+    onError: toastError,
   });
   return (
     <span className="-ml-1.5 flex">

@@ -1,5 +1,6 @@
 import type { EventData, Usage } from "@/api/types";
-import { language, t } from "@/i18n";
+import { TOKEN_NAMES, TOKENS } from "@/features/usage/tokens";
+import { language } from "@/i18n";
 import { dollars } from "@/ui/format";
 
 export interface Spend {
@@ -47,11 +48,7 @@ export function tokensOf({ usage }: Spend): number {
 
 /** One line for each kind of token. */
 export function tokenParts({ usage }: Spend): string {
-  const parts: [string, number][] = [
-    [t("Input"), usage.input_tokens],
-    [t("Read from cache"), usage.cache_read_tokens],
-    [t("Written to cache"), usage.cache_write_tokens],
-    [t("Output"), usage.output_tokens],
-  ];
-  return parts.map(([name, tokens]) => `${name}: ${tokens.toLocaleString(language)}`).join("\n");
+  return TOKENS.map((kind) => `${TOKEN_NAMES[kind]}: ${usage[kind].toLocaleString(language)}`).join(
+    "\n",
+  );
 }

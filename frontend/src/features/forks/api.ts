@@ -1,10 +1,10 @@
 import { queryOptions, useMutation, useQueryClient } from "@tanstack/react-query";
 import { useNavigate } from "react-router";
-import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Body } from "@/api/types";
 import { readFirstEvents } from "@/features/conversation/api";
 import { SESSION_LISTS } from "@/features/sessions/api";
+import { toastError } from "@/ui/toastError";
 
 /** Opens the fork, once `prepare` has seen its id. With no `seq` it is of the session as it stands. */
 export function useFork(id: string) {
@@ -17,7 +17,7 @@ export function useFork(id: string) {
       queries.invalidateQueries({ queryKey: SESSION_LISTS });
       await navigate(`/sessions/${fork.id}`);
     },
-    onError: (error) => toast.error(error.message),
+    onError: toastError,
   });
 }
 

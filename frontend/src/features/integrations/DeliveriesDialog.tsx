@@ -2,7 +2,7 @@ import { useInfiniteQuery } from "@tanstack/react-query";
 import { Inbox } from "lucide-react";
 import { Link } from "react-router";
 import { api, unwrap } from "@/api/client";
-import { nextCursor } from "@/api/paging";
+import { byPage } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 import { t, translateProblem } from "@/i18n";
 import { Badge, type Tone } from "@/ui/Badge";
@@ -36,11 +36,9 @@ interface Props {
 export function DeliveriesDialog({ route, source, advice, events, onClose }: Props) {
   const query = useInfiniteQuery({
     queryKey: ["incoming-deliveries", source.id],
-    queryFn: ({ pageParam: cursor }) =>
+    ...byPage((cursor) =>
       unwrap(api.GET(route, { params: { path: { id: source.id }, query: { cursor, limit: 25 } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.results),
+    ),
     refetchInterval: 5000,
   });
   const empty = (

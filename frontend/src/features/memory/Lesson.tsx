@@ -2,7 +2,6 @@ import { useQuery } from "@tanstack/react-query";
 import { Lightbulb } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { toast } from "sonner";
 import type { EventData } from "@/api/types";
 import { useMe } from "@/features/auth/me";
 import { t } from "@/i18n";
@@ -10,10 +9,9 @@ import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { ErrorNotice } from "@/ui/Notice";
 import { CARD } from "@/ui/Page";
+import { toastError } from "@/ui/toastError";
 import { type Memory, memoryQuery, useChangeMemory, useForget } from "./api";
 import { EditMemoryDialog } from "./MemoryDialog";
-
-export const TOAST_ERROR = { onError: (error: Error) => toast.error(error.message) };
 
 export function KeepOrDrop({ memory }: { memory: Memory }) {
   const [keep, drop] = [useChangeMemory(memory.id), useForget(memory.id)];
@@ -24,7 +22,7 @@ export function KeepOrDrop({ memory }: { memory: Memory }) {
         size="sm"
         variant="ghost"
         busy={drop.isPending}
-        onClick={() => drop.mutate(undefined, TOAST_ERROR)}
+        onClick={() => drop.mutate(undefined, { onError: toastError })}
       >
         {t("Drop")}
       </Button>
@@ -37,7 +35,7 @@ export function KeepOrDrop({ memory }: { memory: Memory }) {
             size="sm"
             variant="primary"
             busy={keep.isPending}
-            onClick={() => keep.mutate({ status: "private" }, TOAST_ERROR)}
+            onClick={() => keep.mutate({ status: "private" }, { onError: toastError })}
           >
             {t("Keep")}
           </Button>

@@ -8,8 +8,9 @@ import { Badge, type Tone } from "@/ui/Badge";
 import { Button, IconButton } from "@/ui/Button";
 import { RemoveButton } from "@/ui/RemoveButton";
 import { TimeAgo } from "@/ui/TimeAgo";
+import { toastError } from "@/ui/toastError";
 import { type Memory, useChangeMemory, useForget } from "./api";
-import { KeepOrDrop, TOAST_ERROR } from "./Lesson";
+import { KeepOrDrop } from "./Lesson";
 import { EditMemoryDialog } from "./MemoryDialog";
 
 const STATUSES: Record<Memory["status"], [Tone, string]> = {
@@ -65,7 +66,10 @@ function Actions({ memory, own, admin }: { memory: Memory; own: boolean; admin: 
       size="sm"
       disabled={change.isPending}
       onClick={() =>
-        change.mutate({ status: to, text: (to === "published" && text) || undefined }, TOAST_ERROR)
+        change.mutate(
+          { status: to, text: (to === "published" && text) || undefined },
+          { onError: toastError },
+        )
       }
     >
       {label}

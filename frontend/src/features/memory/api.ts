@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { nextCursor } from "@/api/paging";
+import { byPage } from "@/api/paging";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 
@@ -11,11 +11,9 @@ const MEMORIES = ["memories"];
 export const memoriesQuery = (waiting: boolean, q = "") =>
   infiniteQueryOptions({
     queryKey: [...MEMORIES, "list", waiting, q],
-    queryFn: ({ pageParam: cursor }) =>
+    ...byPage((cursor) =>
       unwrap(api.GET("/api/memories", { params: { query: { waiting, q, cursor, limit: 50 } } })),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: (data) => data.pages.flatMap((page) => page.results),
+    ),
     placeholderData: keepPreviousData,
   });
 

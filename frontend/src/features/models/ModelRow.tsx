@@ -1,6 +1,5 @@
 import { Cpu, Pencil, Plus } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
-import { toast } from "sonner";
 import type { Model } from "@/api/types";
 import { converses } from "@/features/routing/api";
 import { t } from "@/i18n";
@@ -9,6 +8,7 @@ import { Button, type ButtonProps, IconButton } from "@/ui/Button";
 import { ErrorNotice } from "@/ui/Notice";
 import { Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
+import { toastError } from "@/ui/toastError";
 import { useMakeDefault, useRemoveModel, type useTestModel } from "./api";
 import { Findings } from "./Findings";
 import { Health } from "./Health";
@@ -53,8 +53,7 @@ export function ModelRow({ model, test }: { model: Model; test: Test }) {
   const update = useMakeDefault(model.id);
   const remove = useRemoveModel(model.id);
   const tested = test.variables === model.id;
-  const makeDefault = () =>
-    update.mutate(undefined, { onError: (error) => toast.error(error.message) });
+  const makeDefault = () => update.mutate(undefined, { onError: toastError });
 
   const controls = (
     <>

@@ -6,6 +6,7 @@ import { t } from "@/i18n";
 import { IconButton } from "@/ui/Button";
 import { ConfirmDialog } from "@/ui/Dialog";
 import { SecretDialog } from "@/ui/SecretDialog";
+import { toastError } from "@/ui/toastError";
 import { useResetPassword, useUnlink } from "./api";
 
 /** What an admin can do for a colleague who cannot get in. */
@@ -18,7 +19,7 @@ export function LoginActions({ member }: { member: Member }) {
     reset.mutate(undefined, {
       onSuccess: ({ reset_url }) =>
         reset_url || toast.success(t("A reset link is on its way to {name}.", { name })),
-      onError: (error) => toast.error(error.message),
+      onError: toastError,
     });
   return (
     <>

@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Bot, Link2, Plus, User } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import type { Member, Role } from "@/api/types";
 import { useMe } from "@/features/auth/me";
 import { ROLE_NAMES } from "@/features/auth/roles";
@@ -14,6 +13,7 @@ import { day, joinList } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { List, Page, Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
+import { toastError } from "@/ui/toastError";
 import {
   membersQuery,
   ROLES,
@@ -63,8 +63,6 @@ function RoleOptions() {
   ));
 }
 
-const onError = (error: Error) => toast.error(error.message);
-
 function MemberRow({ member }: { member: Member }) {
   const { member: me, mail } = useMe();
   const [inviting, setInviting] = useState(false);
@@ -84,7 +82,7 @@ function MemberRow({ member }: { member: Member }) {
     joinList(ownTeams.map(({ name }) => name)),
   ];
   const choose = (role: Role) =>
-    member.id === me.id ? setSteppingDown(role) : changeRole.mutate(role, { onError });
+    member.id === me.id ? setSteppingDown(role) : changeRole.mutate(role, { onError: toastError });
   const outranked = member.role === "owner" && me.role !== "owner";
 
   const controls = (
@@ -96,7 +94,7 @@ function MemberRow({ member }: { member: Member }) {
           variant="ghost"
           icon={Link2}
           busy={renew.isPending}
-          onClick={() => (mail ? setInviting(true) : renew.mutate("", { onError }))}
+          onClick={() => (mail ? setInviting(true) : renew.mutate("", { onError: toastError }))}
         >
           {t("New link")}
         </Button>

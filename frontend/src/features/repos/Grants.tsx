@@ -1,7 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Plus, User, Users } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import type { Grant, Repository } from "@/api/types";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
@@ -11,6 +10,7 @@ import { Form, type FormValues, Select, SelectField } from "@/ui/Form";
 import { Loaded } from "@/ui/Loaded";
 import { List, Row, Section } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
+import { toastError } from "@/ui/toastError";
 import { grantsQuery, LEVELS, type Level, useRevokeGrant, useSetGrant } from "./api";
 import { decodeSubject, SubjectField, useSubjectName } from "./subjects";
 
@@ -61,8 +61,7 @@ function GrantRow({ repoId, grant }: { repoId: string; grant: Grant }) {
   const name = useSubjectName()(grant);
   const revoke = useRevokeGrant(repoId, grant.id);
   const change = useSetGrant(repoId);
-  const setLevel = (level: Level) =>
-    change.mutate({ ...grant, level }, { onError: (error) => toast.error(error.message) });
+  const setLevel = (level: Level) => change.mutate({ ...grant, level }, { onError: toastError });
   return (
     <Row
       icon={grant.team_id ? Users : User}

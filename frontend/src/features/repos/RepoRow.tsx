@@ -1,6 +1,5 @@
 import { FolderGit2, RefreshCw, Settings2 } from "lucide-react";
 import { Link } from "react-router";
-import { toast } from "sonner";
 import type { Repository } from "@/api/types";
 import { t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
@@ -8,6 +7,7 @@ import { buttonClass, IconButton } from "@/ui/Button";
 import { Notice } from "@/ui/Notice";
 import { Row } from "@/ui/Page";
 import { Spinner } from "@/ui/Spinner";
+import { toastError } from "@/ui/toastError";
 import { holds, useSyncRepo } from "./api";
 
 const YOU_MAY: Record<string, string> = {
@@ -24,7 +24,7 @@ export function RepoRow({ repo, linked = true }: { repo: Repository; linked?: bo
         label={t("Sync {name}", { name: repo.name })}
         icon={RefreshCw}
         busy={sync.isPending}
-        onClick={() => sync.mutate(undefined, { onError: (error) => toast.error(error.message) })}
+        onClick={() => sync.mutate(undefined, { onError: toastError })}
       />
       {linked && (
         <Link

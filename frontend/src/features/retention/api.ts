@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { allPages, nextCursor } from "@/api/paging";
+import { allPages, byPage } from "@/api/paging";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 
@@ -21,11 +21,9 @@ export const holdsQuery = queryOptions({
 
 export const erasuresQuery = infiniteQueryOptions({
   queryKey: ["erasures"],
-  queryFn: ({ pageParam: cursor }) =>
+  ...byPage((cursor) =>
     unwrap(api.GET("/api/erasures", { params: { query: { cursor, limit: 20 } } })),
-  initialPageParam: undefined as string | undefined,
-  getNextPageParam: nextCursor,
-  select: (data) => data.pages.flatMap((page) => page.results),
+  ),
   refetchInterval: ({ state }) =>
     state.data?.pages.some((page) => page.results.some(({ ended_at }) => !ended_at))
       ? ERASING_POLL_MS

@@ -9,6 +9,7 @@ import {
   Undo2,
   X,
 } from "lucide-react";
+import { download } from "@/api/download";
 import type { ChangedFile } from "@/api/types";
 import { useCommands } from "@/features/palette/commands";
 import { t } from "@/i18n";
@@ -53,11 +54,8 @@ export function Toolbar({
       run: () => decide(pending, "accepted"),
     },
   ].filter(() => canDecideAll && pending.length > 0);
-  // As a download, so that a refusal cannot replace the page.
-  const download = (onlyAccepted: boolean) => () => {
-    const href = patchAddress(change.id, onlyAccepted);
-    Object.assign(document.createElement("a"), { href, download: "" }).click();
-  };
+  const downloadPatch = (onlyAccepted: boolean) => () =>
+    download(patchAddress(change.id, onlyAccepted));
   const more = [
     {
       id: "back",
@@ -70,14 +68,14 @@ export function Toolbar({
       id: "patch",
       icon: Download,
       label: t("Download the draft as a patch"),
-      run: download(false),
+      run: downloadPatch(false),
       offered: pending.length + accepted.length > 0,
     },
     {
       id: "accepted",
       icon: Download,
       label: t("Download the accepted hunks as a patch"),
-      run: download(true),
+      run: downloadPatch(true),
       offered: accepted.length > 0,
     },
   ].filter(({ offered }) => offered);

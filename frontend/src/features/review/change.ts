@@ -6,9 +6,9 @@ import {
   useQueryClient,
 } from "@tanstack/react-query";
 import { useMemo } from "react";
-import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Change, ChangedFile, Decision } from "@/api/types";
+import { toastError } from "@/ui/toastError";
 import { hunksOf, inTreeOrder } from "./hunks";
 
 /** Even folded, these fill a screen. The rest are read and laid out once it has been drawn. */
@@ -61,7 +61,7 @@ export function useDecide(id: string) {
       unwrap(api.POST("/api/changes/{id}/decisions", { ...since(queries, id), body })),
     onSuccess: (news) => queries.setQueryData<Change>(keyOf(id), (held) => merged(held, news)),
     onError: (error) => {
-      toast.error(error.message);
+      toastError(error);
       // Not awaited: with the server out of reach, the decision would go on showing as made.
       void queries.invalidateQueries({ queryKey: keyOf(id) });
     },

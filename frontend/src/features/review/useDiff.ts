@@ -1,7 +1,7 @@
 import { useQueries, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useMemo, useRef, useState } from "react";
-import { toast } from "sonner";
 import type { ChangedFile } from "@/api/types";
+import { toastError } from "@/ui/toastError";
 import { contentQuery } from "./api";
 import { type GapRow, type Layout, layOut, type Opening, type Row } from "./diff/rows";
 
@@ -52,9 +52,7 @@ export function useDiff(
     ),
     expand: useCallback(
       ({ key, file }: GapRow, { top = 0, bottom = 0 }: Partial<Opening>) => {
-        queries
-          .fetchQuery(contentQuery(changeId, file))
-          .catch((error) => toast.error(error.message));
+        queries.fetchQuery(contentQuery(changeId, file)).catch(toastError);
         setExpanded((all) => new Set(all).add(file.id));
         setOpenings(({ [key]: was, ...rest }) => ({
           ...rest,

@@ -1,8 +1,8 @@
 import { queryOptions, useMutation, useQuery, useQueryClient } from "@tanstack/react-query";
 import { useCallback, useEffect, useMemo, useRef } from "react";
-import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Change, ChangedFile, Schemas } from "@/api/types";
+import { toastError } from "@/ui/toastError";
 import { following } from "./api";
 
 /** A run of quick decisions moves the last look once, at its end. */
@@ -24,7 +24,7 @@ export function useLook(change: Change, stamp: string) {
   const update = (part: Partial<Schemas["Look"]>) =>
     queries.setQueryData(lookQuery(id).queryKey, (held) => held && { ...held, ...part });
   const onError = (error: Error) => {
-    toast.error(error.message);
+    toastError(error);
     return queries.invalidateQueries(lookQuery(id));
   };
 

@@ -1,10 +1,8 @@
-import { toast } from "sonner";
 import type { Session } from "@/api/types";
 import { useUpdateSession } from "@/features/sessions/api";
+import { toastError } from "@/ui/toastError";
 import { useOptions } from "./options";
 import { EffortPicker, ModelPicker } from "./Pickers";
-
-const onError = (error: Error) => toast.error(error.message);
 
 /** A change counts from the next model call, also in the middle of a run. */
 export function SessionModel({ session }: { session: Session }) {
@@ -19,12 +17,14 @@ export function SessionModel({ session }: { session: Session }) {
       <ModelPicker
         options={options}
         value={value ?? undefined}
-        onChange={({ fields }) => update.mutate(fields, { onError })}
+        onChange={({ fields }) => update.mutate(fields, { onError: toastError })}
       />
       {!scripted && (
         <EffortPicker
           value={session.reasoning_effort}
-          onChange={(reasoning_effort) => update.mutate({ reasoning_effort }, { onError })}
+          onChange={(reasoning_effort) =>
+            update.mutate({ reasoning_effort }, { onError: toastError })
+          }
         />
       )}
     </>

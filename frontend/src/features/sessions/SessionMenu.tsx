@@ -24,6 +24,7 @@ import { IconButton } from "@/ui/Button";
 import { ConfirmDialog, Dialog, DialogActions } from "@/ui/Dialog";
 import { Form, TextField } from "@/ui/Form";
 import { Menu, MenuItem } from "@/ui/Menu";
+import { toastError } from "@/ui/toastError";
 import { writeDraft } from "@/ui/useDraft";
 import {
   deleteSession,
@@ -37,7 +38,6 @@ import {
 import { titleOf } from "./status";
 
 const LONGEST_TITLE = 120;
-const onError = (error: Error) => toast.error(error.message);
 
 /** What can be done to a whole session. On its own page the palette offers the same. */
 export function SessionMenu({ session, label }: { session: Session; label: string }) {
@@ -48,7 +48,7 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
   const fork = useFork(session.id);
   const save = useMutation({
     mutationFn: () => exportSession(session.id, titleOf(session)),
-    onError,
+    onError: toastError,
   });
 
   // The promise outlives this menu, which leaves the list with its session.
@@ -56,7 +56,7 @@ export function SessionMenu({ session, label }: { session: Session; label: strin
     const undo = { label: t("Undo"), onClick: () => archive(false) };
     update
       .mutateAsync({ archived })
-      .then(() => archived && toast(t("Session archived"), { action: undo }), onError);
+      .then(() => archived && toast(t("Session archived"), { action: undo }), toastError);
   }
 
   const exporting = {

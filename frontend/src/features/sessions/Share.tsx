@@ -1,12 +1,12 @@
-import { Check, Copy, Lock, Users } from "lucide-react";
+import { Lock, Users } from "lucide-react";
 import { Switch } from "radix-ui";
-import { useId, useRef, useState } from "react";
+import { useId, useState } from "react";
 import type { Session } from "@/api/types";
 import { useCommands } from "@/features/palette/commands";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
+import { CopyField } from "@/ui/CopyField";
 import { Dialog } from "@/ui/Dialog";
-import { Input } from "@/ui/Form";
 import { ErrorNotice } from "@/ui/Notice";
 import { useUpdateSession } from "./api";
 
@@ -54,44 +54,14 @@ function ShareDialog({ session, onClose }: { session: Session; onClose(): void }
           </Switch.Root>
         </div>
         <ErrorNotice error={update.error} />
-        {session.shared && <LinkToCopy link={`${location.origin}/sessions/${session.id}`} />}
+        {session.shared && (
+          <CopyField
+            label={t("Link")}
+            action={t("Copy the link")}
+            value={`${location.origin}/sessions/${session.id}`}
+          />
+        )}
       </div>
     </Dialog>
-  );
-}
-
-function LinkToCopy({ link }: { link: string }) {
-  const field = useRef<HTMLInputElement>(null);
-  const [copied, setCopied] = useState<boolean>();
-  async function copy() {
-    try {
-      await navigator.clipboard.writeText(link);
-      setCopied(true);
-    } catch {
-      // A page served over plain HTTP has no clipboard.
-      field.current?.select();
-      setCopied(false);
-    }
-  }
-  return (
-    <div>
-      <div className="flex gap-2">
-        <Input
-          ref={field}
-          readOnly
-          aria-label={t("Link")}
-          value={link}
-          className="font-mono text-sm"
-        />
-        <Button icon={copied ? Check : Copy} onClick={copy}>
-          {copied ? t("Copied") : t("Copy the link")}
-        </Button>
-      </div>
-      {copied === false && (
-        <p role="status" className="mt-1.5 text-sm text-muted">
-          {t("The browser refused the clipboard. The link is selected: press Ctrl+C.")}
-        </p>
-      )}
-    </div>
   );
 }

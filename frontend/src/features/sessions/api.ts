@@ -6,15 +6,15 @@ import {
   useQueryClient,
 } from "@tanstack/react-query";
 import { useNavigate } from "react-router";
-import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import { saveAs } from "@/api/download";
-import { nextCursor } from "@/api/paging";
+import { byPage } from "@/api/paging";
 import type { Body, Session } from "@/api/types";
 import { type Attachment, idsOf, writeAttached } from "@/features/attachments/api";
 import { useCan, useMe } from "@/features/auth/me";
 import { rememberPicks } from "@/features/conversation/mentions";
 import type { Goal } from "@/features/goals/GoalButton";
+import { toastError } from "@/ui/toastError";
 import { writeDraft } from "@/ui/useDraft";
 
 export type Scope = "mine" | "all";
@@ -40,15 +40,13 @@ export function useIsMine(session: Session): boolean {
 export const sessionsQuery = (scope: Scope, filter: { q?: string; archived?: true } = {}) =>
   infiniteQueryOptions({
     queryKey: [...SESSION_LISTS, scope, filter],
-    queryFn: ({ pageParam: cursor }) =>
+    ...byPage((cursor) =>
       unwrap(
         api.GET("/api/agent/sessions", {
           params: { query: { scope, cursor, limit: SESSIONS_A_PAGE, ...filter } },
         }),
       ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: (data) => data.pages.flatMap((page) => page.results),
+    ),
     placeholderData: keepPreviousData,
     // Listing other people's sessions is recorded, so only one's own are refreshed unasked.
     refetchOnWindowFocus: scope === "mine",
@@ -131,7 +129,7 @@ export function useStartSession(onStarted?: () => void) {
         writeDraft(goalDraftKey(session.id), goal ? JSON.stringify(goal) : "");
         writeDraft(promptDraftKey(session.id), prompt);
         rememberPicks(promptDraftKey(session.id), prompt, focus);
-        toast.error(error.message);
+        toastError(error);
       });
       return session;
     },

@@ -1,7 +1,6 @@
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { Building2, Link2, ShieldCheck } from "lucide-react";
 import { useState } from "react";
-import { toast } from "sonner";
 import { startSso } from "@/features/auth/api";
 import { useMe } from "@/features/auth/me";
 import { t } from "@/i18n";
@@ -12,6 +11,7 @@ import { Loaded } from "@/ui/Loaded";
 import { Notice } from "@/ui/Notice";
 import { List, Page, Row } from "@/ui/Page";
 import { RemoveButton } from "@/ui/RemoveButton";
+import { toastError } from "@/ui/toastError";
 import { type Sso, ssoQuery, useRemoveProvider, useRequireSso } from "./api";
 import { ProviderForm } from "./ProviderForm";
 
@@ -44,7 +44,7 @@ function Standing({ sso, issuer, owner }: { sso: Sso; issuer: string; owner: boo
   const attempt = useMutation({
     mutationFn: () =>
       startSso({ tenant: tenant.slug, link: login === "password", next: location.pathname }),
-    onError: (error) => toast.error(error.message),
+    onError: toastError,
   });
   const change = sso.required ? t("Allow passwords") : t("Require single sign-on");
   const providerActions = (

@@ -2,14 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { KeyRound, Plus } from "lucide-react";
 import { useState } from "react";
 import type { Token } from "@/api/types";
-import { useCan, useMe } from "@/features/auth/me";
+import { ActsAs } from "@/features/people/ActsAs";
 import { membersQuery } from "@/features/people/api";
 import { rich, t } from "@/i18n";
 import { Badge } from "@/ui/Badge";
 import { Button } from "@/ui/Button";
 import { Dialog, DialogActions } from "@/ui/Dialog";
 import { EmptyState } from "@/ui/EmptyState";
-import { Form, SelectField, TextField } from "@/ui/Form";
+import { Form, TextField } from "@/ui/Form";
 import { day } from "@/ui/format";
 import { Loaded } from "@/ui/Loaded";
 import { List, Page, Row } from "@/ui/Page";
@@ -100,11 +100,7 @@ function TokenRow({ token }: { token: Token }) {
 }
 
 function TokenDialog({ onClose }: { onClose(): void }) {
-  const { member } = useMe();
-  const admin = useCan("administer");
-  const { data: members } = useQuery(membersQuery);
   const create = useCreateToken();
-  const bots = (admin && members?.filter(({ kind }) => kind === "bot")) || [];
 
   if (create.data) {
     return (
@@ -135,16 +131,7 @@ function TokenDialog({ onClose }: { onClose(): void }) {
         actions={<DialogActions submit={t("Create token")} busy={create.isPending} />}
       >
         <TextField name="name" label={t("Name")} placeholder={t("What will use it?")} required />
-        {bots.length > 0 && (
-          <SelectField name="member_id" label={t("Acts as")}>
-            <option value="">{t("{name} (you)", { name: member.username })}</option>
-            {bots.map(({ id, username }) => (
-              <option key={id} value={id}>
-                {t("{name} (bot)", { name: username })}
-              </option>
-            ))}
-          </SelectField>
-        )}
+        <ActsAs />
         <LimitFields />
       </Form>
     </Dialog>

@@ -10,9 +10,9 @@ import { Notice } from "@/ui/Notice";
 import { Section } from "@/ui/Page";
 import { Segmented } from "@/ui/Segmented";
 import { type CALL_FILTERS, callsQuery, type ModelCall, type UsageFilter } from "./api";
-import { TOKEN_NAMES, TOKENS } from "./measures";
 import { nameOf } from "./subjects";
 import { FIGURE, Table } from "./Table";
+import { TOKEN_NAMES, TOKENS } from "./tokens";
 
 const PURPOSES = {
   step: t("Step"),

@@ -1,7 +1,7 @@
 import { infiniteQueryOptions, keepPreviousData, queryOptions } from "@tanstack/react-query";
 import { api, unwrap } from "@/api/client";
 import { download } from "@/api/download";
-import { nextCursor } from "@/api/paging";
+import { byPage, nextCursor } from "@/api/paging";
 import type { Schemas } from "@/api/types";
 
 export type Totals = Schemas["UsageTotals"];
@@ -54,13 +54,10 @@ export const CALL_FILTERS = {
 export const callsQuery = (filter: UsageFilter, which: keyof typeof CALL_FILTERS) =>
   infiniteQueryOptions({
     queryKey: ["usage", "calls", filter, which],
-    queryFn: ({ pageParam: cursor }) => {
+    ...byPage((cursor) => {
       const query = { ...filter, ...CALL_FILTERS[which], cursor, limit: CALLS_AT_ONCE };
       return unwrap(api.GET("/api/usage/calls", { params: { query } }));
-    },
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: (data) => data.pages.flatMap((page) => page.results),
+    }),
     placeholderData: keepPreviousData,
   });
 

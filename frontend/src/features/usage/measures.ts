@@ -1,15 +1,7 @@
-import type { Usage } from "@/api/types";
 import { language, t } from "@/i18n";
 import { compactNumber, dollars } from "@/ui/format";
 import type { Totals } from "./api";
-
-export const TOKEN_NAMES: Record<keyof Usage, string> = {
-  input_tokens: t("Input"),
-  cache_read_tokens: t("Read from cache"),
-  cache_write_tokens: t("Written to cache"),
-  output_tokens: t("Output"),
-};
-export const TOKENS = Object.keys(TOKEN_NAMES) as (keyof Usage)[];
+import { TOKEN_NAMES, TOKENS } from "./tokens";
 
 interface Part {
   name: string;

@@ -1,6 +1,6 @@
 import { infiniteQueryOptions, queryOptions } from "@tanstack/react-query";
 import { api, byId, unwrap } from "@/api/client";
-import { allPages, nextCursor } from "@/api/paging";
+import { allPages, byPage } from "@/api/paging";
 import type { Body, Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 import { t } from "@/i18n";
@@ -26,15 +26,13 @@ export const webhooksQuery = queryOptions({
 export function deliveriesQuery(id: string) {
   return infiniteQueryOptions({
     queryKey: [...ALL, id],
-    queryFn: ({ pageParam: cursor }) =>
+    ...byPage((cursor) =>
       unwrap(
         api.GET("/api/webhooks/{id}/deliveries", {
           params: { path: { id }, query: { cursor, limit: 25 } },
         }),
       ),
-    initialPageParam: undefined as string | undefined,
-    getNextPageParam: nextCursor,
-    select: ({ pages }) => pages.flatMap((page) => page.results),
+    ),
     refetchInterval: 2000,
   });
 }

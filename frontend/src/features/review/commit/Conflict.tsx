@@ -1,10 +1,10 @@
-import { toast } from "sonner";
 import { api, byId, unwrap } from "@/api/client";
 import type { Schemas } from "@/api/types";
 import { useWrite } from "@/api/useWrite";
 import { useMe } from "@/features/auth/me";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
+import { toastError } from "@/ui/toastError";
 import { CHANGES } from "../api";
 import { useReview } from "../context";
 import { resolveFile } from "./api";
@@ -16,7 +16,6 @@ const CHOICES: { keep: Keep; label: string }[] = [
   { keep: "branch", label: t("Keep the branch's") },
   { keep: "both", label: t("Keep both") },
 ];
-const onError = (error: Error) => toast.error(error.message);
 
 /** The ways out of a file's conflicts. Each gives hunks that are reviewed like any others. */
 export function Conflict({ path }: { path: string }) {
@@ -37,13 +36,17 @@ export function Conflict({ path }: { path: string }) {
           key={keep}
           size="sm"
           disabled={resolve.isPending}
-          onClick={() => resolve.mutate(keep, { onError })}
+          onClick={() => resolve.mutate(keep, { onError: toastError })}
         >
           {label}
         </Button>
       ))}
       {mine && (
-        <Button size="sm" busy={ask.isPending} onClick={() => ask.mutate(undefined, { onError })}>
+        <Button
+          size="sm"
+          busy={ask.isPending}
+          onClick={() => ask.mutate(undefined, { onError: toastError })}
+        >
           {t("Ask the agent")}
         </Button>
       )}

@@ -1,11 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { FileSpreadsheet, Upload as UploadIcon } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { Disclosure } from "@/ui/Disclosure";
 import { EmptyState } from "@/ui/EmptyState";
+import { FilePicker } from "@/ui/FilePicker";
 import { CARD, Page } from "@/ui/Page";
 import { Waiting } from "@/ui/Spinner";
 import { comparisonQuery, type Reading, type Upload } from "./api";
@@ -15,15 +16,17 @@ import { Question, ReadingFields } from "./Questions";
 
 export function ComparisonPage() {
   const [upload, setUpload] = useState<Upload>();
-  const picker = useRef<HTMLInputElement>(null);
   const choose = (
-    <Button
-      variant={upload ? "secondary" : "primary"}
-      icon={UploadIcon}
-      onClick={() => picker.current?.click()}
+    <FilePicker
+      accept=".csv,.tsv,.txt"
+      onPick={([file]) => file && setUpload({ id: Date.now(), file })}
     >
-      {upload ? t("Choose another file") : t("Choose a CSV file")}
-    </Button>
+      {(open) => (
+        <Button variant={upload ? "secondary" : "primary"} icon={UploadIcon} onClick={open}>
+          {upload ? t("Choose another file") : t("Choose a CSV file")}
+        </Button>
+      )}
+    </FilePicker>
   );
   return (
     <Page
@@ -34,17 +37,6 @@ export function ComparisonPage() {
       }
       action={upload && choose}
     >
-      <input
-        ref={picker}
-        hidden
-        type="file"
-        accept=".csv,.tsv,.txt"
-        onChange={({ target }) => {
-          const file = target.files?.[0];
-          if (file) setUpload({ id: Date.now(), file });
-          target.value = ""; // so that the same file, once mended, can be chosen again
-        }}
-      />
       {upload ? (
         <Compared key={upload.id} upload={upload} />
       ) : (

@@ -6,8 +6,8 @@ import { Button } from "@/ui/Button";
 import { Checkbox } from "@/ui/Checkbox";
 import { joinList } from "@/ui/format";
 import { Notice } from "@/ui/Notice";
-import { TOKEN_NAMES } from "../measures";
 import { FIGURE, Table } from "../Table";
+import { TOKEN_NAMES } from "../tokens";
 import type { Comparison } from "./api";
 
 type Compared = Comparison["total"];

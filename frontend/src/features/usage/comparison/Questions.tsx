@@ -4,7 +4,7 @@ import { t } from "@/i18n";
 import { Button } from "@/ui/Button";
 import { SelectField, TextField } from "@/ui/Form";
 import { ErrorNotice, Notice } from "@/ui/Notice";
-import { TOKEN_NAMES } from "../measures";
+import { TOKEN_NAMES } from "../tokens";
 import { type Column, columnsQuery, type Reading, type Upload } from "./api";
 
 export interface Asking {
