@@ -10,7 +10,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from agents import monitoring
-from agents.events import EventData
+from agents.events import EventData, SessionEnd
 from agents.history import Private
 from agents.live import bus
 from agents.models import Event, Session
@@ -94,6 +94,7 @@ def writing(session_id: str) -> Iterator[Journal]:
             session.updated_at = journal.events[-1].time
             insert(journal.events)
             following.spread(session, journal.events)
-            transaction.on_commit(partial(bus.announce, session.id, session.last_seq))
+            ends_run = any(event.type == SessionEnd.type for event in journal.events)
+            transaction.on_commit(partial(bus.announce, session.id, session.last_seq, ends_run))
         if changed := {name for name, value in before.items() if value != vars(session)[name]}:
             update(session, changed)

@@ -120,8 +120,8 @@ class Group:
 watchers, workers = Group("watchers"), Group("workers")
 
 
-def announce(session_id: str, seq: int) -> None:
-    watchers.send(session_id, {"type": "stored", "seq": seq})
+def announce(session_id: str, seq: int, ends_run: bool) -> None:
+    watchers.send(session_id, {"type": "stored", "seq": seq, "ends_run": ends_run})
 
 
 def stream_delta(session_id: str, after: int, event: dict[str, Any]) -> None:

@@ -151,5 +151,5 @@ async def follow(subscription: Subscription) -> AsyncGenerator[list[dict[str, An
             if (since_read := time.monotonic() - (next_poll - POLL_SECONDS)) >= pause:
                 pause = READ_SECONDS
             elif hints.next_type == "stored":
-                await asyncio.sleep(pause - since_read)
+                await hints.gather(pause - since_read)
                 pause = min(2 * pause, LONGEST_READ_SECONDS)

@@ -13,12 +13,15 @@ class Hints:
     def __init__(self) -> None:
         self._waiting = deque[Hint](maxlen=MOST_HINTS)
         self._loop, self._arrived, self._awaited = asyncio.get_running_loop(), asyncio.Event(), False
+        self._run_ended = asyncio.Event()
 
     def add(self, hint: Hint) -> None:
         self._waiting.append(hint)
         if self._awaited:
             self._awaited = False
             self._loop.call_soon_threadsafe(self._arrived.set)
+        if hint.get("ends_run"):
+            self._loop.call_soon_threadsafe(self._run_ended.set)
 
     def __bool__(self) -> bool:
         return bool(self._waiting)
@@ -48,3 +51,10 @@ class Hints:
                         break
                     await self._arrived.wait()
         self._awaited = False
+
+    async def gather(self, seconds: float) -> None:
+        """Lets them pile up. A run's end cuts that short, since someone may be waiting for it."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                await self._run_ended.wait()
+        self._run_ended.clear()

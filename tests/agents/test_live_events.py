@@ -58,6 +58,17 @@ def test_a_run_can_answer_with_its_own_events(make_session, model):
     assert (streamed[0]["type"], streamed[-1]["type"]) == ("agent_start", "session_end")
 
 
+def test_a_runs_end_does_not_wait_for_the_pause_between_reads(make_session, model, monkeypatch):
+    monkeypatch.setattr(following, "READ_SECONDS", 3600)
+    session, gate = make_session(FILES), Gate()
+    model.script(call("list_files").held_by(gate))
+    with session.stream("POST", "run", json={"prompt": "Look."}) as stream:
+        types = (event.json()["type"] for event in stream)
+        assert next(types) == "agent_start"
+        gate.open()
+        assert list(types)[-1] == "session_end"
+
+
 def test_a_stream_resumes_from_last_event_id(make_session, model, monkeypatch):
     monkeypatch.setattr(following, "BATCH", 2)
     session = make_session(FILES)
