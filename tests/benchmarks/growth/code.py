@@ -52,6 +52,7 @@ def events(site, size):
     yield linear("Export it", lambda: member.send("GET", f"{path}/export").raise_for_status(), rounds=3)
     yield flat("Stage a new file", lambda: add_file(change))
     yield flat("Accept it", lambda id: accept(change, id), lambda: add_file(change))
+    writing(site.model)(session)
     yield flat("Read the hunks' reasons", get(member, f"{change.path}/reasons"))
     end = member.get(path)["last_seq"]
     yield linear("Rewind it", lambda: member.post(f"{path}/rewind", {"seq": end}))

@@ -1,13 +1,12 @@
 """The dimensions of an organisation and of an installation. Each builds its size, and then yields operations."""
 
-from functools import cache
-
 from agents.erasing.retention import expire_all
 from agents.tasks import wake_interrupted
 from agents.triggers.automations import tasks as automations
 from tenants.budgets.ledger import settle_orphans
 from tenants.proving import checkpoints, verifying
 from tenants.queue import leases, working
+from tenants.scoping import tenant_scope
 from tests.benchmarks.growth import seeding
 from tests.benchmarks.growth.operations import everyday, flat, get, linear
 from tests.support.api import unique
@@ -61,16 +60,16 @@ def tenants(site, size):
     yield flat("Look for what has expired or is due", lambda: (expire_all(), verifying.start_due()))
 
 
-@cache
-def _recorded(site):
-    return site.team()
+def checkpoint(tenant_id):
+    with tenant_scope(tenant_id):
+        checkpoints.checkpoint()
 
 
 def records(site, size):
     """Audit records"""
-    owner, repo, member = _recorded(site)
+    owner, repo, member = site.team()
     seeding.add_records(owner.tenant_id, size)
-    yield linear("Sign a first checkpoint of them", checkpoints.sign_all, rounds=1)
+    yield linear("Sign a first checkpoint of them", lambda: checkpoint(owner.tenant_id), rounds=1)
     yield flat("A page", get(owner, "/api/audit", limit=PAGE))
     yield flat("A page of one tool's", get(owner, "/api/audit", tool="edit_file", limit=PAGE))
     yield flat("A page of a rare type", get(owner, "/api/audit", type="tenant:create"))

@@ -103,10 +103,21 @@ def _add_members(repo, count):
     Team.objects.bulk_create(Team(name=group.name, group=group, **own) for group in groups)
     joins = User.groups.through
     joins.objects.bulk_create(joins(user=user, group=groups[n // IN_A_TEAM]) for n, user in enumerate(users))
+    _add_sessions(repo, members)
+
+
+def _add_sessions(repo, members):
+    own = {"tenant_id": repo.tenant_id}
     changes = Change.objects.bulk_create(Change(author=m, repository=repo, session_id=new_id(), **own) for m in members)
     Session.objects.bulk_create(
         Session(id=each.session_id, member=each.author, repository=repo, change=each, **own) for each in changes
     )
+
+
+@transaction.atomic
+def add_sessions(tenant_id, repo_id, member_id, count):
+    with tenant_scope(tenant_id):
+        _add_sessions(Repository.objects.get(pk=repo_id), [Member.objects.get(pk=member_id)] * count)
 
 
 @transaction.atomic
