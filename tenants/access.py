@@ -192,5 +192,11 @@ def rights_of(member: Member, repository: Repository) -> Rights:
     return Rights(member, repository, level_of(member, repository), policy_of(member, repository))
 
 
+def access_settings(member: Member, repository_id: str) -> Repository:
+    """For its admins. No path of it is touched, so its rules are not read."""
+    repository = find(Repository.objects.all(), repository_id, "repository")
+    return Rights(member, repository, level_of(member, repository), PathPolicy()).require(Level.ADMIN).repository
+
+
 def access_repository(member: Member, repository_id: str, level: Level) -> Rights:
     return rights_of(member, find(Repository.objects.all(), repository_id, "repository")).require(level)

@@ -85,10 +85,11 @@ def check_rule(rule: PathRule) -> PathRule:
 
 @transaction.atomic
 def save_path_rule(rule: PathRule, *, actor: Member | None) -> PathRule:
-    check_rule(rule)
+    is_new = check_rule(rule)._state.adding
     rule.save()
     record("path_rule:set", describe_rule(rule), actor=actor)
-    caps.PATH_RULES.check(PathRule.objects.filter(repository=rule.repository_id).count())
+    if is_new:
+        caps.PATH_RULES.check(PathRule.objects.filter(repository=rule.repository_id).count())
     return rule
 
 

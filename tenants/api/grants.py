@@ -8,7 +8,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from tenants import grants
-from tenants.access import access_repository, active_members, find
+from tenants.access import access_settings, active_members, find
 from tenants.api.base import Fields, TenantView, parse
 from tenants.models import Level, Member, PathRule, Repository, Role, Team
 from tenants.problems import Invalid
@@ -57,7 +57,7 @@ class RepositoryAdminView(TenantView):
     needs = "work"
 
     def repository(self) -> Repository:
-        return access_repository(self.member, self.kwargs["id"], Level.ADMIN).repository
+        return access_settings(self.member, self.kwargs["id"])
 
     def save_rule(self, rule: PathRule) -> dict[str, Any]:
         fill_rule(rule, parse(PathRuleSerializer, self.request.data))
