@@ -1,7 +1,6 @@
 """Why each hunk is there: the step that made it, and what the agent said at the time."""
 
 import json
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from changes.models import Change, StoredHunk
 from tenants.models import Member
 
 LONGEST_WORDS = 1200
+REPLIES_AT_ONCE = 100
 
 
 @dataclass(frozen=True)
@@ -46,16 +46,26 @@ def reasons_for(change: Change, member: Member) -> Iterator[Reason]:
 
 
 def _read(session: Session, seqs: Collection[int]) -> Iterator[Reason]:
-    events = Event.objects.filter(session=session, seq__lte=min(max(seqs), session.last_seq)).defer("private")
-    spoken = events.filter(type__in=(Said.type, AgentStart.type)).order_by("seq").values_list("seq", "type", "data")
-    # The start of a run counts as silence, so that an earlier run's words are never given for this one's edit.
-    said = [
-        (seq, words)
-        for seq, type, data in spoken
-        if (words := json.loads(data).get("text", "").strip()) or type == AgentStart.type
-    ]
-    for event in events.filter(seq__in=seqs):
+    events = list(Event.objects.filter(session=session, seq__in=seqs, seq__lte=session.last_seq).defer("private"))
+    said = _last_words(session, [event.seq for event in events if event.type != ChangeTouched.type])
+    for event in events:
         person = json.loads(event.data)["actor_name"] if event.type == ChangeTouched.type else None
-        place = bisect_right(said, event.seq, key=lambda pair: pair[0])
-        words = clip(said[place - 1][1], LONGEST_WORDS) if place and not person else ""
+        words = clip(said.get(event.seq, ""), LONGEST_WORDS)
         yield Reason(f"{session.id}:{event.seq}", session.id, event.seq, event.time, event.iteration, person, words)
+
+
+def _last_words(session: Session, seqs: Collection[int]) -> dict[int, str]:
+    """What the agent had last said at each. It reads back from them, and skips the rest of the session."""
+    spoken = Event.objects.filter(session=session, type__in=(Said.type, AgentStart.type)).order_by("-seq")
+    waiting, found, up_to = sorted(seqs), dict[int, str](), session.last_seq
+    while waiting:
+        page = spoken.filter(seq__lte=min(up_to, waiting[-1])).values_list("seq", "type", "data")[:REPLIES_AT_ONCE]
+        if not page:
+            break
+        for seq, type, data in page:
+            # The start of a run counts as silence, so that an earlier run's words are never given for this one's edit.
+            if (words := json.loads(data).get("text", "").strip()) or type == AgentStart.type:
+                while waiting and waiting[-1] >= seq:
+                    found[waiting.pop()] = words
+            up_to = seq - 1
+    return found
