@@ -29,6 +29,7 @@ from tenants.models import Member, Repository
 from tenants.scoping import TenantObject, TenantRow
 
 LONGEST_TITLE = 120
+_LISTED = models.Q(deleted=False, parent=None)
 
 
 class Session(TenantObject):
@@ -50,7 +51,7 @@ class Session(TenantObject):
     context_window = models.IntegerField(null=True)
     call_in_flight = models.JSONField(null=True)  # what to bill, should its worker die
     mode = models.CharField(max_length=8, choices=Mode, default=Mode.BUILD)
-    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # of a subagent's
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="+", db_index=False)  # of a subagent's
     profile_name = models.CharField(max_length=100, blank=True)
     instructions = models.TextField(blank=True)
     tools = models.JSONField(null=True)  # patterns of the only names that it may call
@@ -67,7 +68,16 @@ class Session(TenantObject):
     forked_from = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     forked_at = models.BigIntegerField(default=0)  # its events up to this one are copies
     last_seq = models.BigIntegerField(default=0)
+    prompted_at = models.DateTimeField(default=timezone.now)  # when its last run began, or else it did
     updated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        # SQLite keeps no statistics, and takes any index that fits. These fit only the queries that they are for.
+        indexes = [
+            models.Index(fields=["tenant", "prompted_at"], condition=_LISTED, name="sessions_of_a_tenant"),
+            models.Index(fields=["tenant", "member", "prompted_at"], condition=_LISTED, name="sessions_of_a_member"),
+            models.Index(fields=["parent"], condition=models.Q(parent__isnull=False), name="sessions_of_a_parent"),
+        ]
 
     @property
     def has_conversation(self) -> bool:

@@ -270,5 +270,5 @@ def _open(journal: Journal, *, only_compacts: bool = False) -> Run:
     run = Run.objects.create(
         session=session, change_id=session.change_id, first_seq=session.last_seq + 1, only_compacts=only_compacts
     )
-    session.last_run, session.busy = run, True
+    session.last_run, session.busy, session.prompted_at = run, True, run.created_at
     return run

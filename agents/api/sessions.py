@@ -1,7 +1,6 @@
 from typing import Any, get_args
 
 from django.db.models import QuerySet
-from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 from drf_spectacular.utils import extend_schema, extend_schema_field
@@ -21,7 +20,7 @@ from agents.session_search import matching
 from agents.sessions import columns_for, create_session, delete_session, plan_opening, update_session
 from tenants.access import access_repository, find, require, usable_repositories
 from tenants.api.base import Fields, TenantView, parse
-from tenants.models import Level, Repository
+from tenants.models import Level
 from tenants.recording import record
 
 
@@ -137,17 +136,14 @@ class SessionList(TenantView):
     def get(self, request: Request) -> Response:
         """Your sessions, the last prompted first. Owners, admins and auditors may list all, which is recorded."""
         query = parse(SessionQuerySerializer, request.query_params.dict())
-        sessions = matching(listed_sessions().filter(parent=None), query["q"]).annotate(
-            prompted_at=Coalesce("last_run__created_at", "created_at")
-        )
+        sessions = matching(listed_sessions().filter(parent=None), query["q"])
         if query["archived"] is not None or not query["q"]:
             sessions = sessions.filter(archived=bool(query["archived"]))
         if query["scope"] == "mine":
             mine = sessions.filter(member=self.member, repository__in=usable_repositories(self.member))
             return self.show(mine)
         require(self.member, "audit")
-        # The tenant has no index, since SQLite would prefer that to better ones. Its repositories stand in.
-        response = self.show(sessions.filter(repository__in=Repository.objects.all()))
+        response = self.show(sessions)
         if others := [row["id"] for row in response.data["results"] if row["member_id"] != self.member.id]:
             searched = {"q": query["q"]} if query["q"] else {}
             record("session:list", {"session_ids": others, **searched}, actor=self.member)  # a title quotes its prompt
