@@ -126,9 +126,8 @@ def save_drafts(change: Change, rewrites: Sequence[Rewrite], step: str = "") -> 
     stood = [(_sides(each.file), _standing(before[each.file.pk])) for each in rewrites]
 
     blobs = {oid: data for each in rewrites for oid, data in _set_sides(change, each.file, each.draft).items()}
+    _write_blobs(change, blobs)
     ledger.advance(change, whole=not all(each.draft.hunks for each in rewrites))
-    stored = [{"change_id": change.id, "oid": oid, "data": data} for oid, data in blobs.items()]
-    bulk.insert(Blob, stored, unique=["change_id", "oid"])
     _write_files([each.file for each in rewrites if each.draft.hunks])
     StoredHunk.objects.filter(file__in=known).delete()
 
@@ -142,6 +141,12 @@ def save_drafts(change: Change, rewrites: Sequence[Rewrite], step: str = "") -> 
     bulk.insert(Footprint, footprints)
     if emptied := [each.file.pk for each in rewrites if each.file.pk and not each.draft.hunks]:
         ChangedFile.objects.filter(pk__in=emptied).only("id").delete()
+
+
+def _write_blobs(change: Change, blobs: Mapping[str, bytes]) -> None:
+    rows = [{"change_id": change.id, "oid": oid, "data": data} for oid, data in blobs.items()]
+    new = Blob.objects.filter(pk__in=bulk.insert(Blob, rows, unique=["change_id", "oid"]))
+    change.stored_bytes += sum(len(blobs[oid]) for oid in new.values_list("oid", flat=True))
 
 
 def _write_files(files: Sequence[ChangedFile]) -> None:

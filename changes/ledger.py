@@ -12,7 +12,7 @@ from changes.models import Change, ChangedFile
 
 Side = Literal["accepted", "staged"]
 _SIDES: tuple[Side, ...] = ("accepted", "staged")
-_COLUMNS = ["revision", "whole_revision", "accepted_sum", "staged_sum", "updated_at"]
+_COLUMNS = ["revision", "whole_revision", "accepted_sum", "staged_sum", "stored_bytes", "updated_at"]
 
 
 def fingerprint(change: Change, side: Side) -> str:

@@ -43,6 +43,7 @@ class Change(TenantObject):
     key = models.CharField(max_length=24, default=new_id)
     accepted_sum = models.CharField(max_length=64, default="0")
     staged_sum = models.CharField(max_length=64, default="0")
+    stored_bytes = models.BigIntegerField(default=0)  # of its blobs
     updated_at = models.DateTimeField(auto_now=True)
 
 

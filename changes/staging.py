@@ -6,30 +6,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from django.db.models import Sum
-from django.db.models.functions import Length
-
 from changes.drafts import files_of, load_draft, read_blob, save_draft
 from changes.edits import Edit
 from changes.git.building import NOTHING, Difference, diff_hash, entry_of
 from changes.git.mirror import Mirror
-from changes.git.snapshot import Entry
 from changes.hunks import ABSENT, Draft, Version
 from changes.ledger import Side
-from changes.models import Blob, Change, ChangedFile, StoredHunk
+from changes.models import Change, ChangedFile, StoredHunk
+from changes.overlay import Overlay, overlay_of
 from changes.workspace import Staged, Workspace
 from tenants import caps
 from tenants.access import Rights
 from tenants.models import Member
 from tenants.paths import spell
-from tenants.prepared import Prepared
 from tenants.problems import Conflict
 from tenants.recording import record
-
-_files = Prepared(lambda change_id: ChangedFile.objects.filter(change=change_id).order_by("id"))
-_stored = Prepared(
-    lambda change_id: Blob.objects.filter(change=change_id).values_list("change").annotate(size=Sum(Length("data")))
-)
 
 
 def check_open(change: Change) -> Change:
@@ -52,27 +43,15 @@ def open_commit(mirror: Mirror, commit: str, rights: Rights, staged: Staged | No
     return workspace
 
 
-def changed_files(change: Change, side: Side) -> list[ChangedFile]:
-    """An unchanged file's base may be older than the change's commit, and must not hide what is there now."""
-    return [file for file in _files(change.id) if file.side("base") != file.side(side)]
-
-
 def open_workspace(mirror: Mirror, change: Change, rights: Rights, side: Side = "staged") -> Workspace:
-    return workspace_with(changed_files(change, side), mirror, change, rights, side)
+    return workspace_with(overlay_of(change, side), mirror, change, rights)
 
 
-def workspace_with(
-    files: list[ChangedFile], mirror: Mirror, change: Change, rights: Rights, side: Side = "staged"
-) -> Workspace:
-    overlay: dict[str, Entry | None] = {}
-    for name in ("base", side):
-        for path, entry in (file.side(name) for file in files):
-            if entry.mode != ABSENT:
-                overlay[path] = entry if name == side else None
+def workspace_with(overlay: Overlay, mirror: Mirror, change: Change, rights: Rights) -> Workspace:
     # Until a move out of a denied path is committed, the file is as hidden under its new name.
-    if moved_out := frozenset(file.side(side)[0] for file in files if not rights.policy.can_read(file.base_path)):
+    if moved_out := frozenset(new for old, new in overlay.moves if not rights.policy.can_read(old)):
         rights = replace(rights, policy=replace(rights.policy, hidden=moved_out))
-    return open_commit(mirror, change.base_commit, rights, Staged(overlay, partial(read_blob, change.id)))
+    return open_commit(mirror, change.base_commit, rights, Staged(overlay.entries, partial(read_blob, change.id)))
 
 
 def describe_edit(edit: Edit) -> dict[str, Any]:
@@ -91,7 +70,7 @@ def check_room(change: Change, edits: Sequence[Edit]) -> None:
     """Before they are staged, under the same lock."""
     paths = {edit.before.path for edit in edits}
     caps.STAGED_FILES.check(files_of(change).exclude(staged_path__in=paths).count() + len(paths))
-    size = sum(size for _, size in _stored(change.id)) + sum(len(edit.after.data) for edit in edits)
+    size = change.stored_bytes + sum(len(edit.after.data) for edit in edits)
     caps.STAGED_MIB.check(math.ceil(size / 2**20))
 
 

@@ -1265,6 +1265,7 @@ class Migration(migrations.Migration):
                 ("busy", models.BooleanField(default=False)),
                 ("forked_at", models.BigIntegerField(default=0)),
                 ("last_seq", models.BigIntegerField(default=0)),
+                ("prompted_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
                     "change",
@@ -1299,7 +1300,11 @@ class Migration(migrations.Migration):
                 (
                     "parent",
                     models.ForeignKey(
-                        null=True, on_delete=django.db.models.deletion.CASCADE, related_name="+", to="agents.session"
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="agents.session",
                     ),
                 ),
                 (
@@ -1324,9 +1329,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-            options={
-                "abstract": False,
-            },
         ),
         migrations.AddField(
             model_name="run",
@@ -2056,6 +2058,28 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="section",
             constraint=models.UniqueConstraint(fields=("document", "place"), name="one_section_a_place"),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("deleted", False), ("parent", None)),
+                fields=["tenant", "prompted_at"],
+                name="sessions_of_a_tenant",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("deleted", False), ("parent", None)),
+                fields=["tenant", "member", "prompted_at"],
+                name="sessions_of_a_member",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="session",
+            index=models.Index(
+                condition=models.Q(("parent__isnull", False)), fields=["parent"], name="sessions_of_a_parent"
+            ),
         ),
         migrations.AddConstraint(
             model_name="event",

@@ -10,8 +10,9 @@ from agents.models import InboxItem, Session
 from agents.routing.lineup import Choice
 from audit.redaction import Redactor
 from changes.git.mirror import Mirror
-from changes.models import Change, ChangedFile
-from changes.staging import changed_files, workspace_with
+from changes.models import Change
+from changes.overlay import Overlay, caught_up, overlay_of
+from changes.staging import workspace_with
 from changes.workspace import Workspace
 from tenants.access import Rights, rights_of
 from tenants.prepared import Prepared
@@ -37,7 +38,7 @@ class Sight:
     rights: Rights
     redactor: Redactor
     change: Change  # the open one
-    files: list[ChangedFile]
+    overlay: Overlay
     inbox_filled: bool
     choice: Choice
     effort: str
@@ -47,7 +48,7 @@ class Sight:
 
     def workspace(self, mirror: Mirror) -> Workspace:
         if not self._opened:
-            self._opened.append(workspace_with(self.files, mirror, self.change, self.rights))
+            self._opened.append(workspace_with(self.overlay, mirror, self.change, self.rights))
         return self._opened[0]
 
 
@@ -57,6 +58,7 @@ class Lookout:
     def __init__(self, session_id: str) -> None:
         self._session_id = session_id
         self._rights, self._change = Remembered(self._read_rights), Remembered(self._read_change)
+        self._overlay: Overlay | None = None
 
     def look(self) -> Sight:
         if (versions := _versions.first(self._session_id)) is None:
@@ -70,9 +72,10 @@ class Lookout:
         session = self._session(_standing)
         return rights_of(session.member, session.repository), tenant_redactor()
 
-    def _read_change(self) -> tuple[Change, list[ChangedFile]]:
+    def _read_change(self) -> tuple[Change, Overlay]:
         change = self._session(_change).change
-        return change, changed_files(change, "staged")
+        self._overlay = caught_up(self._overlay, change) if self._overlay else overlay_of(change)
+        return change, self._overlay
 
     def _session(self, query: Prepared[Session]) -> Session:
         if (session := query.first(self._session_id)) is None:

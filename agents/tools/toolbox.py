@@ -32,7 +32,8 @@ from agents.tools.showing import shown_arguments
 from agents.tools.waiting import WaitingTool
 from changes.edits import Edit
 from changes.models import Change
-from changes.staging import changed_files, check_room, open_workspace, stage
+from changes.overlay import caught_up
+from changes.staging import check_room, open_workspace, stage
 from sandbox.staging import edits_for
 from tenants.access import rights_of
 from tenants.models import Level, Member
@@ -178,7 +179,7 @@ class Toolbox:
         if trial and trial.problem:
             return self._conclude(cleared.call, trial)
         with self._log.changing() as (journal, change):
-            locked = replace(cleared.sight, change=change, files=changed_files(change, "staged"))
+            locked = replace(cleared.sight, change=change, overlay=caught_up(cleared.sight.overlay, change))
             outcome = self._run(replace(cleared, sight=locked))
             if trial and trial.output != outcome.output:
                 outcome = Outcome.of(Conflict("file_changed", _OVERTAKEN))

@@ -42,6 +42,7 @@ class Migration(migrations.Migration):
                 ("key", models.CharField(default=tenants.scoping.new_id, max_length=24)),
                 ("accepted_sum", models.CharField(default="0", max_length=64)),
                 ("staged_sum", models.CharField(default="0", max_length=64)),
+                ("stored_bytes", models.BigIntegerField(default=0)),
                 ("updated_at", models.DateTimeField(auto_now=True)),
                 (
                     "author",

@@ -3,17 +3,20 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from changes import drafts
+from changes import drafts, models
 from changes.git.snapshot import REGULAR, Entry, Snapshot
 from changes.layout import Layout, folders_of
 from changes.models import Blob
+from changes.overlay import caught_up, overlay_of
 from changes.workspace import Workspace
 from tenants import bulk, paths
 from tenants.paths import PathPolicy, Rule
 from tenants.scoping import tenant_scope
-from tests.changes.steps import poem
+from tests.benchmarks.growth import seeding
+from tests.changes.steps import delete, move, poem, write
+from tests.rewinding.steps import now, rewind
 from tests.support.api import Change
-from tests.support.queries import noting_queries
+from tests.support.queries import cost_of, noting_queries
 from tests.tenants.world import in_process
 
 # Around the slash in order, and alike in all but case.
@@ -108,3 +111,47 @@ def test_rows_written_in_bulk_get_their_own_ids_and_tenant(make_session, owner):
         for replace in (False, True):
             bulk.insert(Blob, [{**rows[0], "data": b"second"}], unique=["change_id", "oid"], replace=replace)
             assert Blob.objects.filter(data=b"second").count() == replace
+
+
+def test_an_overlay_and_the_count_of_bytes_keep_up_with_whatever_is_done(make_session, owner, act):
+    session = make_session({"a": "a\n", "b": "b\n"})
+
+    def decide(path, decision):
+        session.change.decide(session.change.hunks(path), decision)
+
+    def state():
+        change = models.Change.objects.get(pk=session.change.id)
+        assert change.stored_bytes == sum(len(blob.data) for blob in Blob.objects.filter(change=change))
+        return change
+
+    def check(expected):
+        nonlocal known
+        known = caught_up(known, state())
+        assert (known, {path: bool(entry) for path, entry in known.entries.items()}) == (overlay_of(state()), expected)
+
+    with tenant_scope(owner.tenant_id):
+        known = overlay_of(state())
+        act(session, write("a", "same\n"), write("new", "same\n"), move("b", "c"))
+        check(everything := {"a": True, "new": True, "b": False, "c": True})
+        moment = now(session)
+        decide("a", "rejected")
+        check({"new": True, "b": False, "c": True})
+        act(session, delete("new"))
+        check({"b": False, "c": True})
+        rewind(session, moment)
+        check(everything)
+        decide("c", "accepted")
+        session.change.commit()
+        check({"a": True, "new": True})
+
+
+def test_editing_a_path_rule_reads_none_of_the_others(make_session, owner):
+    repo = make_session({"a": ""}).repo
+    path = f"/api/repos/{repo}/path-rules/{in_process(owner).add_rule(repo, 'b')}"
+
+    def cost_among(count):
+        seeding.add_rules(owner.tenant_id, repo, count)
+        return cost_of(lambda: owner.put(path, {"pattern": "c", "effect": "deny", "access": "read"}))
+
+    few = cost_among(50)
+    assert cost_among(500) < 1.2 * few
