@@ -118,8 +118,9 @@ def _level_held(member: Member, granted: Collection[str]) -> Level | None:
 def usable_repositories(member: Member) -> QuerySet[Repository]:
     if role_may(member, "administer"):
         return Repository.objects.all()
-    granted = Q(member_grants__user=member.user_id) | Q(team_grants__group__user=member.user_id)
-    return Repository.objects.filter(granted).distinct()
+    own = MemberGrant.objects.filter(user=member.user_id).values("content_object")
+    through_teams = TeamGrant.objects.filter(group__user=member.user_id).values("content_object")
+    return Repository.objects.filter(Q(pk__in=own) | Q(pk__in=through_teams))
 
 
 @lru_cache(maxsize=512)

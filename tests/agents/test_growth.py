@@ -12,7 +12,7 @@ from tests.support.model import call, calls
 from tests.support.queries import cost_of
 from tests.tenants.world import in_process
 
-SLACK = 1.2
+SLACK = 100  # PostgreSQL may change its plan. Each test adds at least 400 rows.
 
 
 @pytest.mark.parametrize("scope", ["all", "mine"])
@@ -24,7 +24,7 @@ def test_a_page_of_sessions_reads_no_more_among_many(make_session, owner, scope)
         return cost_of(partial(in_process(owner).get, "/api/agent/sessions", scope=scope, limit=5))
 
     few = cost_with(100)
-    assert cost_with(400) < SLACK * few
+    assert cost_with(400) < few + SLACK
 
 
 def test_the_last_prompted_session_comes_first(make_session, owner):
@@ -36,6 +36,7 @@ def test_the_last_prompted_session_comes_first(make_session, owner):
     assert [row["id"] for row in owner.list("/api/agent/sessions", limit=2)] == [third.id, first.id, second.id]
 
 
+@pytest.mark.lengthy
 def test_lists_of_sessions_read_no_more_beside_another_tenants(make_session, owner, make_tenant, make_origin):
     make_session({"a": ""})
     owner, other = in_process(owner), make_tenant()
@@ -46,9 +47,10 @@ def test_lists_of_sessions_read_no_more_beside_another_tenants(make_session, own
         return cost_of(lambda: (owner.get("/api/agent/sessions", scope="all"), owner.get("/api/reviews")))
 
     few = cost_with(100)
-    assert cost_with(400) < SLACK * few
+    assert cost_with(400) < few + SLACK
 
 
+@pytest.mark.lengthy
 def test_a_reason_is_found_without_reading_the_earlier_runs(make_session, owner, model, monkeypatch):
     monkeypatch.setattr(reasons, "REPLIES_AT_ONCE", 2)
     session = make_session({"a": ""})
@@ -62,7 +64,7 @@ def test_a_reason_is_found_without_reading_the_earlier_runs(make_session, owner,
         return cost_of(partial(owner.get, f"{session.change.path}/reasons"))
 
     few = cost_after(200)
-    assert cost_after(1000) < SLACK * few
+    assert cost_after(1000) < few + SLACK
 
 
 def test_words_are_found_across_several_reads(make_session, owner, model, monkeypatch):

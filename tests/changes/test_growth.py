@@ -1,5 +1,6 @@
 """Work on a few files costs no more in a large repository, and work on many takes no query for each."""
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -145,6 +146,7 @@ def test_an_overlay_and_the_count_of_bytes_keep_up_with_whatever_is_done(make_se
         check({"a": True, "new": True})
 
 
+@pytest.mark.lengthy
 def test_editing_a_path_rule_reads_none_of_the_others(make_session, owner):
     repo = make_session({"a": ""}).repo
     path = f"/api/repos/{repo}/path-rules/{in_process(owner).add_rule(repo, 'b')}"
@@ -154,4 +156,17 @@ def test_editing_a_path_rule_reads_none_of_the_others(make_session, owner):
         return cost_of(lambda: owner.put(path, {"pattern": "c", "effect": "deny", "access": "read"}))
 
     few = cost_among(50)
-    assert cost_among(500) < 1.2 * few
+    assert cost_among(500) < few + 100
+
+
+@pytest.mark.lengthy
+def test_finding_ones_repositories_reads_no_grant_of_another_member(make_session, owner):
+    repo = make_session({"a": ""}).repo
+    developer = in_process(owner.add_bot("developer", repo, "read"))
+
+    def cost_with(more):
+        seeding.add_members(owner.tenant_id, repo, more)
+        return cost_of(lambda: developer.get("/api/repos"))
+
+    few = cost_with(50)
+    assert cost_with(200) < few + 100
