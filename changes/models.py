@@ -28,7 +28,7 @@ class Change(TenantObject):
         COMMITTED = "committed"
         REVERTED = "reverted"
 
-    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+", db_index=False)
     author = models.ForeignKey(Member, models.CASCADE, related_name="+")
     session_id = models.CharField(max_length=24, db_index=True)  # known here only as an id
     branch = models.CharField(max_length=255)
@@ -45,6 +45,10 @@ class Change(TenantObject):
     staged_sum = models.CharField(max_length=64, default="0")
     stored_bytes = models.BigIntegerField(default=0)  # of its blobs
     updated_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        # Newest first, so that a page's sort can drop most rows at once.
+        indexes = [models.Index(fields=["repository", "-created_at"], name="changes_of_a_repository")]
 
 
 class Blob(TenantRow):
