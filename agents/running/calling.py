@@ -144,13 +144,15 @@ class Caller:
             try:
                 return await request.provider.complete(request.messages, call)
             finally:
-                ended.set()
+                asyncio.get_running_loop().call_soon(ended.set)  # after the socket's closing, which is queued
 
-        future = asyncio.run_coroutine_threadsafe(complete(), background_loop())
+        future = log.awaited_reply = asyncio.run_coroutine_threadsafe(complete(), background_loop())
         future.add_done_callback(lambda _: log.stir())
         try:
-            return future.result() if log.wait(future.done, seconds) and future.done() else None
+            answered = log.wait(future.done, seconds) and future.done() and not future.cancelled()
+            return future.result() if answered else None
         finally:
+            log.awaited_reply = None
             if future.cancel():  # closes the connection, so the vendor stops writing and billing
                 ended.wait(HANG_UP_SECONDS)  # which the bookkeeping must not hold up
             self.took = round((time.monotonic() - started) * 1000)

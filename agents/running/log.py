@@ -4,6 +4,7 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import Literal
@@ -11,7 +12,7 @@ from typing import Literal
 from django.db import IntegrityError
 
 from agents import inbox
-from agents.engine.messages import Ending, Text, unanswered
+from agents.engine.messages import Ending, Reply, Text, unanswered
 from agents.events import Caution, Note, clip
 from agents.history import History, Private
 from agents.journal import Journal, writing
@@ -51,6 +52,7 @@ class RunLog:
         self.turn = left.ending if left else None  # set by a reply, and written after its tool results
         self.call_in_flight = bool(unanswered(self.history.messages)) and has_call_in_flight(session)
         self.window = session.context_window  # of the model that answered last
+        self.awaited_reply: Future[Reply] | None = None  # a stop cancels it without waiting for the run's thread
         self._lease = lease
         self._held: list[tuple[int, Write]] = []
         self._owed = lease.owed
@@ -180,6 +182,8 @@ class RunLog:
         self._woken = True
         if stopped_run_id == self.run_id:
             self._urgent = True
+            if reply := self.awaited_reply:
+                reply.cancel()
         self.stir()
 
     def stir(self) -> None:

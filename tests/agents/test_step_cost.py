@@ -17,7 +17,7 @@ from tenants.log_context import log_ids
 from tenants.models import Token
 from tenants.problems import Unauthenticated
 from tenants.scoping import tenant_scope
-from tests.support.model import Gate, call
+from tests.support.model import Gate, call, say
 
 FILES = {f"{number}.txt": f"{number}\n" for number in range(6)}
 
@@ -120,3 +120,14 @@ def test_a_write_that_is_stuck_does_not_stop_other_runs(make_session):
     session = make_session(FILES)
     with turns.in_turn():
         assert session.run()["status"] == "succeeded"
+
+
+def test_a_stop_hangs_up_without_waiting_for_the_runs_thread(make_session, model, monkeypatch):
+    session, gate = make_session(FILES), Gate()
+    monkeypatch.setattr(log.RunLog, "wait", lambda *_: gate.hung_up.wait(60))
+    model.script(say("Let me", " see").held_by(gate, 1))
+    run = session.start()
+    gate.wait_until_reached()
+    session.client.post(f"/api/agent/sessions/{session.id}/stop", {})
+    assert gate.hung_up.wait(30)
+    assert session.wait(run)["status"] == "stopped"
