@@ -9,7 +9,6 @@ import threading
 from collections.abc import AsyncIterator, Mapping
 from contextlib import aclosing, asynccontextmanager
 from dataclasses import dataclass
-from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
 
 import httpx2
@@ -39,14 +38,24 @@ _sdks: dict[tuple[bool, httpx2.AsyncBaseTransport], _Sdk] = {}
 _loading = threading.Lock()
 
 
+class _Direct(httpx2.AsyncClient):
+    """Straight to the transport, so with no cookie, no redirect and no header but those given."""
+
+    def build_request(self, method: str, url: httpx2.URL | str, **parts: Any) -> httpx2.Request:
+        return httpx2.Request(method, url, headers=parts["headers"], content=parts.get("content"))
+
+    async def send(self, request: httpx2.Request, **_: Any) -> httpx2.Response:
+        response = await self._transport.handle_async_request(request)
+        response.request = request
+        if response.status_code != 200:  # before the SDK would read an error of any length
+            async with aclosing(response):
+                raise await _refusal(response)
+        return response
+
+
 def load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
     """Slow the first time, so it runs beside the loop."""
-    http = httpx2.AsyncClient(
-        transport=transport,
-        cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
-        event_hooks={"response": [_raise_refusal]},
-        trust_env=False,
-    )
+    http = _Direct(transport=transport, trust_env=False)
     options: dict[str, Any] = {**_UNUSED, "http_client": http, "max_retries": 0, "timeout": None}
     own = {"user-agent": "Countersign", "content-type": "application/json", "accept-encoding": "identity"}
     with _loading:
@@ -72,13 +81,11 @@ def load(is_anthropic: bool, transport: httpx2.AsyncBaseTransport) -> _Sdk:
         return _sdks.setdefault((is_anthropic, transport), _Sdk(client, left_out | own, error))
 
 
-async def _raise_refusal(response: httpx2.Response) -> None:
-    """Before the SDK would read an error of any length."""
-    if response.status_code != 200:
-        body = await read_at_most(response, LONGEST_ERROR)
-        refusal = classify(response.status_code, body.decode(errors="replace"), response.headers)
-        refusal.billed = response.status_code in _GATEWAY_TIMEOUTS
-        raise refusal
+async def _refusal(response: httpx2.Response) -> ModelError:
+    body = await read_at_most(response, LONGEST_ERROR)
+    refusal = classify(response.status_code, body.decode(errors="replace"), response.headers)
+    refusal.billed = response.status_code in _GATEWAY_TIMEOUTS
+    return refusal
 
 
 async def read_at_most(response: httpx2.Response, most: int) -> bytearray:
