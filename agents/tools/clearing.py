@@ -50,11 +50,7 @@ class Cleared:
     def hooks(self, when: str, tool: Tool | None = None) -> list[Hook]:
         """Those that cover this call, or would cover one of `tool`."""
         tool = tool or self.tool
-        name, capability = tool.tool_name, tool.capability
-        covering = (
-            hook for hook in self.force.hooks if hook.tool in ("", name) and hook.capability in ("", capability)
-        )
-        return [hook for hook in covering if hook.when == when]
+        return [hook for hook in self.force.hooks if hook.when == when and hook.covers(tool.tool_name, tool.capability)]
 
 
 class Gate:
