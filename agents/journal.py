@@ -96,5 +96,6 @@ def writing(session_id: str) -> Iterator[Journal]:
             following.spread(session, journal.events)
             ends_run = any(event.type == SessionEnd.type for event in journal.events)
             transaction.on_commit(partial(bus.announce, session.id, session.last_seq, ends_run))
-        if changed := {name for name, value in before.items() if value != vars(session)[name]}:
+        after = vars(session)
+        if changed := {name for name, value in before.items() if value != after[name]}:
             update(session, changed)

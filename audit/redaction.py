@@ -69,7 +69,12 @@ def _mask_short(redactor: "Redactor", text: str) -> str:
     return mask_shapes(redactor.known(text))
 
 
-_names_a_secret = lru_cache(maxsize=4096)(_SECRET_FIELD.search)
+def _read_name(redactor: "Redactor", name: str) -> tuple[str, bool]:
+    """A field's name as it is kept, and whether it says that its value is a secret."""
+    return redactor.text(name), bool(_SECRET_FIELD.search(name[-_SHORT:]))
+
+
+_read_short_name = lru_cache(maxsize=4096)(_read_name)
 
 
 def _mask_found(text: str) -> str:
@@ -118,15 +123,22 @@ class Redactor:
                 return value
             case int() | float() if abs(value) < 2**53:
                 return value
-            case Mapping():
-                return {self.text(str(key)): self._field(str(key), item) for key, item in value.items()}
+            case dict() | Mapping():  # the first is far quicker to tell
+                return self._fields(value)
             case list() | tuple():
                 return [self.value(item) for item in value]
             case _:
                 return self.text(str(value))
 
-    def _field(self, name: str, value: Any) -> Any:
-        return MASK if isinstance(value, str) and _names_a_secret(name[-_SHORT:]) else self.value(value)
+    def _fields(self, fields: Mapping[Any, Any]) -> dict[str, Any]:
+        kept = dict[str, Any]()
+        for key, value in fields.items():
+            name, is_secret = (_read_short_name if len(key := str(key)) <= _SHORT else _read_name)(self, key)
+            if isinstance(value, str):
+                kept[name] = MASK if is_secret else self.text(value)
+            else:
+                kept[name] = self.value(value)
+        return kept
 
 
 class LogRedactor(Redactor):

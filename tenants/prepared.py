@@ -4,8 +4,10 @@ The ORM takes ten times longer to compile a small query than the database takes 
 kept: rows are read afresh, and narrowed to the current tenant like any other query.
 """
 
+import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
-from functools import cache, cached_property
+from datetime import datetime
+from functools import cache, cached_property, lru_cache
 from inspect import signature
 from typing import Any, Generic, TypeVar, cast
 
@@ -27,19 +29,25 @@ _PLAIN_FIELDS = {
 }
 
 
+class _Kept(threading.local):
+    cursor: CursorWrapper | None = None
+
+
+_kept = _Kept()
+
+
 def _cursor() -> CursorWrapper:
     """One for as long as the thread keeps its connection, since making one costs as much as a small query."""
-    database: Any = connections[DEFAULT_DB_ALIAS]
-    if database.connection is None or database.queries_logged:
-        return cast(CursorWrapper, database.cursor())
-    if (kept := vars(database).get("_prepared")) is None:
-        kept = database._prepared = database.cursor()
-    return cast(CursorWrapper, kept)
+    if (kept := _kept.cursor) and kept.db.connection is not None and not kept.db.force_debug_cursor:
+        return kept
+    cursor = connections[DEFAULT_DB_ALIAS].cursor()
+    _kept.cursor = None if cursor.db.queries_logged else cursor
+    return cursor
 
 
 @receiver(connection_created)
-def _forget_cursor(connection: Any, **_: Any) -> None:
-    vars(connection).pop("_prepared", None)
+def _forget_cursor(**_: Any) -> None:
+    _kept.cursor = None
 
 
 class _Statement:
@@ -129,18 +137,30 @@ def _loader(compiler: Any) -> Callable[[Any], Iterator[Any]]:
     return load
 
 
-def _stored(field: Any, row: TenantRow, database: Any, *, is_new: bool) -> Any:
-    if type(field) in _PLAIN_FIELDS:
-        return getattr(row, field.attname)
-    return field.get_db_prep_save(field.pre_save(row, True) if is_new else getattr(row, field.attname), database)
+class _Columns:
+    """Reads some fields of rows as the database stores them."""
+
+    def __init__(self, fields: Sequence[Any]) -> None:
+        self.names = [f'"{field.column}"' for field in fields]
+        self._attributes = [field.attname for field in fields]
+        self._converted = [(place, field) for place, field in enumerate(fields) if type(field) not in _PLAIN_FIELDS]
+
+    def of(self, row: TenantRow, database: Any, *, is_new: bool) -> list[Any]:
+        values = [*map(vars(row).__getitem__, self._attributes)]
+        for place, field in self._converted:
+            value = field.pre_save(row, True) if is_new else values[place]
+            if type(value) is datetime:
+                values[place] = database.ops.adapt_datetimefield_value(value)
+            else:
+                values[place] = field.get_db_prep_save(value, database)
+        return values
 
 
 @cache
-def _insert(model: type[TenantRow], count: int) -> tuple[str, list[Any]]:
-    fields = [field for field in model._meta.concrete_fields if field is not model._meta.auto_field]
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    rows = ", ".join([f"({', '.join(['%s'] * len(fields))})"] * count)
-    return f'INSERT INTO "{model._meta.db_table}" ({columns}) VALUES {rows}', fields
+def _insert(model: type[TenantRow], count: int) -> tuple[str, _Columns]:
+    columns = _Columns([field for field in model._meta.concrete_fields if field is not model._meta.auto_field])
+    rows = ", ".join([f"({', '.join(['%s'] * len(columns.names))})"] * count)
+    return f'INSERT INTO "{model._meta.db_table}" ({", ".join(columns.names)}) VALUES {rows}', columns
 
 
 def insert(rows: Sequence[TenantRow]) -> None:
@@ -149,15 +169,21 @@ def insert(rows: Sequence[TenantRow]) -> None:
         keep_in_scope(row)
     cursor = _cursor()
     for start in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[start : start + _ROWS_AT_ONCE]
-        sql, fields = _insert(type(rows[0]), len(some))
-        cursor.execute(sql, [_stored(field, row, cursor.db, is_new=True) for row in some for field in fields])
+        some, values = rows[start : start + _ROWS_AT_ONCE], list[Any]()
+        sql, columns = _insert(type(rows[0]), len(some))
+        for row in some:
+            values += columns.of(row, cursor.db, is_new=True)
+        cursor.execute(sql, values)
+
+
+@lru_cache(maxsize=256)
+def _update(model: type[TenantRow], names: frozenset[str]) -> tuple[str, _Columns]:
+    columns = _Columns([field for field in model._meta.concrete_fields if field.attname in names])
+    settings = ", ".join(f"{name} = %s" for name in columns.names)
+    return f'UPDATE "{model._meta.db_table}" SET {settings} WHERE "id" = %s', columns
 
 
 def update(row: TenantRow, names: Collection[str]) -> None:
     keep_in_scope(row)
-    fields = [field for field in row._meta.concrete_fields if field.attname in names]
-    columns = ", ".join(f'"{field.column}" = %s' for field in fields)
-    cursor = _cursor()
-    values = [_stored(field, row, cursor.db, is_new=False) for field in fields]
-    cursor.execute(f'UPDATE "{row._meta.db_table}" SET {columns} WHERE "id" = %s', [*values, row.pk])
+    (sql, columns), cursor = _update(type(row), frozenset(names)), _cursor()
+    cursor.execute(sql, [*columns.of(row, cursor.db, is_new=False), row.pk])

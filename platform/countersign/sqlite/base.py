@@ -4,6 +4,7 @@ Here writers first wait in line, where a request may pass a job. SQLite's own lo
 Connections are lent as PostgreSQL's are, since a new one parses the whole schema and holds a megabyte.
 """
 
+import sqlite3
 import time
 from collections.abc import Callable
 from functools import lru_cache
@@ -29,10 +30,10 @@ def _with_question_marks(query: str) -> str:
 
 
 class _Cursor(base.SQLiteCursorWrapper):
-    def convert_query(self, query: str, *, param_names: Any = None) -> str:
-        if param_names is None and len(query) <= _LONGEST_REMEMBERED:
-            return _with_question_marks(query)
-        return str(super().convert_query(query, param_names=param_names))  # type: ignore[misc]
+    def execute(self, query: str, params: Any = None) -> Any:
+        if isinstance(params, (list, tuple)) and len(query) <= _LONGEST_REMEMBERED:
+            return sqlite3.Cursor.execute(self, _with_question_marks(query), params)
+        return super().execute(query, params)
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
