@@ -91,6 +91,6 @@ def test_the_tour_is_labelled_as_scripted_wherever_it_shows(page, install):
     expect(screen.replies.filter(has_not=label)).to_have_count(0)
     expect(page.locator("main > header").filter(has=label)).to_be_visible()
     expect(navigation(page).filter(has=label)).to_be_visible()
-    for place, text in [("Sessions", "A customer"), ("Models", "Scripted tour"), ("Audit", "model:call")]:
+    for place, text in [("Sessions", "Make instalments"), ("Models", "Scripted tour"), ("Audit", "model:call")]:
         (go_to_setting if place == "Models" else go_to)(page, place)
         expect(row(page, text).filter(has=label)).to_be_visible()
