@@ -22,6 +22,7 @@ Send = Callable[[Mapping[str, Any]], Awaitable[None]]
 Application = Callable[[dict[str, Any], Receive, Send], Awaitable[None]]
 
 _HANDOVER = "countersign.handover"
+_AT_ONCE = 20  # events. Only between writes does the server wait for a slow reader.
 _HEADERS = [
     (b"content-type", b"text/event-stream; charset=utf-8"),
     (b"cache-control", b"no-cache, no-transform"),
@@ -77,5 +78,6 @@ async def _stream(subscription: Subscription, send: Send) -> None:
     with suppress(Problem):  # the right to watch has gone; reconnecting is answered with the reason
         async with aclosing(follow(subscription)) as batches:
             async for events in batches:
-                await write("".join(map(_frame, events)) or ": heartbeat\n\n")
+                for start in range(0, len(events) or 1, _AT_ONCE):
+                    await write("".join(map(_frame, events[start : start + _AT_ONCE])) or ": heartbeat\n\n")
     await write("", more=False)
