@@ -24,9 +24,10 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     submit(page, "Save")
     expect(row(page, "Everyday")).to_contain_text("Cloud → Rack")
 
-    gate = Gate()
-    thinking = [chunk(reasoning_content="The file is short."), gate, chunk(content="It is all ones.")]
-    model.script(error(503), error(401), call("read_file", path="a.txt"), Reply([*thinking, *ending("stop")]))
+    loaded, listening, gate = Gate(), Gate(), Gate()
+    thinking = [listening, chunk(reasoning_content="The file is short."), gate, chunk(content="It is all ones.")]
+    reading = call("read_file", path="a.txt").held_by(loaded)
+    model.script(error(503), error(401), reading, Reply([*thinking, *ending("stop")]))
     visit("/")
     for picker, choice in (("Model:", "Everyday"), ("Reasoning effort:", "Medium")):
         page.get_by_role("button", name=picker).click()
@@ -34,12 +35,12 @@ def test_a_route_is_made_chosen_and_seen_to_fall_back(page, visit, owner, model,
     page.get_by_role("textbox", name="Prompt").fill("What is in it?")
     button(page, "Start").click()
     screen = SessionScreen(page)
-    for news in (
-        "Cloud failed, and is tried again",
-        "Cloud failed, so the run goes on with Rack.",
-        "The file is short.",
-    ):
+    for news in ("Cloud failed, and is tried again", "Cloud failed, so the run goes on with Rack."):
         expect(screen.conversation).to_contain_text(news)
+    loaded.open()
+    expect(screen.tool_call("a.txt")).to_be_visible()  # by the socket, and deltas reach only one that is open
+    listening.open()
+    expect(screen.conversation).to_contain_text("The file is short.")
     expect_accessible_in_both_themes(page)
     gate.open()
     screen.expect_finished()
