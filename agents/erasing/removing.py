@@ -54,7 +54,7 @@ def erase_session(session_id: str, order: Order, idle_since: datetime | None = N
         trail.forget_files(changes)
         if not idle_since:  # by age, each goes by its own
             Memory.objects.filter(session_id=session_id).delete()
-        Change.objects.filter(session_id=session_id).update(message="")
+        Change.objects.filter(session_id=session_id).update(message="", stored_bytes=0)
         Run.objects.filter(session=session).update(error_detail="")
         Repository.objects.filter(pk=session.repository_id).update(erasures=F("erasures") + int(was_used))
         record("erasure:session", {**order.why, "session_id": session_id}, actor=order.actor)
