@@ -43,7 +43,7 @@ def fill(owner, model, origin, **connection):
     files = [upload(owner, "/api/attachments", *each)["id"] for each in (("a.log", b"Failed.\n"), ("a.png", image()))]
     model.script(calls(("remember", {"text": "Deploy on Mondays."}), ("search_knowledge", {"query": "refund"})))
     model.script(call("delete_file", path="calc.py"), calls(write("a.txt", "one\n"), write("b.txt", "二\n")))
-    run = owner.post(f"{first.path}/run", {"prompt": "Begin.", "attachments": files})["id"]
+    run = owner.post(f"{first.path}/run", {"prompt": "Begin.", "attachment_ids": files})["id"]
     answer(owner, waiting(owner), "denied", comment="Keep it.")
     first.wait(run)
     session, point = fork(first), now(first)

@@ -16,6 +16,7 @@ _BEFORE_A_CODE = (
     r"super\(\).__init__\(",
     r'\bEnding\(\s*"failed",',
     r"\bStuck\(",
+    r"\bFailure\(\s*code=",
     r"(?:problem_body\(|_code = )\d+,",
 )
 _METRIC = re.compile(r'"(countersign_\w+)",\s+"[A-Z]')
