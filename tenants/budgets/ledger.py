@@ -16,11 +16,11 @@ from tenants.budgets.meters import (
     alert,
     crossed,
     dollars,
+    fits,
     lock_books,
     meter_of,
     name_of,
     plain,
-    reserved_by_meter,
 )
 from tenants.models import Budget, Job, Meter, Reservation
 from tenants.outages import database_up, is_outage
@@ -89,8 +89,7 @@ def hold(spender: Spender, least: Decimal, most: Decimal, job: Job) -> Reservati
         return None
     if (tightest := min(meters, key=lambda meter: meter.left)).left < least:
         raise Exhausted(tightest, least)
-    amount, reserved = min(most, tightest.left), reserved_by_meter()
-    if any(meter.left - reserved[meter.id] < amount for meter in meters):
+    if not fits(amount := min(most, tightest.left), meters):
         raise Crowded
     for meter in meters:
         if meter.id is None:

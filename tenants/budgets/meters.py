@@ -5,6 +5,8 @@ from collections.abc import Hashable, Iterable
 from datetime import datetime, timedelta
 from decimal import Decimal
 
+from django.db.models import FloatField, Func
+from django.db.models.functions import Cast
 from django.utils import timezone
 
 from audit.models import Head
@@ -18,6 +20,7 @@ Scope, Period = Budget.Scope, Budget.Period
 
 _head = Prepared(lambda: Head.objects.select_for_update().filter(pk=own_tenant()).values_list("last_outside_runs"))
 _reserved = Prepared(lambda: Reservation.objects.values_list("meter_ids", "amount"))
+_all_reserved = Prepared(lambda: Reservation.objects.values_list(Func(Cast("amount", FloatField()), function="SUM")))
 _stored = Prepared(lambda id, window: Meter.objects.filter(budget=id, window=window).values_list("id", "spent"))
 
 
@@ -78,6 +81,15 @@ def reserved_by_meter() -> defaultdict[int, Decimal]:
         for id in meter_ids:
             totals[id] += Decimal(amount)
     return totals
+
+
+def fits(amount: Decimal, meters: list[Meter]) -> bool:
+    """Beside what others have reserved. Their rows, one for each call in flight, are read only near a limit."""
+    [(roughly,)] = _all_reserved()
+    if all(meter.left - amount >= 2 * Decimal(roughly or 0) for meter in meters):  # twice, since that sum is rounded
+        return True
+    reserved = reserved_by_meter()
+    return all(meter.left - amount >= reserved[meter.id] for meter in meters)
 
 
 def name_of(budget: Budget) -> str:
