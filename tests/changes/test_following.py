@@ -53,7 +53,8 @@ def test_a_decision_reads_no_more_in_a_large_change(session, owner):
             answer = owner.post(path, body, since=since)
         return len(queries), len(answer["files"])
 
-    first, second = change.hunks("a.txt")
+    change.stage("a.txt", poem(2, 14, 26))
+    first, second, _ = change.hunks("a.txt")  # accepting a file's last one stores no new content
     small = cost(first)
     for number in range(20):
         change.stage(f"more/{number}.txt", "new\n")
