@@ -44,7 +44,8 @@ def draw_map(workspace: Workspace, redactor: Redactor, room: int) -> SymbolMap:
             view = index.view
             if len(view.documents) < LEAST_INDEXED * view.total:
                 return SymbolMap()
-            return _draw(view.remember("ranking", lambda: _ranked(index)), room)
+            # The map is kept, and not the ranking, which can take megabytes. Few models differ in their room.
+            return view.remember(f"map in {room}", lambda: _draw(_ranked(index), room))
     except (IndexLost, OSError):  # a session can do without
         return SymbolMap()
 

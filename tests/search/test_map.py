@@ -1,8 +1,11 @@
 """The map of definitions in the system prompt."""
 
+import gc
+
 import pytest
 
 from agents.engine.weights import weigh_text
+from changes.syntax.symbols import Symbol
 from tests.changes.steps import edit
 from tests.search.asking import answer
 
@@ -78,3 +81,10 @@ def test_what_changes_with_a_commit_or_a_branch_comes_last_in_the_prompt(indexed
     lasting, _, rest = model.messages[0]["content"].partition("# Branch\n")
     assert ("Round half to even." in lasting, " main" in lasting, "part_1" in lasting) == (True, False, False)
     assert rest.index("main") < rest.index("# Layout") < rest.index(HEADING)
+
+
+def test_the_ranking_is_not_kept_once_the_map_is_drawn(indexed, model):
+    indexed({**FILES, "app/rare.py": "def seldom_named(): ...\n"}).run()
+    assert "seldom_named" in mapped(model)
+    gc.collect()
+    assert [each for each in gc.get_objects() if type(each) is Symbol and each.name == "seldom_named"] == []
